@@ -1,0 +1,1 @@
+//! Parallel primitives for NVIDIA GPUs and multi-core CPUs.
