@@ -1,1 +1,43 @@
-//! Parallel primitives for NVIDIA GPUs and multi-core CPUs.
+//! Parallel primitives for NVIDIA GPUs and multi-core CPUs: one API, and the same bits on both.
+//!
+//! ```
+//! use upsweep::sort::Order;
+//! use upsweep::{Device, Op, reduce, scan, sort};
+//!
+//! let stream = Device::best().stream()?;
+//!
+//! // Host memory works on every device.
+//! let mut prices = vec![3.5f32, 1.0, 2.25];
+//! sort::keys(&stream, &mut prices, Order::Ascending)?;
+//! assert_eq!(prices, [1.0, 2.25, 3.5]);
+//!
+//! // A buffer stays on the device. On a GPU, calls on buffers only queue their work.
+//! let mut counts = stream.upload(&[3u32, 1, 4, 1, 5])?;
+//! scan::inclusive_in_place(&stream, counts.slice_mut(..3)?, Op::Add)?;
+//! assert_eq!(reduce::all(&stream, &counts, Op::Max)?, 8);
+//! # Ok::<(), upsweep::Error>(())
+//! ```
+//!
+//! Building needs no CUDA. Running on a GPU needs the NVIDIA driver and NVRTC: see [`Device::cuda`].
+
+pub mod reduce;
+pub mod scan;
+pub mod sort;
+
+#[doc(hidden)]
+pub mod kernels;
+
+mod cpu;
+mod cuda;
+mod element;
+mod error;
+mod op;
+mod runtime;
+#[cfg(test)]
+mod testing;
+
+pub use element::{Element, ElementType, Index, Number, WidensTo};
+pub use error::{Error, Result};
+pub use half::{bf16, f16};
+pub use op::Op;
+pub use runtime::{Buffer, Device, ReadGuard, Stream, View, ViewMut, WriteGuard};

@@ -1,0 +1,139 @@
+//! Device memory and pinned host memory.
+
+use std::ptr::null_mut;
+use std::sync::Arc;
+
+use crate::driver::{Handle, PoolProperties, call};
+use crate::{Attribute, Context, Result, Stream};
+
+/// An address in the space that the host and its GPUs share: a `CUdeviceptr`.
+pub type DeviceAddress = u64;
+
+/// Allocates and frees device memory in stream order.
+///
+/// The pool is private, so its settings do not reach other libraries in the process. Where the
+/// driver has no pools, as on some virtual GPUs, a free waits for its stream instead.
+pub struct MemoryPool {
+    context: Arc<Context>,
+    raw: Option<Handle>,
+}
+
+// SAFETY: the driver lets any thread use a pool, also at the same time.
+unsafe impl Send for MemoryPool {}
+// SAFETY: as above.
+unsafe impl Sync for MemoryPool {}
+
+impl MemoryPool {
+    /// Creates a pool that gives freed memory back to the driver while it holds more than
+    /// `kept_bytes`.
+    pub fn new(context: &Arc<Context>, mut kept_bytes: u64) -> Result<Self> {
+        const PINNED: i32 = 1;
+        const ON_DEVICE: i32 = 1;
+        const RELEASE_THRESHOLD: i32 = 4;
+
+        let mut pool = Self { context: context.clone(), raw: None };
+        if context.attribute(Attribute::MEMORY_POOLS)? == 0 {
+            return Ok(pool);
+        }
+        let _current = context.enter_relaxed()?;
+        let properties = PoolProperties {
+            allocation_type: PINNED,
+            handle_types: 0,
+            location_type: ON_DEVICE,
+            location_id: context.device,
+            reserved: [0; 9],
+        };
+        let mut raw = null_mut();
+        // SAFETY: `raw` is writable, and `properties` has the driver's layout.
+        unsafe { call!(context.driver, cuMemPoolCreate(&mut raw, &properties)) }?;
+        pool.raw = Some(raw);
+        let threshold = (&raw mut kept_bytes).cast();
+        // SAFETY: the release threshold is a 64-bit integer.
+        unsafe { call!(context.driver, cuMemPoolSetAttribute(raw, RELEASE_THRESHOLD, threshold)) }?;
+        Ok(pool)
+    }
+
+    /// Allocates memory, aligned to 256 bytes, for work queued on `stream` from now on.
+    pub fn allocate(&self, bytes: usize, stream: &Stream) -> Result<DeviceAddress> {
+        let _current = self.context.enter_relaxed()?;
+        let driver = self.context.driver;
+        let mut address = 0;
+        // SAFETY: `address` is writable, and the handles are alive.
+        unsafe {
+            match self.raw {
+                Some(pool) => {
+                    call!(driver, cuMemAllocFromPoolAsync(&mut address, bytes, pool, stream.raw()))
+                }
+                None => call!(driver, cuMemAlloc_v2(&mut address, bytes)),
+            }
+        }?;
+        Ok(address)
+    }
+
+    /// Frees memory once `stream` has run what is queued on it.
+    ///
+    /// # Safety
+    /// `address` must come from [`Self::allocate`], and nothing may use it after that point.
+    pub unsafe fn free(&self, address: DeviceAddress, stream: &Stream) -> Result<()> {
+        let _current = self.context.enter_relaxed()?;
+        if self.raw.is_some() {
+            // SAFETY: the caller vouches for the address.
+            return unsafe { call!(self.context.driver, cuMemFreeAsync(address, stream.raw())) };
+        }
+        stream.synchronize()?;
+        // SAFETY: the caller vouches for the address, and its last use is over.
+        unsafe { call!(self.context.driver, cuMemFree_v2(address)) }
+    }
+
+    /// Gives back to the driver all freed memory whose streams were waited for.
+    pub fn trim(&self) -> Result<()> {
+        let Some(pool) = self.raw else { return Ok(()) };
+        let _current = self.context.enter_relaxed()?;
+        // SAFETY: the pool is alive.
+        unsafe { call!(self.context.driver, cuMemPoolTrimTo(pool, 0)) }
+    }
+}
+
+impl Drop for MemoryPool {
+    fn drop(&mut self) {
+        if let Some(pool) = self.raw {
+            // SAFETY: the pool is ours. The driver keeps it until its last free has run.
+            self.context.release(|driver| unsafe { (driver.cuMemPoolDestroy)(pool) });
+        }
+    }
+}
+
+/// Uninitialised host memory that copy engines reach directly.
+pub struct PinnedMemory {
+    context: Arc<Context>,
+    start: *mut u8,
+}
+
+// SAFETY: this owns its memory and hands out only a raw pointer.
+unsafe impl Send for PinnedMemory {}
+// SAFETY: as above.
+unsafe impl Sync for PinnedMemory {}
+
+impl PinnedMemory {
+    /// Allocates and pins `bytes`.
+    pub fn new(context: &Arc<Context>, bytes: usize) -> Result<Self> {
+        const EVERY_CONTEXT: u32 = 1;
+        let _current = context.enter_relaxed()?;
+        let mut start = null_mut();
+        // SAFETY: `start` is writable.
+        unsafe { call!(context.driver, cuMemHostAlloc(&mut start, bytes, EVERY_CONTEXT)) }?;
+        Ok(Self { context: context.clone(), start: start.cast() })
+    }
+
+    /// The first byte.
+    pub fn as_ptr(&self) -> *mut u8 {
+        self.start
+    }
+}
+
+impl Drop for PinnedMemory {
+    fn drop(&mut self) {
+        // SAFETY: the memory is ours, and whoever queued a copy vouched for its lifetime.
+        self.context.release(|driver| unsafe { (driver.cuMemFreeHost)(self.start.cast()) });
+    }
+}

@@ -1,0 +1,204 @@
+//! From a `.cu` file to a loaded kernel, one instantiation at a time.
+
+use std::collections::HashMap;
+use std::ffi::CStr;
+use std::hash::{Hash, Hasher};
+use std::sync::{Arc, Mutex};
+use std::thread;
+
+use arrayvec::ArrayVec;
+use bytemuck::NoUninit;
+use upsweep_cuda::{Function, KernelCache, Launch, Module, Nvrtc, Program};
+
+use super::{Address, CudaDevice};
+use crate::Result;
+use crate::runtime::{Length, lock};
+
+/// Pairs each file's name with its text.
+macro_rules! embed {
+    ($($name:literal),*) => { &[$(($name, include_str!($name))),*] };
+}
+pub(crate) use embed;
+
+const SHARED_HEADERS: &[(&str, &str)] = embed![];
+
+/// What kernels are compiled for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Target {
+    /// 90 for `sm_90`.
+    pub architecture: u32,
+    /// Whether to use only what the oldest supported card has, so that any card can test that path.
+    pub portable: bool,
+}
+
+impl Target {
+    /// Whether kernels may use Hopper's instructions.
+    fn has_hopper_instructions(self) -> bool {
+        self.architecture >= 90 && !self.portable
+    }
+
+    /// Whether a multiprocessor has Hopper's 228 KiB of shared memory. Tiles for other cards fit
+    /// the 64 KiB of the oldest.
+    pub fn has_large_shared_memory(self) -> bool {
+        matches!(self.architecture / 10, 9 | 10) && !self.portable
+    }
+}
+
+/// A `.cu` file with one kernel.
+pub(crate) struct Source {
+    pub entry: &'static CStr,
+    /// The `.cu` file, then the headers of its folder, as (name, text).
+    pub files: &'static [(&'static str, &'static str)],
+    /// Whether all blocks must run at once, because they meet at barriers.
+    pub cooperative: bool,
+}
+
+impl PartialEq for Source {
+    fn eq(&self, other: &Self) -> bool {
+        self.entry == other.entry
+    }
+}
+
+impl Eq for Source {}
+
+impl Hash for Source {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.entry.hash(state);
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Macro {
+    Name(&'static str),
+    Number(usize),
+}
+
+/// One instantiation of a kernel. The source sees `THREADS`, `SHARED_BYTES`, `HOPPER` and whatever
+/// else is defined here as macros.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) struct KernelSpec {
+    source: &'static Source,
+    target: Target,
+    threads: usize,
+    shared_bytes: usize,
+    macros: ArrayVec<(&'static str, Macro), 16>,
+}
+
+impl KernelSpec {
+    pub fn new(source: &'static Source, target: Target, threads: usize) -> Self {
+        Self { source, target, threads, shared_bytes: 0, macros: ArrayVec::new() }
+    }
+
+    /// Gives each block dynamic shared memory.
+    pub fn shared_bytes(self, shared_bytes: usize) -> Self {
+        Self { shared_bytes, ..self }
+    }
+
+    pub fn name(mut self, name: &'static str, value: &'static str) -> Self {
+        self.macros.push((name, Macro::Name(value)));
+        self
+    }
+
+    pub fn number(mut self, name: &'static str, value: usize) -> Self {
+        self.macros.push((name, Macro::Number(value)));
+        self
+    }
+
+    /// The cubin, from the disk cache or the compiler.
+    pub fn compile(&self) -> Result<Vec<u8>> {
+        let implied = [
+            ("THREADS", Macro::Number(self.threads)),
+            ("SHARED_BYTES", Macro::Number(self.shared_bytes)),
+            ("HOPPER", Macro::Number(self.target.has_hopper_instructions().into())),
+        ];
+        let macros = implied.iter().chain(&self.macros).map(|(name, value)| match value {
+            Macro::Name(value) => format!("-D{name}={value}"),
+            Macro::Number(value) => format!("-D{name}={value}"),
+        });
+        // Contracting a multiply and an add would round differently from the CPU.
+        let fixed = ["-std=c++17", "--fmad=false", "-default-device"].map(String::from);
+        let architecture = format!("-arch=sm_{}", self.target.architecture);
+        let (name, source) = self.source.files[0];
+        let program = Program {
+            name,
+            source,
+            headers: &[SHARED_HEADERS, &self.source.files[1..]].concat(),
+            options: [architecture].into_iter().chain(fixed).chain(macros).collect(),
+        };
+        Ok(KernelCache::from_environment().cubin(Nvrtc::get()?, &program)?)
+    }
+
+    fn load(&self, device: &CudaDevice) -> Result<Kernel> {
+        // SAFETY: the cubin is fresh from the compiler, or has passed the cache's checksum.
+        let module = unsafe { Module::load(&device.context, &self.compile()?) }?;
+        let function = module.function(self.source.entry)?;
+        let (threads, shared_bytes) = (self.threads as u32, self.shared_bytes as u32);
+        function.allow_shared_bytes(shared_bytes)?;
+        let resident_blocks =
+            function.blocks_per_multiprocessor(threads, shared_bytes)? * device.multiprocessors;
+        let cooperative = self.source.cooperative;
+        let shape = Launch { grid: [1; 3], block: [threads, 1, 1], shared_bytes, cooperative };
+        Ok(Kernel { function, shape, resident_blocks })
+    }
+}
+
+/// A kernel that is ready to launch.
+pub(crate) struct Kernel {
+    pub(super) function: Function,
+    pub(super) shape: Launch,
+    /// How many blocks the card runs at once.
+    pub resident_blocks: u32,
+}
+
+/// A device's kernels. Each has a lock of its own, so that a compilation holds up only the threads
+/// that need it.
+#[derive(Default)]
+pub(super) struct LoadedKernels {
+    slots: Mutex<HashMap<KernelSpec, Arc<Slot>>>,
+}
+
+type Slot = Mutex<Option<Arc<Kernel>>>;
+
+impl LoadedKernels {
+    pub fn get<const N: usize>(
+        &self,
+        device: &CudaDevice,
+        specs: [KernelSpec; N],
+    ) -> Result<[Arc<Kernel>; N]> {
+        let slots =
+            specs.each_ref().map(|spec| lock(&self.slots).entry(spec.clone()).or_default().clone());
+        let get = |index: usize| -> Result<Arc<Kernel>> {
+            let mut slot = lock(&slots[index]);
+            match &*slot {
+                Some(kernel) => Ok(kernel.clone()),
+                None => Ok(slot.insert(Arc::new(specs[index].load(device)?)).clone()),
+            }
+        };
+        if slots[1..].iter().any(|slot| lock(slot).is_none()) {
+            // Only a head start: whatever fails here is tried again, and reported, below.
+            thread::scope(|scope| {
+                for index in 1..N {
+                    let _ = thread::Builder::new().spawn_scoped(scope, move || get(index));
+                }
+                get(0)
+            })?;
+        }
+        let kernels: ArrayVec<_, N> = (0..N).map(get).collect::<Result<_>>()?;
+        Ok(std::array::from_fn(|index| kernels[index].clone()))
+    }
+}
+
+/// `Length` of `length.cuh`.
+#[derive(Clone, Copy, NoUninit)]
+#[repr(C)]
+pub(crate) struct DeviceLength {
+    pub capacity: u64,
+    stored: Address,
+    stored_bytes: u64,
+}
+
+impl DeviceLength {
+    pub fn new(length: Length, stored: Address) -> Self {
+        Self { capacity: length.capacity as u64, stored, stored_bytes: length.stored_bytes as u64 }
+    }
+}

@@ -1,0 +1,125 @@
+/// The result of an Upsweep call.
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// Why a call failed.
+///
+/// Arguments are checked, and memory is found, before anything is written. So after any error but
+/// [`Error::Driver`], the data is unchanged and the stream is still usable.
+#[derive(Clone, Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The device cannot be used.
+    #[error("{reason}")]
+    #[non_exhaustive]
+    Unavailable {
+        /// Why, and what to install.
+        reason: String,
+    },
+    /// An argument has a value that the call does not take.
+    #[error("{argument} {problem}")]
+    #[non_exhaustive]
+    InvalidArgument {
+        /// The argument's name.
+        argument: &'static str,
+        /// What is wrong with it.
+        problem: String,
+    },
+    /// An array has the wrong length.
+    #[error("{argument} has length {actual}, but must have length {expected}")]
+    #[non_exhaustive]
+    LengthMismatch {
+        /// The argument's name.
+        argument: &'static str,
+        /// The length that it must have.
+        expected: usize,
+        /// The length that it has.
+        actual: usize,
+    },
+    /// A range does not lie within its array.
+    #[error("the range {start}..{end} does not lie within {len} items")]
+    #[non_exhaustive]
+    OutOfRange {
+        /// The range's first index.
+        start: usize,
+        /// The index after its last.
+        end: usize,
+        /// The array's length.
+        len: usize,
+    },
+    /// A buffer belongs to another device than the stream.
+    #[error("{argument} is memory of {owner}, but the stream belongs to {device}")]
+    #[non_exhaustive]
+    WrongDevice {
+        /// The argument's name.
+        argument: &'static str,
+        /// The buffer's device.
+        owner: String,
+        /// The stream's device.
+        device: String,
+    },
+    /// The memory is held by a guard, or by a call on another thread.
+    #[error("{argument} is in use by a guard, or by a call on another thread")]
+    #[non_exhaustive]
+    InUse {
+        /// The argument's name.
+        argument: &'static str,
+    },
+    /// An allocation failed.
+    #[error("out of memory on {device}: could not allocate {bytes} bytes")]
+    #[non_exhaustive]
+    OutOfMemory {
+        /// The device.
+        device: String,
+        /// The size asked for.
+        bytes: usize,
+    },
+    /// A kernel did not compile.
+    #[error("{name} did not compile: {log}")]
+    #[non_exhaustive]
+    Compile {
+        /// The kernel's file name.
+        name: String,
+        /// The compiler's messages.
+        log: String,
+    },
+    /// The CUDA driver reported a failure, perhaps of work queued earlier.
+    #[error("{message}")]
+    #[non_exhaustive]
+    Driver {
+        /// The driver's `CUresult`.
+        code: i32,
+        /// The call that failed, and the driver's words for the code.
+        message: String,
+    },
+}
+
+impl Error {
+    pub(crate) fn invalid(argument: &'static str, problem: impl Into<String>) -> Self {
+        Self::InvalidArgument { argument, problem: problem.into() }
+    }
+
+    pub(crate) fn out_of_host_memory(bytes: usize) -> Self {
+        Self::OutOfMemory { device: "cpu".to_owned(), bytes }
+    }
+}
+
+#[doc(hidden)]
+impl From<upsweep_cuda::Error> for Error {
+    fn from(error: upsweep_cuda::Error) -> Self {
+        use upsweep_cuda::Error as Cuda;
+        match error {
+            Cuda::Unavailable(reason) => Self::Unavailable { reason },
+            Cuda::Compile { name, log } => Self::Compile { name, log },
+            Cuda::Driver { code, .. } => Self::Driver { code, message: error.to_string() },
+        }
+    }
+}
+
+#[inline]
+pub(crate) fn check_length(argument: &'static str, actual: usize, expected: usize) -> Result<()> {
+    if actual == expected {
+        Ok(())
+    } else {
+        Err(Error::LengthMismatch { argument, expected, actual })
+    }
+}

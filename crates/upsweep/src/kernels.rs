@@ -1,0 +1,27 @@
+//! Compiling the built-in kernels ahead of their use, which needs no GPU. For this repository's
+//! own tools: not part of the stable API.
+
+use rayon::prelude::*;
+
+use crate::cuda::{KernelSpec, Target};
+use crate::{Result, reduce, scan, sort};
+
+/// Which instantiations to compile.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Coverage {
+    /// Each kernel, width, operator and path at least once.
+    Covering,
+    /// All that a call can ask for.
+    Full,
+}
+
+/// Compiles kernels into the disk cache for `architecture`, such as 90 for `sm_90`, and returns
+/// their number. `portable` leaves out what the oldest supported card lacks.
+pub fn precompile(architecture: u32, portable: bool, coverage: Coverage) -> Result<usize> {
+    let target = Target { architecture, portable };
+    let lists = [scan::cuda::kernels, reduce::cuda::kernels, sort::cuda::kernels];
+    let specs: std::collections::HashSet<KernelSpec> =
+        lists.into_iter().flat_map(|list| list(target, coverage)).collect();
+    specs.par_iter().try_for_each(|spec| spec.compile().map(drop))?;
+    Ok(specs.len())
+}

@@ -1,0 +1,143 @@
+use std::fmt;
+use std::str::FromStr;
+use std::sync::Arc;
+
+use rayon::ThreadPool;
+
+use super::Stream;
+use crate::cpu::{CpuDevice, Simd};
+use crate::cuda::{CudaDevice, Target};
+use crate::{Error, Result};
+
+/// The CPU or one GPU. Clones are cheap, and equal devices share their memory.
+///
+/// It prints as, and parses from, `cpu` or `cuda:N`. `cuda` is `cuda:0`, and `auto` is the choice
+/// of [`Device::best`], except that an unusable `UPSWEEP_DEVICE` is an error.
+#[derive(Clone)]
+pub struct Device(pub(crate) Backend);
+
+#[derive(Clone)]
+pub(crate) enum Backend {
+    Cpu(CpuDevice),
+    Cuda(Arc<CudaDevice>, Target),
+}
+
+impl Device {
+    /// The device that `UPSWEEP_DEVICE` names, or else the first usable GPU. It never fails: if
+    /// that device cannot be used, this is the CPU.
+    pub fn best() -> Self {
+        Self::automatic().unwrap_or_else(|_| Self::cpu())
+    }
+
+    /// The CPU, on the current rayon pool.
+    pub fn cpu() -> Self {
+        Self(Backend::Cpu(CpuDevice { simd: Simd::best(), pool: None }))
+    }
+
+    /// The CPU, on the given rayon pool.
+    pub fn cpu_with_pool(pool: Arc<ThreadPool>) -> Self {
+        Self(Backend::Cpu(CpuDevice { simd: Simd::best(), pool: Some(pool) }))
+    }
+
+    /// GPU number `ordinal`, in its primary context.
+    ///
+    /// This needs the NVIDIA driver, a card of compute capability 7.5 or later, and NVRTC 12 or
+    /// 13, from the CUDA toolkit or the `nvidia-cuda-nvrtc` wheel. `UPSWEEP_NVRTC` may name that
+    /// library or its folder.
+    ///
+    /// # Errors
+    /// [`Error::Unavailable`] says which of them is missing, and what to install.
+    pub fn cuda(ordinal: usize) -> Result<Self> {
+        let gpu = CudaDevice::open(ordinal)?;
+        let target = gpu.native_target();
+        Ok(Self(Backend::Cuda(gpu, target)))
+    }
+
+    /// The number of GPUs that the driver sees, usable or not.
+    ///
+    /// # Errors
+    /// [`Error::Unavailable`] if there is no working driver.
+    pub fn cuda_count() -> Result<usize> {
+        Ok(upsweep_cuda::device_count()?)
+    }
+
+    /// The GPU's number, or `None` for the CPU.
+    pub fn cuda_ordinal(&self) -> Option<usize> {
+        match &self.0 {
+            Backend::Cpu(_) => None,
+            Backend::Cuda(gpu, _) => Some(gpu.ordinal),
+        }
+    }
+
+    /// A name for people: the card's, or the CPU's thread count and instruction set.
+    pub fn name(&self) -> String {
+        match &self.0 {
+            Backend::Cpu(cpu) => cpu.name(),
+            Backend::Cuda(gpu, _) => gpu.name.clone(),
+        }
+    }
+
+    /// Creates a stream on this device.
+    pub fn stream(&self) -> Result<Stream> {
+        Stream::new(self)
+    }
+
+    fn automatic() -> Result<Self> {
+        match std::env::var("UPSWEEP_DEVICE").as_deref() {
+            Ok("" | "auto") | Err(_) => {
+                let mut ordinals = 0..Self::cuda_count().unwrap_or(0);
+                Ok(ordinals.find_map(|ordinal| Self::cuda(ordinal).ok()).unwrap_or_else(Self::cpu))
+            }
+            Ok(name) => Self::named("UPSWEEP_DEVICE", name),
+        }
+    }
+
+    fn named(argument: &'static str, name: &str) -> Result<Self> {
+        let ordinal = name.strip_prefix("cuda:").and_then(|number| number.parse().ok());
+        match (name, ordinal) {
+            ("auto", _) => Self::automatic(),
+            ("cpu", _) => Ok(Self::cpu()),
+            ("cuda", _) => Self::cuda(0),
+            (_, Some(ordinal)) => Self::cuda(ordinal),
+            _ => Err(Error::invalid(
+                argument,
+                format!("`{name}` is none of auto, cpu, cuda, cuda:N"),
+            )),
+        }
+    }
+}
+
+impl FromStr for Device {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        Self::named("the device", name)
+    }
+}
+
+impl PartialEq for Device {
+    fn eq(&self, other: &Self) -> bool {
+        match (&self.0, &other.0) {
+            (Backend::Cpu(_), Backend::Cpu(_)) => true,
+            (Backend::Cuda(one, _), Backend::Cuda(other, _)) => Arc::ptr_eq(one, other),
+            _ => false,
+        }
+    }
+}
+
+impl Eq for Device {}
+
+impl fmt::Display for Device {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self.cuda_ordinal() {
+            None => formatter.pad("cpu"),
+            Some(ordinal) => formatter.pad(&format!("cuda:{ordinal}")),
+        }
+    }
+}
+
+impl fmt::Debug for Device {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "{self} ({})", self.name())
+    }
+}
