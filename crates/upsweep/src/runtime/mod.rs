@@ -7,10 +7,14 @@ mod device;
 mod guard;
 mod job;
 mod stream;
+#[cfg(test)]
+mod tests;
 mod transfer;
 mod view;
 
 pub use buffer::Buffer;
+#[cfg(test)]
+pub(crate) use device::Backend;
 pub use device::Device;
 pub use guard::{ReadGuard, WriteGuard};
 pub(crate) use job::{Job, Length, LengthSource, Operand};

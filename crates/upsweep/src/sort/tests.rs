@@ -1,1 +1,345 @@
-//! Tests.
+use std::cmp::Ordering;
+use std::fmt::Debug;
+
+use bytemuck::{bytes_of, cast_slice};
+
+use super::*;
+use crate::element::{Kind, Scalar};
+use crate::testing::*;
+use crate::{bf16, f16};
+
+/// Shapes of input that take different paths through a radix sort.
+#[derive(Clone, Copy, Debug)]
+enum Shape {
+    Uniform,
+    Normal,
+    Zipf,
+    ScatteredZipf,
+    Distinct(usize),
+    LowBits(u32),
+    /// Tight clusters, far apart, that split again at every digit.
+    Nested,
+    Ascending,
+    Descending,
+    EqualButOne,
+}
+
+const SHAPES: [Shape; 13] = {
+    use Shape::*;
+    [
+        Uniform,
+        Normal,
+        Zipf,
+        ScatteredZipf,
+        Distinct(1),
+        Distinct(16),
+        Distinct(5000),
+        LowBits(5),
+        LowBits(16),
+        Nested,
+        Ascending,
+        Descending,
+        EqualButOne,
+    ]
+};
+
+fn keys_of<K: Sample>(shape: Shape, len: usize) -> Vec<K> {
+    let mut rng = fastrand::Rng::with_seed(len as u64);
+    let scatter = |word: u64| fastrand::Rng::with_seed(word).u64(..);
+    let key = |index: usize| {
+        let word = match shape {
+            Shape::Uniform => rng.u64(..),
+            Shape::Normal => return K::from_f64(60.0 * (rng.f64() + rng.f64() + rng.f64() - 1.5)),
+            Shape::Zipf => (len as f64).powf(rng.f64()) as u64,
+            Shape::ScatteredZipf => scatter((len as f64).powf(rng.f64()) as u64),
+            Shape::Distinct(count) => scatter(rng.usize(..count) as u64),
+            Shape::LowBits(bits) => rng.u64(..1 << bits),
+            Shape::Nested => rng.u64(..) & rng.u64(..) & 0x8181_8181_8181_818f,
+            Shape::Ascending => index as u64 * 3,
+            Shape::Descending => (len - index) as u64 / 5,
+            Shape::EqualButOne => 7 + u64::from(index == len / 3) * (u64::MAX / 3),
+        };
+        Scalar(word).get()
+    };
+    (0..len).map(key).collect()
+}
+
+/// The documented order, written with comparisons rather than with the key map.
+fn compare<K: Sample>(options: &Options, a: K, b: K) -> Ordering {
+    let (sign, kind) = (K::TYPE.sign_bit(), K::TYPE.kind());
+    let total = |key: K| match (Scalar::new(key).0, kind) {
+        (bits, Kind::Unsigned) => bits,
+        (bits, Kind::Float) if bits & sign != 0 => !bits & (sign - 1),
+        (bits, _) => bits ^ sign,
+    };
+    let ascending = if let Some(bits) = &options.bits {
+        let field = |key| (u128::from(total(key)) % (1 << bits.end)) >> bits.start;
+        field(a).cmp(&field(b))
+    } else if let Some(ordering @ (Ordering::Less | Ordering::Greater)) = a.partial_cmp(&b) {
+        ordering
+    } else {
+        let moved_last = |key: K| {
+            options.float_order == FloatOrder::NanGreatest && key.is_nan() && total(key) < sign
+        };
+        (moved_last(a), total(a)).cmp(&(moved_last(b), total(b)))
+    };
+    if options.order == Order::Ascending { ascending } else { ascending.reverse() }
+}
+
+fn permutation<K: Sample>(keys: &[K], options: &Options) -> Vec<usize> {
+    let mut pairs: Vec<(K, usize)> = keys.iter().copied().zip(0..).collect();
+    pairs.sort_by(|a, b| compare(options, a.0, b.0));
+    pairs.into_iter().map(|pair| pair.1).collect()
+}
+
+#[track_caller]
+fn assert_permuted<T: Pod>(actual: &[T], source: &[T], order: &[usize], case: &dyn Debug) {
+    assert_eq!(actual.len(), order.len());
+    let wrong = (0..order.len()).find(|&i| bytes_of(&actual[i]) != bytes_of(&source[order[i]]));
+    assert_eq!(wrong, None, "of {} {}: {case:?}", order.len(), std::any::type_name::<T>());
+}
+
+/// One input and its answer, for each form of the sort.
+struct Case<'a, K> {
+    stream: &'a Stream,
+    keys: Vec<K>,
+    options: Options<'static>,
+    order: Vec<usize>,
+    shift: usize,
+    label: String,
+}
+
+impl<'a, K: Sample> Case<'a, K> {
+    fn new(
+        stream: &'a Stream,
+        shape: Shape,
+        len: usize,
+        options: impl Into<Options<'static>>,
+    ) -> Self {
+        let (keys, options) = (keys_of(shape, len), options.into());
+        let (order, label) = (permutation(&keys, &options), format!("{shape:?} {options:?}"));
+        Self { stream, keys, options, order, shift: len % 3, label }
+    }
+
+    fn keys(&self) -> &Self {
+        let mut array = Guarded::new(self.stream, &self.keys, self.shift);
+        let mut sorted = Guarded::poisoned(self.stream, self.keys.len(), 0);
+        keys_into(self.stream, array.view(), sorted.view_mut(), self.options.clone()).unwrap();
+        assert_permuted(&sorted.items(), &self.keys, &self.order, &("keys_into", &self.label));
+        assert!(cast_slice::<K, u8>(&array.items()) == cast_slice::<K, u8>(&self.keys));
+        keys(self.stream, array.view_mut(), self.options.clone()).unwrap();
+        assert_permuted(&array.items(), &self.keys, &self.order, &("keys", &self.label));
+        self
+    }
+
+    fn pairs<V: Pod>(&self) -> &Self {
+        let (stream, len) = (self.stream, self.keys.len());
+        let original = random::<V>(len, 1);
+        let mut keys = Guarded::new(stream, &self.keys, 0);
+        let mut values = Guarded::new(stream, &original, self.shift);
+        let mut sorted_keys = Guarded::poisoned(stream, len, self.shift);
+        let mut sorted_values = Guarded::poisoned(stream, len, 0);
+        let (to_keys, to_values) = (sorted_keys.view_mut(), sorted_values.view_mut());
+        pairs_into(stream, keys.view(), values.view(), to_keys, to_values, self.options.clone())
+            .unwrap();
+        pairs(stream, keys.view_mut(), values.view_mut(), self.options.clone()).unwrap();
+        for (form, keys, values) in
+            [("pairs_into", sorted_keys, sorted_values), ("pairs", keys, values)]
+        {
+            assert_permuted(&keys.items(), &self.keys, &self.order, &(form, "keys", &self.label));
+            assert_permuted(
+                &values.items(),
+                &original,
+                &self.order,
+                &(form, "values", &self.label),
+            );
+        }
+        self
+    }
+
+    fn indices<I: Index + Sample>(&self) -> &Self {
+        let keys = Guarded::new(self.stream, &self.keys, self.shift);
+        let mut actual = Guarded::<I>::poisoned(self.stream, self.keys.len(), self.shift);
+        indices(self.stream, keys.view(), actual.view_mut(), self.options.clone()).unwrap();
+        let expected: Vec<I> = self.order.iter().map(|&index| I::from_f64(index as f64)).collect();
+        assert_same(&actual.items(), &expected, ("indices", &self.label));
+        assert!(cast_slice::<K, u8>(&keys.items()) == cast_slice::<K, u8>(&self.keys));
+        self
+    }
+}
+
+fn alternating(turn: usize) -> Order {
+    [Order::Ascending, Order::Descending][turn % 2]
+}
+
+fn every_shape<K: Sample>(stream: &Stream) {
+    for (turn, shape) in SHAPES.into_iter().enumerate() {
+        for len in [3000 + turn, 100_000 + turn] {
+            Case::<K>::new(stream, shape, len, alternating(turn + len / 100_000))
+                .keys()
+                .pairs::<u32>()
+                .indices::<u32>();
+        }
+    }
+}
+
+fn every_length<K: Sample>(stream: &Stream) {
+    let leaf_ends = [4352, 4353, 8704, 8705, 17_408, 17_409];
+    for len in boundary_lengths(15).into_iter().chain(leaf_ends) {
+        Case::<K>::new(stream, Shape::Uniform, len, alternating(len)).keys().pairs::<u32>();
+    }
+}
+
+/// Enough keys for two rounds of splitting even when they are uniform.
+fn many_keys<K: Sample>(stream: &Stream) {
+    for shape in [Shape::Uniform, Shape::ScatteredZipf, Shape::Nested] {
+        Case::<K>::new(stream, shape, 2_500_001, Order::Ascending).keys().pairs::<u32>();
+    }
+}
+
+fn every_value_size(stream: &Stream) {
+    for (shape, len) in [(Shape::Uniform, 1001), (Shape::Zipf, 70_001)] {
+        let case = Case::<u32>::new(stream, shape, len, Order::Descending);
+        case.pairs::<u8>().pairs::<u16>().pairs::<[u8; 3]>().pairs::<[u8; 4]>().pairs::<[u16; 3]>();
+        case.pairs::<u64>()
+            .pairs::<[f32; 3]>()
+            .pairs::<[u8; 15]>()
+            .pairs::<u128>()
+            .indices::<u64>();
+        Case::<u8>::new(stream, shape, len, Order::Ascending).pairs::<[u64; 2]>().indices::<u64>();
+        Case::<u64>::new(stream, shape, len, Order::Ascending).pairs::<u8>().pairs::<u128>();
+    }
+}
+
+fn bit_ranges(stream: &Stream) {
+    for (turn, len) in [700, 60_000].into_iter().enumerate() {
+        let options = Options::new(alternating(turn)).float_order(FloatOrder::Total);
+        for bits in [0..0, 0..1, 3..8, 5..22, 20..32, 0..32] {
+            let options = options.clone().bits(bits);
+            Case::<i32>::new(stream, Shape::Uniform, len, options.clone()).keys().pairs::<u32>();
+            Case::<f32>::new(stream, Shape::Uniform, len, options).keys().indices::<u32>();
+        }
+        Case::<u64>::new(stream, Shape::Uniform, len, options.clone().bits(30..64)).keys();
+        Case::<i8>::new(stream, Shape::Uniform, len, options.clone().bits(2..8)).keys();
+        Case::<f64>::new(stream, Shape::Uniform, len, options).keys();
+    }
+}
+
+fn special_floats(stream: &Stream) {
+    let (nan, infinity) = (f32::NAN, f32::INFINITY);
+    let ascending =
+        [-infinity, -1.0, -1e-45, -0.0, 0.0, 1e-45, infinity, nan, -nan].map(f32::to_bits);
+    let sorted = |options: Options| {
+        let mut items = [4, 8, 1, 3, 7, 0, 6, 2, 5].map(|index| f32::from_bits(ascending[index]));
+        keys(stream, &mut items, options).unwrap();
+        items.map(f32::to_bits).to_vec()
+    };
+    assert_eq!(sorted(Order::Ascending.into()), ascending);
+    assert!(sorted(Order::Descending.into()).iter().eq(ascending.iter().rev()));
+    let total = sorted(Options::default().float_order(FloatOrder::Total));
+    assert_eq!(total, [&ascending[8..], &ascending[..8]].concat());
+}
+
+fn stored_length(stream: &Stream) {
+    let original = keys_of::<u32>(Shape::Uniform, 30_000);
+    for count in [0, 1, 500, 20_001, u32::MAX] {
+        let len = count.min(30_000) as usize;
+        let stored = stream.upload(&[count]).unwrap();
+        let options = Options::default().length(&stored);
+        let mut order = permutation(&original[..len], &options);
+        order.extend(len..original.len());
+
+        let mut array = Guarded::new(stream, &original, 0);
+        keys(stream, array.view_mut(), options.clone()).unwrap();
+        assert_permuted(&array.items(), &original, &order, &count);
+
+        let mut on_host: Vec<u32> = (0..30_000).collect();
+        indices(stream, &original, &mut on_host, options).unwrap();
+        assert!(on_host.iter().map(|&index| index as usize).eq(order), "{count}");
+    }
+}
+
+fn every_path(stream: &Stream) {
+    for shape in [Shape::Uniform, Shape::ScatteredZipf, Shape::LowBits(5), Shape::EqualButOne] {
+        Case::<u32>::new(stream, shape, 30_001, Order::Ascending).keys().pairs::<u32>();
+    }
+    Case::<u64>::new(stream, Shape::Nested, 20_002, Order::Descending).keys().indices::<u32>();
+}
+
+fn scratch_limit(stream: &Stream) {
+    let len = 1 << 22;
+    let mut array = stream.upload(&keys_of::<u32>(Shape::Uniform, len)).unwrap();
+    let mut values = stream.zeros::<u32>(len).unwrap();
+    pairs(stream, &mut array, &mut values, Order::Ascending).unwrap();
+    assert!(stream.scratch_bytes() <= 8 * len * 115 / 100 + (16 << 20));
+    stream.trim_scratch().unwrap();
+    indices(stream, &array, &mut values, Order::Ascending).unwrap();
+    assert!(stream.scratch_bytes() <= 8 * len * 215 / 100);
+}
+
+on_every_device! {
+    of_i8: every_shape::<i8>;
+    of_u8: every_shape::<u8>;
+    of_i16: every_shape::<i16>;
+    of_u16: every_shape::<u16>;
+    of_i32: every_shape::<i32>;
+    of_u32: every_shape::<u32>;
+    of_i64: every_shape::<i64>;
+    of_u64: every_shape::<u64>;
+    of_f16: every_shape::<f16>;
+    of_bf16: every_shape::<bf16>;
+    of_f32: every_shape::<f32>;
+    of_f64: every_shape::<f64>;
+    of_every_length_u16: every_length::<u16>;
+    of_every_length_u32: every_length::<u32>;
+    of_every_length_f64: every_length::<f64>;
+    of_many_u32: many_keys::<u32>;
+    of_many_u64: many_keys::<u64>;
+    with_every_value_size: every_value_size;
+    by_bit_ranges: bit_ranges;
+    of_special_floats: special_floats;
+    within_the_scratch_limit: scratch_limit;
+    small_with_a_stored_length: stored_length;
+    small_on_every_path: every_path;
+}
+
+#[test]
+fn bad_arguments_are_refused() {
+    let stream = crate::Device::cpu().stream().unwrap();
+    let message = |result: Result<()>| result.unwrap_err().to_string();
+    assert_eq!(
+        message(pairs(&stream, &mut [1u8; 3], &mut [0u8; 2], Order::Ascending)),
+        "values has length 2, but must have length 3"
+    );
+    assert_eq!(
+        message(pairs(&stream, &mut [1u8], &mut [[0u8; 17]], Order::Ascending)),
+        "values have 17 bytes each, but the most is 16; sort indices"
+    );
+    assert_eq!(
+        message(keys(&stream, &mut [1u16], Options::default().bits(4..17))),
+        "bits 4..17 do not lie within the 16 bits of u16"
+    );
+    assert_eq!(
+        message(keys(&stream, &mut [1f32], Options::default().bits(4..17))),
+        "bits of float keys need FloatOrder::Total"
+    );
+}
+
+#[test]
+#[ignore = "needs a GPU with 36 GiB"]
+fn gpu_huge_length() {
+    let stream = gpu_stream(false);
+    let mut pattern = keys_of::<u32>(Shape::Uniform, (1 << 24) + 4321);
+    let mut array = repeat_on_device(&stream, &pattern, 256 * pattern.len());
+    keys(&stream, &mut array, Order::Ascending).unwrap();
+    pattern.sort_unstable();
+    check_huge(&stream, &array, |index| pattern[index / 256]);
+    drop(array);
+
+    // More than 2^32 keys in one bucket.
+    let mut pattern = keys_of::<u8>(Shape::EqualButOne, (1 << 24) + 4321);
+    let mut array = repeat_on_device(&stream, &pattern, 256 * pattern.len());
+    keys(&stream, &mut array, Order::Ascending).unwrap();
+    pattern.sort_unstable();
+    check_huge(&stream, &array, |index| pattern[index / 256]);
+}

@@ -1,0 +1,76 @@
+//! What the suite is built from. Each test is written once, over a stream, and runs on the CPU at
+//! every instruction set and on the GPU's native and portable paths.
+//!
+//! Names carry meaning for the tools: `gpu` needs a GPU, `small` is quick enough for
+//! compute-sanitizer, and `huge` needs tens of GiB.
+
+mod arrays;
+mod reference;
+
+use std::sync::Arc;
+
+pub(crate) use arrays::{Guarded, Sample, assert_same, check_huge, random, repeat_on_device};
+pub(crate) use reference::{Arithmetic, fold_items, prefixes};
+
+use crate::cpu::{CpuDevice, Simd};
+use crate::cuda::Target;
+use crate::runtime::Backend;
+use crate::{Device, Stream};
+
+/// Declares `name::cpu`, `name::gpu_native` and `name::gpu_portable`, which call `test(&stream)`.
+macro_rules! on_every_device {
+    ($($name:ident: $test:expr;)*) => {$(
+        mod $name {
+            use super::*;
+
+            #[test]
+            fn cpu() {
+                $crate::testing::cpu_streams().iter().for_each($test);
+            }
+
+            #[test]
+            #[ignore = "needs a GPU"]
+            fn gpu_native() {
+                $test(&$crate::testing::gpu_stream(false));
+            }
+
+            #[test]
+            #[ignore = "needs a GPU"]
+            fn gpu_portable() {
+                $test(&$crate::testing::gpu_stream(true));
+            }
+        }
+    )*};
+}
+pub(crate) use on_every_device;
+
+/// A stream for each instruction set, each with another number of threads.
+pub(crate) fn cpu_streams() -> Vec<Stream> {
+    let stream = |(simd, threads)| {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        let device = Device(Backend::Cpu(CpuDevice { simd, pool: Some(Arc::new(pool)) }));
+        device.stream().unwrap()
+    };
+    Simd::supported().zip([2, 1, 5]).map(stream).collect()
+}
+
+pub(crate) fn gpu_stream(portable: bool) -> Stream {
+    let Backend::Cuda(gpu, target) = Device::cuda(0).unwrap().0 else { unreachable!() };
+    Device(Backend::Cuda(gpu, Target { portable, ..target })).stream().unwrap()
+}
+
+/// Lengths on both sides of each power of two up to `2^bits`, where vectors, warps and tiles end.
+pub(crate) fn boundary_lengths(bits: u32) -> Vec<usize> {
+    let mut lengths: Vec<usize> =
+        (0..=bits).flat_map(|bit| [(1 << bit) - 1, 1 << bit, (1 << bit) + 1]).collect();
+    lengths.sort();
+    lengths.dedup();
+    lengths
+}
+
+#[test]
+fn a_required_gpu_is_present() {
+    let required = std::env::var("UPSWEEP_REQUIRE_GPU").is_ok_and(|value| value == "1");
+    let missing = required.then(|| Device::cuda(0).err()).flatten();
+    assert!(missing.is_none(), "UPSWEEP_REQUIRE_GPU is set, but: {missing:?}");
+}

@@ -1,0 +1,110 @@
+//! The serial definition of scans and reductions, and inputs that show a departure from it.
+
+use super::{Sample, random};
+use crate::element::Kind;
+use crate::{Number, Op};
+
+pub(crate) trait Arithmetic: Sample + Number {
+    const LEAST: Self;
+    const GREATEST: Self;
+
+    fn combine(op: Op, left: Self, right: Self) -> Self;
+
+    /// Where an exclusive scan starts by default, which is also the reduction of no items.
+    fn of_nothing(op: Op) -> Self {
+        match op {
+            Op::Add => Self::from_f64(0.0),
+            Op::Mul => Self::from_f64(1.0),
+            Op::Min => Self::GREATEST,
+            Op::Max => Self::LEAST,
+        }
+    }
+}
+
+macro_rules! arithmetic {
+    ($($integer:ty)*; $($float:ty)*) => {
+        $(impl Arithmetic for $integer {
+            const LEAST: Self = Self::MIN;
+            const GREATEST: Self = Self::MAX;
+
+            fn combine(op: Op, left: Self, right: Self) -> Self {
+                match op {
+                    Op::Add => left.wrapping_add(right),
+                    Op::Mul => left.wrapping_mul(right),
+                    Op::Min => left.min(right),
+                    Op::Max => left.max(right),
+                }
+            }
+        })*
+        $(impl Arithmetic for $float {
+            const LEAST: Self = Self::NEG_INFINITY;
+            const GREATEST: Self = Self::INFINITY;
+
+            fn combine(op: Op, left: Self, right: Self) -> Self {
+                match op {
+                    Op::Add => left + right,
+                    Op::Mul => left * right,
+                    _ if left.is_nan() => right,
+                    _ if right.is_nan() => left,
+                    Op::Min => std::cmp::min_by(left, right, Self::total_cmp),
+                    Op::Max => std::cmp::max_by(left, right, Self::total_cmp),
+                }
+            }
+        })*
+    };
+}
+arithmetic!(i8 u8 i16 u16 i32 u32 i64 u64; f32 f64);
+
+/// `prefix(1)` to `prefix(n)`, as the documentation of `scan` defines them.
+pub(crate) fn prefixes<T: Arithmetic>(op: Op, initial: Option<T>, items: &[T]) -> Vec<T> {
+    // blocks[i - 1] is the balanced tree over the b items before i, where b is i's lowest set bit.
+    let mut blocks = items.to_vec();
+    let mut prefixes: Vec<T> = Vec::with_capacity(items.len());
+    for i in 1..=items.len() {
+        for level in 0..i.trailing_zeros() {
+            blocks[i - 1] = T::combine(op, blocks[i - 1 - (1 << level)], blocks[i - 1]);
+        }
+        let before = (i & (i - 1)).checked_sub(1).map(|index| prefixes[index]).or(initial);
+        prefixes.push(before.map_or(blocks[i - 1], |before| T::combine(op, before, blocks[i - 1])));
+    }
+    prefixes
+}
+
+/// Items whose prefixes under `op` keep changing, so that no mistake is absorbed.
+pub(crate) fn fold_items<T: Sample>(op: Op, len: usize, seed: u64) -> Vec<T> {
+    let mut rng = fastrand::Rng::with_seed(seed);
+    let mut generate = |item: &dyn Fn(f64, f64) -> f64| -> Vec<T> {
+        (0..len)
+            .map(|index| T::from_f64(item(index as f64 / len as f64, rng.f64() - 0.5)))
+            .collect()
+    };
+    match (T::TYPE.kind(), op) {
+        (Kind::Float, Op::Add) => generate(&|_, noise| noise * (noise * 12.0).exp2() - 0.7),
+        (Kind::Float, Op::Mul) => generate(&|_, noise| (noise / 64.0).exp2()),
+        (_, Op::Add) => random(len, seed),
+        (_, Op::Mul) => {
+            let mut odd = random::<T>(len, seed);
+            odd.iter_mut().for_each(|item| bytemuck::bytes_of_mut(item)[0] |= 1);
+            odd
+        }
+        // The extreme is near the middle, so that new records come from either end.
+        (kind, _) => {
+            let scale = if kind == Kind::Float { 1e4 } else { T::TYPE.all_ones() as f64 };
+            let middle = if kind == Kind::Unsigned { 0.5 } else { 0.0 };
+            let slope = if op == Op::Min { 1.0 } else { -1.0 };
+            generate(&|place, noise| {
+                scale * (middle + slope * ((place - 0.6).abs() - 0.3) + noise / 16.0)
+            })
+        }
+    }
+}
+
+#[test]
+fn the_tree_brackets_as_documented() {
+    let x = [0.1f32, 1e8, -3.7, -1e8, 0.3, 7e-3, 1.9];
+    let four = (x[0] + x[1]) + (x[2] + x[3]);
+    let all = prefixes(Op::Add, Some(0.25), &x);
+    assert_eq!(all[2], (0.25 + (x[0] + x[1])) + x[2]);
+    assert_eq!(all[6], ((0.25 + four) + (x[4] + x[5])) + x[6]);
+    assert_ne!(all[6], x.iter().fold(0.25, |sum, item| sum + item));
+}
