@@ -1,0 +1,122 @@
+// CUB's scans, reductions and sorts behind one C signature. Built once for each CUB release.
+//
+// Counts are 32-bit, for which CUB has its fastest tunings.
+
+#include "peer.cuh"
+
+#include <cub/device/device_radix_sort.cuh>
+#include <cub/device/device_reduce.cuh>
+#include <cub/device/device_scan.cuh>
+#include <cub/version.cuh>
+#include <cuda/std/functional>
+#include <cuda/std/iterator>
+
+// Mirrors `Call` in src/gpu/cub.rs. With a null `scratch`, a routine only sets `scratch_bytes`.
+struct Call {
+    void* scratch;
+    size_t scratch_bytes;
+    void* input;
+    void* output;
+    void* values_input;
+    void* values_output;
+    cudaStream_t stream;
+    uint32_t length;
+};
+
+namespace {
+
+template <class In, class Out, class Add>
+cudaError_t scan(Call& call, Add add) {
+    return cub::DeviceScan::InclusiveScan(
+        call.scratch, call.scratch_bytes, static_cast<const In*>(call.input),
+        static_cast<Out*>(call.output), add, call.length, call.stream);
+}
+
+template <class T>
+cudaError_t prefix_sum(Call& call) {
+    return cub::DeviceScan::InclusiveSum(call.scratch, call.scratch_bytes,
+                                         static_cast<const T*>(call.input),
+                                         static_cast<T*>(call.output), call.length, call.stream);
+}
+
+template <class T>
+cudaError_t suffix_sum(Call& call) {
+    cuda::std::reverse_iterator<const T*> input(static_cast<const T*>(call.input) + call.length);
+    cuda::std::reverse_iterator<T*> output(static_cast<T*>(call.output) + call.length);
+    return cub::DeviceScan::InclusiveSum(call.scratch, call.scratch_bytes, input, output,
+                                         call.length, call.stream);
+}
+
+template <class T>
+cudaError_t sum(Call& call) {
+    return cub::DeviceReduce::Sum(call.scratch, call.scratch_bytes,
+                                  static_cast<const T*>(call.input), static_cast<T*>(call.output),
+                                  call.length, call.stream);
+}
+
+template <class Key>
+cudaError_t sort_keys(Call& call) {
+    return cub::DeviceRadixSort::SortKeys(
+        call.scratch, call.scratch_bytes, static_cast<const Key*>(call.input),
+        static_cast<Key*>(call.output), call.length, 0, 8 * sizeof(Key), call.stream);
+}
+
+template <class Key, class Value>
+cudaError_t sort_pairs(Call& call) {
+    return cub::DeviceRadixSort::SortPairs(
+        call.scratch, call.scratch_bytes, static_cast<const Key*>(call.input),
+        static_cast<Key*>(call.output), static_cast<const Value*>(call.values_input),
+        static_cast<Value*>(call.values_output), call.length, 0, 8 * sizeof(Key), call.stream);
+}
+
+// The DoubleBuffer sorts overwrite their input, and leave the result in either array.
+template <class Key>
+cudaError_t sort_keys_double_buffer(Call& call) {
+    cub::DoubleBuffer<Key> keys(static_cast<Key*>(call.input), static_cast<Key*>(call.output));
+    return cub::DeviceRadixSort::SortKeys(call.scratch, call.scratch_bytes, keys, call.length, 0,
+                                          8 * sizeof(Key), call.stream);
+}
+
+template <class Key, class Value>
+cudaError_t sort_pairs_double_buffer(Call& call) {
+    cub::DoubleBuffer<Key> keys(static_cast<Key*>(call.input), static_cast<Key*>(call.output));
+    cub::DoubleBuffer<Value> values(static_cast<Value*>(call.values_input),
+                                    static_cast<Value*>(call.values_output));
+    return cub::DeviceRadixSort::SortPairs(call.scratch, call.scratch_bytes, keys, values,
+                                           call.length, 0, 8 * sizeof(Key), call.stream);
+}
+
+} // namespace
+
+PEER_API int cub_version() {
+    return CUB_VERSION;
+}
+
+#define ROUTINE(name, ...)                                                                         \
+    PEER_API cudaError_t name(Call& call) {                                                        \
+        return __VA_ARGS__;                                                                        \
+    }
+
+ROUTINE(scan_u8, prefix_sum<uint8_t>(call))
+// InclusiveSum accumulates bytes as ints; this form keeps them narrow.
+ROUTINE(scan_u8_narrow, scan<uint8_t, uint8_t>(call, cuda::std::plus<uint8_t>{}))
+ROUTINE(scan_u32, prefix_sum<uint32_t>(call))
+ROUTINE(scan_u64, prefix_sum<uint64_t>(call))
+ROUTINE(scan_f32, prefix_sum<float>(call))
+ROUTINE(scan_f32_into_f64, scan<float, double>(call, cuda::std::plus<double>{}))
+ROUTINE(scan_backward_u32, suffix_sum<uint32_t>(call))
+
+ROUTINE(reduce_u32, sum<uint32_t>(call))
+
+ROUTINE(sort_u16, sort_keys<uint16_t>(call))
+ROUTINE(sort_u32, sort_keys<uint32_t>(call))
+ROUTINE(sort_u64, sort_keys<uint64_t>(call))
+ROUTINE(sort_f32, sort_keys<float>(call))
+ROUTINE(sort_u32_u32, sort_pairs<uint32_t, uint32_t>(call))
+ROUTINE(sort_u64_u64, sort_pairs<uint64_t, uint64_t>(call))
+ROUTINE(sort_u16_double_buffer, sort_keys_double_buffer<uint16_t>(call))
+ROUTINE(sort_u32_double_buffer, sort_keys_double_buffer<uint32_t>(call))
+ROUTINE(sort_u64_double_buffer, sort_keys_double_buffer<uint64_t>(call))
+ROUTINE(sort_f32_double_buffer, sort_keys_double_buffer<float>(call))
+ROUTINE(sort_u32_u32_double_buffer, sort_pairs_double_buffer<uint32_t, uint32_t>(call))
+ROUTINE(sort_u64_u64_double_buffer, sort_pairs_double_buffer<uint64_t, uint64_t>(call))

@@ -1,0 +1,145 @@
+//! Large scans and reductions, against a parallel `memcpy` of as many bytes as they move.
+
+use anyhow::{Result, ensure};
+use rayon::prelude::*;
+use upsweep::{Element, Number, Op, reduce, scan};
+
+use super::{Cpu, random_bits};
+use crate::case::{Case, Peer, Race, Rig, Target, float_sum_bound, length_name};
+use crate::timing::{Heat, median, wall_clock};
+
+const LENGTH: usize = Cpu::LARGE;
+
+pub fn cases() -> Vec<Case<Cpu>> {
+    let case = |name: &str, race: fn(&Cpu) -> Result<Race>| {
+        Case::race(format!("{name} {}", length_name(LENGTH)), Target::ratio(0.75, 1.0), race)
+    };
+    vec![
+        case("scan u32", scan_sum::<u32>),
+        case("scan f32", scan_sum::<f32>),
+        case("scan u64", scan_sum::<u64>),
+        case("scan f64", scan_sum::<f64>),
+        case("reduce u32", reduce_sum::<u32>),
+        case("reduce f32", reduce_sum::<f32>),
+        case("reduce u64", reduce_sum::<u64>),
+        case("reduce f64", reduce_sum::<f64>),
+    ]
+}
+
+/// A type whose sums a plain loop can check.
+trait Summand: Number {
+    type Exact: Copy + Default;
+
+    fn input() -> Vec<Self>;
+    fn add_to(self, sum: Self::Exact) -> Self::Exact;
+    fn agrees_with(self, sum: Self::Exact) -> bool;
+}
+
+macro_rules! integer_summand {
+    ($($type:ty),*) => {$(
+        impl Summand for $type {
+            type Exact = Self;
+
+            fn input() -> Vec<Self> {
+                random_bits(LENGTH)
+            }
+
+            fn add_to(self, sum: Self) -> Self {
+                sum.wrapping_add(self)
+            }
+
+            fn agrees_with(self, sum: Self) -> bool {
+                self == sum
+            }
+        }
+    )*};
+}
+integer_summand!(u32, u64);
+
+/// Multiples of 2^-24 in (0, 1], whose sums are exact in f64.
+fn unit_floats() -> impl ParallelIterator<Item = f32> {
+    random_bits::<u32>(LENGTH)
+        .into_par_iter()
+        .map(|bits| ((bits >> 8) + 1) as f32 / (1 << 24) as f32)
+}
+
+impl Summand for f32 {
+    type Exact = f64;
+
+    fn input() -> Vec<Self> {
+        unit_floats().collect()
+    }
+
+    fn add_to(self, sum: f64) -> f64 {
+        sum + f64::from(self)
+    }
+
+    fn agrees_with(self, sum: f64) -> bool {
+        (f64::from(self) - sum).abs() <= float_sum_bound(LENGTH) * sum
+    }
+}
+
+impl Summand for f64 {
+    type Exact = Self;
+
+    fn input() -> Vec<Self> {
+        unit_floats().map(f64::from).collect()
+    }
+
+    fn add_to(self, sum: Self) -> Self {
+        sum + self
+    }
+
+    fn agrees_with(self, sum: Self) -> bool {
+        self == sum
+    }
+}
+
+fn scan_sum<T: Summand>(cpu: &Cpu) -> Result<Race> {
+    let input = T::input();
+    let mut output = vec![T::zeroed(); LENGTH];
+    scan::inclusive(&cpu.stream, &input, &mut output, Op::Add)?;
+    let mut sum = T::Exact::default();
+    for (index, (item, ours)) in input.iter().zip(&output).enumerate() {
+        sum = item.add_to(sum);
+        ensure!(ours.agrees_with(sum), "the sum at {index} is wrong");
+    }
+
+    Ok(Race {
+        peer: time_memcpy(&input, &mut output)?,
+        our_seconds: median(|| {
+            wall_clock(|| scan::inclusive(&cpu.stream, &input, &mut output, Op::Add))
+        })?,
+        floor_seconds: None,
+    })
+}
+
+fn reduce_sum<T: Summand>(cpu: &Cpu) -> Result<Race> {
+    let input = T::input();
+    let sum = input.iter().fold(T::Exact::default(), |sum, item| item.add_to(sum));
+    let ours = || reduce::all(&cpu.stream, &input, Op::Add);
+    ensure!(ours()?.agrees_with(sum), "the sum is wrong");
+
+    // A reduction moves half the bytes of a copy.
+    let copy = time_memcpy(&input, &mut vec![T::zeroed(); input.len()])?;
+    Ok(Race {
+        peer: Peer { name: format!("half a {}", copy.name), seconds: copy.seconds / 2.0 },
+        our_seconds: median(|| wall_clock(|| ours().map(drop)))?,
+        floor_seconds: None,
+    })
+}
+
+/// Large pieces let the C library bypass the cache, and small ones balance the load.
+fn time_memcpy<T: Element>(source: &[T], destination: &mut [T]) -> Result<Peer> {
+    let mut heat = Heat::default();
+    for piece in [source.len().div_ceil(rayon::current_num_threads()), (1 << 20) / size_of::<T>()] {
+        heat.enter("memcpy", || {
+            wall_clock(|| {
+                let pieces = destination.par_chunks_mut(piece).zip(source.par_chunks(piece));
+                pieces.for_each(|(to, from)| to.copy_from_slice(from));
+                Ok(())
+            })
+        })?;
+    }
+    heat.winner()
+}

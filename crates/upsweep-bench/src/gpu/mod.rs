@@ -1,0 +1,63 @@
+//! The GPU's cases. Inputs are made and answers checked on the device, against CUB's.
+
+mod cub;
+mod harness;
+mod library;
+mod reduce;
+mod scan;
+mod sort;
+pub mod startup;
+
+use std::env;
+
+use anyhow::Result;
+use tempfile::TempDir;
+use upsweep::{Buffer, Device, Element, Stream};
+
+use self::cub::Cub;
+use self::harness::{Harness, Pattern};
+use crate::case::{Case, Rig};
+use crate::scratch;
+
+pub struct Gpu {
+    ordinal: usize,
+    /// Upsweep and the peers share this stream.
+    stream: Stream,
+    harness: Harness,
+    cub: Cub,
+    /// The kernel caches of the start-up cases.
+    caches: TempDir,
+}
+
+impl Gpu {
+    pub fn open(device: &Device, ordinal: usize) -> Result<Self> {
+        let folder = env::current_exe()?.with_file_name("peers");
+        let stream = device.stream()?;
+        Ok(Self {
+            ordinal,
+            harness: Harness::open(&folder, ordinal)?,
+            cub: Cub::open(&folder, ordinal)?,
+            caches: TempDir::new()?,
+            stream,
+        })
+    }
+}
+
+impl Rig for Gpu {
+    const LARGE: usize = 1 << 28;
+
+    fn cases() -> Vec<Case<Self>> {
+        [scan::cases(), reduce::cases(), sort::cases(), scratch::cases(), startup::cases()]
+            .into_iter()
+            .flatten()
+            .collect()
+    }
+
+    fn stream(&self) -> &Stream {
+        &self.stream
+    }
+
+    fn uniform<T: Element>(&self, length: usize) -> Result<Buffer<T>> {
+        self.generate(Pattern::Uniform, length)
+    }
+}

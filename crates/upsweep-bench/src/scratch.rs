@@ -1,0 +1,68 @@
+//! The scratch memory that a large call leaves with its stream, on either device.
+
+use anyhow::Result;
+use upsweep::sort::Order;
+use upsweep::{Element, Op, Stream, reduce, scan, sort};
+
+use crate::case::{Case, Limit, Outcome, Rig, length_name};
+
+const MIB: f64 = (1 << 20) as f64;
+
+pub fn cases<R: Rig>() -> Vec<Case<R>> {
+    let case = |name: &str, measure: fn(&R) -> Result<Outcome>| {
+        Case::new(format!("scratch {name} {}", length_name(R::LARGE)), measure)
+    };
+    vec![
+        case("scan f32", |rig| {
+            let mut items = rig.uniform::<f32>(R::LARGE)?;
+            let limit = 0.01 * mib::<R, f32>() + 1.0;
+            scratch(rig, limit, |stream| scan::inclusive_in_place(stream, &mut items, Op::Add))
+        }),
+        case("reduce f32", |rig| {
+            let items = rig.uniform::<f32>(R::LARGE)?;
+            let limit = 0.01 * mib::<R, f32>() + 1.0;
+            scratch(rig, limit, |stream| reduce::all(stream, &items, Op::Add).map(drop))
+        }),
+        case("sort u32", sort_keys::<R, u32>),
+        case("sort u64", sort_keys::<R, u64>),
+        case("pairs u32+u32", |rig| {
+            let mut keys = rig.uniform::<u32>(R::LARGE)?;
+            let mut values = rig.stream().zeros::<u32>(R::LARGE)?;
+            scratch(rig, 1.15 * 2.0 * mib::<R, u32>() + 16.0, |stream| {
+                sort::pairs(stream, &mut keys, &mut values, Order::Ascending)
+            })
+        }),
+        case("argsort u32", |rig| {
+            let keys = rig.uniform::<u32>(R::LARGE)?;
+            let mut indices = rig.stream().zeros::<u32>(R::LARGE)?;
+            scratch(rig, 2.15 * 2.0 * mib::<R, u32>(), |stream| {
+                sort::indices(stream, &keys, &mut indices, Order::Ascending)
+            })
+        }),
+    ]
+}
+
+fn sort_keys<R: Rig, K: Element>(rig: &R) -> Result<Outcome> {
+    let mut keys = rig.uniform::<K>(R::LARGE)?;
+    scratch(rig, 1.15 * mib::<R, K>() + 16.0, |stream| {
+        sort::keys(stream, &mut keys, Order::Ascending)
+    })
+}
+
+/// The size of a large array of `T`.
+fn mib<R: Rig, T>() -> f64 {
+    (R::LARGE * size_of::<T>()) as f64 / MIB
+}
+
+fn scratch(
+    rig: &impl Rig,
+    limit_mib: f64,
+    call: impl FnOnce(&Stream) -> upsweep::Result<()>,
+) -> Result<Outcome> {
+    let stream = rig.stream();
+    stream.trim_scratch()?;
+    call(stream)?;
+    stream.synchronize()?;
+    let value = stream.scratch_bytes() as f64 / MIB;
+    Ok(Outcome::Quantity { value, unit: "MiB", limit: Limit::AtMost(limit_mib) })
+}

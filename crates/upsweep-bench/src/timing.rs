@@ -1,0 +1,59 @@
+//! How samples become one figure. A sample is a closure that prepares its input, untimed, and
+//! returns the seconds that the work took.
+
+use std::time::Instant;
+
+use anyhow::{Context, Result};
+
+use crate::case::Peer;
+
+pub const REPETITIONS: usize = 11;
+
+/// The median of [`REPETITIONS`] samples, after one to warm up.
+pub fn median(sample: impl FnMut() -> Result<f64>) -> Result<f64> {
+    median_unless_beaten(f64::INFINITY, sample)
+}
+
+/// As [`median`], but stops early when the first samples all take clearly longer than `rival`.
+fn median_unless_beaten(rival: f64, mut sample: impl FnMut() -> Result<f64>) -> Result<f64> {
+    const AUDITION: usize = 3;
+    const CLEARLY: f64 = 1.1;
+    sample()?;
+    let mut samples = Vec::new();
+    while samples.len() < REPETITIONS {
+        samples.push(sample()?);
+        if samples.len() == AUDITION && samples.iter().all(|&time| time > CLEARLY * rival) {
+            break;
+        }
+    }
+    samples.sort_by(f64::total_cmp);
+    Ok(samples[samples.len() / 2])
+}
+
+/// The fastest of several peers, or of one peer's settings.
+#[derive(Default)]
+pub struct Heat {
+    leader: Option<Peer>,
+}
+
+impl Heat {
+    pub fn enter(&mut self, name: &str, sample: impl FnMut() -> Result<f64>) -> Result<()> {
+        let lead = self.leader.as_ref().map_or(f64::INFINITY, |leader| leader.seconds);
+        let seconds = median_unless_beaten(lead, sample)?;
+        if seconds < lead {
+            self.leader = Some(Peer { name: name.into(), seconds });
+        }
+        Ok(())
+    }
+
+    pub fn winner(self) -> Result<Peer> {
+        self.leader.context("no peer ran")
+    }
+}
+
+/// The seconds that `work` takes by the wall clock.
+pub fn wall_clock(work: impl FnOnce() -> upsweep::Result<()>) -> Result<f64> {
+    let start = Instant::now();
+    work()?;
+    Ok(start.elapsed().as_secs_f64())
+}

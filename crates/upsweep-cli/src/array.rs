@@ -1,0 +1,135 @@
+//! An array in host memory whose element type is known only at run time.
+
+use std::fmt;
+
+use anyhow::{Context, Result};
+use bytemuck::Pod;
+use clap::ValueEnum;
+use half::{bf16, f16};
+use memmap2::MmapMut;
+use rayon::prelude::*;
+
+/// An element type, under Rust's name and NumPy's.
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Dtype {
+    #[value(alias = "int8")]
+    I8,
+    #[value(alias = "uint8")]
+    U8,
+    #[value(alias = "int16")]
+    I16,
+    #[value(alias = "uint16")]
+    U16,
+    #[value(alias = "int32")]
+    I32,
+    #[value(alias = "uint32")]
+    U32,
+    #[value(alias = "int64")]
+    I64,
+    #[value(alias = "uint64")]
+    U64,
+    #[value(alias = "float16")]
+    F16,
+    #[value(alias = "bfloat16")]
+    Bf16,
+    #[value(alias = "float32")]
+    F32,
+    #[value(alias = "float64")]
+    F64,
+}
+
+/// Evaluates `$body` with `$T` as the Rust type of a [`Dtype`]. The 16-bit floats, which have no
+/// arithmetic of their own, may be given another body.
+macro_rules! with_type {
+    ($dtype:expr, $T:ident => $body:expr) => {
+        with_type!($dtype, $T => $body, half => $body)
+    };
+    ($dtype:expr, $T:ident => $body:expr, half => $half:expr) => {
+        with_type!(@match $dtype, $T,
+            I8 i8 => $body, U8 u8 => $body, I16 i16 => $body, U16 u16 => $body,
+            I32 i32 => $body, U32 u32 => $body, I64 i64 => $body, U64 u64 => $body,
+            F32 f32 => $body, F64 f64 => $body, F16 half::f16 => $half, Bf16 half::bf16 => $half)
+    };
+    (@match $dtype:expr, $T:ident, $($variant:ident $type:ty => $body:expr),*) => {
+        match $dtype {
+            $($crate::array::Dtype::$variant => {
+                #[allow(dead_code, reason = "a body need not name the type")]
+                type $T = $type;
+                $body
+            })*
+        }
+    };
+}
+pub(crate) use with_type;
+
+impl Dtype {
+    /// The bytes of one item.
+    pub fn size(self) -> usize {
+        with_type!(self, T => size_of::<T>())
+    }
+}
+
+impl fmt::Display for Dtype {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(self.to_possible_value().expect("no variant is hidden").get_name())
+    }
+}
+
+pub struct Array {
+    dtype: Dtype,
+    /// A mapping, unlike a `Vec`, is aligned for every type, and costs nothing to zero.
+    memory: MmapMut,
+}
+
+impl Array {
+    pub fn zeros(dtype: Dtype, length: usize) -> Result<Self> {
+        let bytes = length.saturating_mul(dtype.size());
+        let memory = MmapMut::map_anon(bytes).ok().with_context(|| {
+            format!("not enough memory for {length} items of {dtype} ({} MiB)", bytes >> 20)
+        })?;
+        // Huge pages spare most page faults. A kernel without them refuses, harmlessly.
+        #[cfg(target_os = "linux")]
+        let _ = memory.advise(memmap2::Advice::HugePage);
+        Ok(Self { dtype, memory })
+    }
+
+    pub fn dtype(&self) -> Dtype {
+        self.dtype
+    }
+
+    pub fn len(&self) -> usize {
+        self.memory.len() / self.dtype.size()
+    }
+
+    /// The memory as items of `T`, which need only divide the element's size.
+    pub fn items<T: Pod>(&self) -> &[T] {
+        bytemuck::cast_slice(&self.memory)
+    }
+
+    pub fn items_mut<T: Pod>(&mut self) -> &mut [T] {
+        bytemuck::cast_slice_mut(&mut self.memory)
+    }
+
+    pub fn swap_bytes(&mut self) {
+        with_type!(self.dtype, T => {
+            let items = self.items_mut::<[u8; size_of::<T>()]>();
+            items.par_iter_mut().for_each(|item| item.reverse());
+        });
+    }
+
+    /// Turns 16-bit floats into `f32`, exactly, and leaves other types alone.
+    pub fn widen_halves(self) -> Result<Self> {
+        match self.dtype {
+            Dtype::F16 => self.map_to_f32(f16::to_f32),
+            Dtype::Bf16 => self.map_to_f32(bf16::to_f32),
+            _ => Ok(self),
+        }
+    }
+
+    fn map_to_f32<T: Pod + Sync>(&self, convert: impl Fn(T) -> f32 + Sync) -> Result<Self> {
+        let mut wide = Self::zeros(Dtype::F32, self.len())?;
+        let pairs = wide.items_mut::<f32>().par_iter_mut().zip(self.items::<T>());
+        pairs.for_each(|(wide, &narrow)| *wide = convert(narrow));
+        Ok(wide)
+    }
+}

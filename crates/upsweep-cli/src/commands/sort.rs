@@ -1,0 +1,81 @@
+//! `upsweep sort`.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use upsweep::Stream;
+use upsweep::sort::{self, Order};
+
+use super::Input;
+use crate::array::{Array, Dtype, with_type};
+use crate::files::{self, Output};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    input: Input,
+    /// A .npy, .bin or text file, which may be the input [default: standard output, as text]
+    #[arg(short, long, value_name = "OUT")]
+    output: Option<PathBuf>,
+    /// Put the greatest first
+    #[arg(long)]
+    descending: bool,
+    /// Give the position, from 0, that each sorted item had in the input
+    #[arg(long, conflicts_with = "values")]
+    indices: bool,
+    /// An array to reorder along with the input
+    #[arg(long, value_name = "FILE", requires = "values_out")]
+    values: Option<PathBuf>,
+    /// Where the reordered values go
+    #[arg(long, value_name = "FILE", requires = "values")]
+    values_out: Option<PathBuf>,
+    /// The type of text or .bin values
+    #[arg(long, value_name = "DTYPE", requires = "values")]
+    values_dtype: Option<Dtype>,
+}
+
+pub fn run(stream: &Stream, arguments: &Arguments) -> Result<()> {
+    let order = if arguments.descending { Order::Descending } else { Order::Ascending };
+    let output = Output::open(arguments.output.as_deref())?;
+    if let Some(values) = &arguments.values {
+        return sort_pairs(stream, arguments, values, order, output);
+    }
+
+    let mut keys = arguments.input.read()?;
+    if arguments.indices {
+        // NumPy's index type is signed; a position has the same bits either way.
+        let mut indices = Array::zeros(Dtype::I64, keys.len())?;
+        let positions = indices.items_mut::<u64>();
+        with_type!(keys.dtype(), K => sort::indices(stream, keys.items::<K>(), positions, order))?;
+        output.write(&indices)
+    } else {
+        with_type!(keys.dtype(), K => sort::keys(stream, keys.items_mut::<K>(), order))?;
+        output.write(&keys)
+    }
+}
+
+fn sort_pairs(
+    stream: &Stream,
+    arguments: &Arguments,
+    values_path: &Path,
+    order: Order,
+    keys_output: Output,
+) -> Result<()> {
+    let values_output = Output::open(arguments.values_out.as_deref())?;
+    ensure!(!keys_output.is_same_as(&values_output), "keys and values need different outputs");
+    ensure!(
+        !(files::is_standard(&arguments.input.path) && files::is_standard(values_path)),
+        "keys and values cannot both come from standard input"
+    );
+
+    let mut keys = arguments.input.read()?;
+    let mut values = files::read(values_path, arguments.values_dtype, "--values-dtype")?;
+    let (key_count, value_count) = (keys.len(), values.len());
+    ensure!(key_count == value_count, "there are {key_count} keys but {value_count} values");
+
+    with_type!(keys.dtype(), K => with_type!(values.dtype(), V => {
+        // Values are only moved, so types of one size share their code.
+        sort::pairs(stream, keys.items_mut::<K>(), values.items_mut::<[u8; size_of::<V>()]>(), order)
+    }))?;
+    files::write_all(vec![(keys_output, &keys), (values_output, &values)])
+}

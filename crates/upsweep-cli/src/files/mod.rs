@@ -1,0 +1,61 @@
+//! Arrays in files. A file's extension gives its format.
+
+mod binary;
+mod number;
+mod output;
+mod text;
+
+use std::fs::File;
+use std::io;
+use std::path::Path;
+
+use anyhow::{Context, Result, bail, ensure};
+
+pub use self::output::{Output, is_closed_pipe, write_all};
+use crate::array::{Array, Dtype};
+
+#[derive(Clone, Copy)]
+enum Format {
+    Npy,
+    /// Items alone, in this machine's byte order.
+    Raw,
+    Text,
+}
+
+impl Format {
+    fn of(path: &Path) -> Self {
+        match path.extension() {
+            Some(extension) if extension.eq_ignore_ascii_case("npy") => Self::Npy,
+            Some(extension) if extension.eq_ignore_ascii_case("bin") => Self::Raw,
+            _ => Self::Text,
+        }
+    }
+}
+
+/// Whether `path` is `-`, which stands for standard input or output.
+pub fn is_standard(path: &Path) -> bool {
+    path.as_os_str() == "-"
+}
+
+/// Reads an array. `option` is the name under which the user gives `dtype`, for messages.
+pub fn read(path: &Path, dtype: Option<Dtype>, option: &str) -> Result<Array> {
+    if is_standard(path) {
+        return text::read(io::stdin().lock(), dtype, option).context("standard input");
+    }
+    read_file(path, dtype, option).with_context(|| path.display().to_string())
+}
+
+fn read_file(path: &Path, dtype: Option<Dtype>, option: &str) -> Result<Array> {
+    let file = File::open(path)?;
+    match (Format::of(path), dtype) {
+        (Format::Text, _) => text::read(file, dtype, option),
+        (Format::Raw, Some(dtype)) => binary::read_raw(&file, dtype),
+        (Format::Raw, None) => bail!("a .bin file does not record its type; give {option}"),
+        (Format::Npy, _) => {
+            let array = binary::read_npy(&file)?;
+            let (held, wanted) = (array.dtype(), dtype.unwrap_or(array.dtype()));
+            ensure!(held == wanted, "the file holds {held}, but {option} says {wanted}");
+            Ok(array)
+        }
+    }
+}

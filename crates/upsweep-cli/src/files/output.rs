@@ -1,0 +1,162 @@
+//! Outputs that appear whole or not at all: each file is written beside its destination, and
+//! renamed over it once every output is complete.
+
+use std::fs::{self, File, Permissions};
+use std::io::{self, ErrorKind, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use tempfile::{NamedTempFile, TempPath};
+
+use super::{Format, binary, is_standard, text};
+use crate::array::Array;
+
+const TEMPORARY_PREFIX: &str = ".upsweep-";
+
+pub struct Output {
+    name: String,
+    format: Format,
+    sink: Sink,
+}
+
+enum Sink {
+    Standard,
+    /// A pipe or a device, which cannot be replaced.
+    Special(File),
+    Staged(Staged),
+}
+
+struct Staged {
+    file: NamedTempFile,
+    destination: PathBuf,
+}
+
+impl Output {
+    /// Opens `path`, or standard output. Call it before the work, so that a bad path fails early.
+    pub fn open(path: Option<&Path>) -> Result<Self> {
+        let Some(path) = path.filter(|path| !is_standard(path)) else {
+            let name = "standard output".into();
+            return Ok(Self { name, format: Format::Text, sink: Sink::Standard });
+        };
+        let name = path.display().to_string();
+        let sink = Sink::open(path).with_context(|| format!("cannot write {name}"))?;
+        Ok(Self { name, format: Format::of(path), sink })
+    }
+
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        match (&self.sink, &other.sink) {
+            (Sink::Standard, Sink::Standard) => true,
+            (Sink::Staged(one), Sink::Staged(other)) => one.destination == other.destination,
+            _ => false,
+        }
+    }
+
+    pub fn write(self, array: &Array) -> Result<()> {
+        write_all(vec![(self, array)])
+    }
+
+    fn fill(&mut self, array: &Array) -> Result<()> {
+        let writer: &mut dyn Write = match &mut self.sink {
+            Sink::Standard => &mut io::stdout().lock(),
+            Sink::Special(file) => file,
+            Sink::Staged(staged) => staged.file.as_file_mut(),
+        };
+        match self.format {
+            Format::Npy => binary::write_npy(array, writer),
+            Format::Raw => binary::write_raw(array, writer),
+            Format::Text => text::write(array, writer),
+        }?;
+        writer.flush()?;
+        if let Sink::Staged(staged) = &self.sink {
+            // Some file systems report a full disk only now, and the rename must not overtake the
+            // data in a crash.
+            staged.file.as_file().sync_data()?;
+        }
+        Ok(())
+    }
+}
+
+impl Sink {
+    fn open(path: &Path) -> Result<Self> {
+        let existing = match fs::metadata(path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => None,
+            metadata => Some(metadata?),
+        };
+        let destination = match &existing {
+            Some(metadata) => {
+                // Opening also refuses a folder or a protected file, which a rename would not.
+                let file = File::options().write(true).open(path)?;
+                if !metadata.is_file() {
+                    return Ok(Self::Special(file));
+                }
+                // Replace what a symbolic link points to, not the link.
+                path.canonicalize()?
+            }
+            None => {
+                ensure!(!path.as_os_str().as_encoded_bytes().ends_with(b"/"), "it names a folder");
+                let path = std::path::absolute(path)?;
+                folder_of(&path).canonicalize()?.join(path.file_name().context("it has no name")?)
+            }
+        };
+        let file = tempfile::Builder::new()
+            .prefix(TEMPORARY_PREFIX)
+            .permissions(Permissions::from_mode(0o666))
+            .tempfile_in(folder_of(&destination))?;
+        if let Some(metadata) = existing {
+            file.as_file().set_permissions(metadata.permissions())?;
+        }
+        Ok(Self::Staged(Staged { file, destination }))
+    }
+}
+
+fn folder_of(absolute: &Path) -> &Path {
+    absolute.parent().unwrap_or(absolute)
+}
+
+/// Whether the reader has gone away, as `head` does once it has seen enough.
+pub fn is_closed_pipe(error: &io::Error) -> bool {
+    error.kind() == ErrorKind::BrokenPipe
+}
+
+/// Writes each array to its output. On failure, every file is left as it was.
+pub fn write_all(mut outputs: Vec<(Output, &Array)>) -> Result<()> {
+    // What has gone down a pipe cannot be taken back, so files come first.
+    outputs.sort_by_key(|(output, _)| !matches!(output.sink, Sink::Staged(_)));
+    let mut files = Vec::new();
+    for (mut output, array) in outputs {
+        match output.fill(array) {
+            Err(error) if error.downcast_ref().is_some_and(is_closed_pipe) => {}
+            result => result.with_context(|| format!("cannot write {}", output.name))?,
+        }
+        if let Sink::Staged(staged) = output.sink {
+            files.push(staged);
+        }
+    }
+    publish(files)
+}
+
+/// Renames each file into place, and undoes the earlier renames if a later one fails.
+fn publish(mut files: Vec<Staged>) -> Result<()> {
+    let Some(Staged { file, destination }) = files.pop() else { return Ok(()) };
+    let failure = || format!("cannot write {}", destination.display());
+    let needs_undo = !files.is_empty() && destination.exists();
+    let original = needs_undo.then(|| set_aside(&destination)).transpose().with_context(failure)?;
+    let renamed = file.persist(&destination).map_err(|error| error.error).with_context(failure);
+    let published =
+        renamed.and_then(|_| publish(files).inspect_err(|_| drop(fs::remove_file(&destination))));
+    if let (Err(_), Some(mut original)) = (&published, original) {
+        original.disable_cleanup(true);
+        fs::rename(&original, &destination).with_context(|| {
+            format!("{}; its contents are in {}", failure(), original.display())
+        })?;
+    }
+    published
+}
+
+/// Moves a file to a temporary name, under which it is deleted unless it is put back.
+fn set_aside(path: &Path) -> io::Result<TempPath> {
+    let aside = NamedTempFile::with_prefix_in(TEMPORARY_PREFIX, folder_of(path))?.into_temp_path();
+    fs::rename(path, &aside)?;
+    Ok(aside)
+}

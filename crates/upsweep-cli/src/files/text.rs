@@ -1,0 +1,152 @@
+//! Text with one number a line, parsed and printed on every thread.
+
+use std::io::{Read, Write};
+use std::iter;
+
+use anyhow::{Result, bail};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use rayon::prelude::*;
+
+use super::number::{self, Number, Problem};
+use crate::array::{Array, Dtype, with_type};
+
+const LINE_ENDS: [char; 2] = ['\n', '\r'];
+
+/// Reads UTF-8, or UTF-16 with a byte order mark. Without a `dtype`, the array is `i64` if every
+/// line is an integer, and else `f64`.
+pub fn read(reader: impl Read, dtype: Option<Dtype>, option: &str) -> Result<Array> {
+    let mut text = String::new();
+    DecodeReaderBytesBuilder::new()
+        .encoding(Some(encoding_rs::UTF_8))
+        .bom_override(true)
+        .build(reader)
+        .read_to_string(&mut text)?;
+
+    let pieces = split(&text);
+    let all_integers = pieces.iter().all(|piece| piece.all_integers);
+    let inferred = if all_integers { Dtype::I64 } else { Dtype::F64 };
+    let length = pieces.iter().map(|piece| piece.length).sum();
+    let mut array = Array::zeros(dtype.unwrap_or(inferred), length)?;
+    let bad_line = if dtype.is_none() && !all_integers {
+        parse(&pieces, array.items_mut(), number::parse_f64_keeping_integers)
+    } else {
+        with_type!(array.dtype(), T => parse(&pieces, array.items_mut(), <T as Number>::parse))
+    };
+    match bad_line {
+        None => Ok(array),
+        Some((field, problem)) => {
+            let cause = explain(field, problem, array.dtype(), option);
+            bail!("line {}: {} {cause}", line_number(&text, field), excerpt(field))
+        }
+    }
+}
+
+/// Whole lines, enough of them to be worth a thread's while.
+struct Piece<'a> {
+    text: &'a str,
+    /// How many numbers it holds.
+    length: usize,
+    all_integers: bool,
+}
+
+fn split(mut text: &str) -> Vec<Piece<'_>> {
+    const PIECE_BYTES: usize = 1 << 18;
+    let pieces: Vec<&str> = iter::from_fn(|| {
+        let is_line_end = |&index: &usize| LINE_ENDS.contains(&char::from(text.as_bytes()[index]));
+        let end = (PIECE_BYTES..text.len()).find(is_line_end).unwrap_or(text.len());
+        let piece;
+        (piece, text) = text.split_at(end);
+        (!piece.is_empty()).then_some(piece)
+    })
+    .collect();
+    let survey = |text| {
+        let (length, all_integers) = fields(text)
+            .fold((0, true), |(length, all), field| (length + 1, all && number::is_integer(field)));
+        Piece { text, length, all_integers }
+    };
+    pieces.into_par_iter().map(survey).collect()
+}
+
+/// Each line's number, without the spaces or quotes around it. Blank lines and comments have none.
+fn fields(text: &str) -> impl Iterator<Item = &str> {
+    // A comment's mark needs its space: a spreadsheet's #N/A is a missing number.
+    let is_comment = |line: &str| line == "#" || line.starts_with("# ");
+    text.split(LINE_ENDS)
+        .map(str::trim)
+        .filter(move |line| !line.is_empty() && !is_comment(line))
+        .map(|line| line.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(line))
+}
+
+/// Fills `items`, or returns the first field that does not parse.
+fn parse<'a, T: Number>(
+    pieces: &[Piece<'a>],
+    mut items: &mut [T],
+    parse_field: fn(&str) -> Result<T, Problem>,
+) -> Option<(&'a str, Problem)> {
+    let shares: Vec<&mut [T]> = pieces
+        .iter()
+        .map(|piece| items.split_off_mut(..piece.length).expect("the pieces were counted"))
+        .collect();
+    pieces.par_iter().zip(shares).find_map_first(|(piece, share)| {
+        for (field, item) in fields(piece.text).zip(share) {
+            match parse_field(field) {
+                Ok(value) => *item = value,
+                Err(problem) => return Some((field, problem)),
+            }
+        }
+        None
+    })
+}
+
+/// The line on which `field`, a slice of `text`, lies.
+fn line_number(text: &str, field: &str) -> usize {
+    let before = &text[..field.as_ptr().addr() - text.as_ptr().addr()];
+    1 + before.matches(LINE_ENDS).count() - before.matches("\r\n").count()
+}
+
+fn excerpt(field: &str) -> String {
+    match field.char_indices().nth(40) {
+        Some((end, _)) => format!("{:?}...", &field[..end]),
+        None => format!("{field:?}"),
+    }
+}
+
+fn explain(field: &str, problem: Problem, dtype: Dtype, option: &str) -> String {
+    match problem {
+        Problem::NotWhole => format!("is not a whole number, which {dtype} needs"),
+        Problem::OutOfRange => format!("does not fit {dtype}; choose another type with {option}"),
+        Problem::WouldRound => format!(
+            "would be rounded, because other lines make the array f64; allow it with {option} f64"
+        ),
+        Problem::NotANumber if field.contains(['\0', char::REPLACEMENT_CHARACTER]) => {
+            "is not UTF-8 text; a binary file's name must end in .npy or .bin".into()
+        }
+        Problem::NotANumber if field.contains(|c: char| c.is_ascii_digit()) => {
+            "is not a number; write one a line, as in -1234.5, without separators or units".into()
+        }
+        Problem::NotANumber => "is not a number".into(),
+    }
+}
+
+pub fn write(array: &Array, writer: &mut dyn Write) -> Result<()> {
+    with_type!(array.dtype(), T => write_items(array.items::<T>(), writer))
+}
+
+fn write_items<T: Number>(items: &[T], writer: &mut dyn Write) -> Result<()> {
+    const PIECE: usize = 1 << 14;
+    let print = |piece: &[T]| {
+        let mut text = String::new();
+        for item in piece {
+            item.print(&mut text);
+            text.push('\n');
+        }
+        text
+    };
+    // Batches bound the memory that the text takes.
+    for batch in items.chunks(4 * PIECE * rayon::current_num_threads()) {
+        for text in batch.par_chunks(PIECE).map(print).collect::<Vec<_>>() {
+            writer.write_all(text.as_bytes())?;
+        }
+    }
+    Ok(())
+}

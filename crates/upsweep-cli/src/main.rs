@@ -1,0 +1,71 @@
+//! The `upsweep` command: sort, scan and reduce arrays in files, on a GPU or the CPU.
+
+mod array;
+mod commands;
+mod files;
+
+use std::io::{self, Write};
+use std::num::NonZeroUsize;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use clap::{Parser, Subcommand};
+use upsweep::{Device, Stream};
+
+use crate::commands::{demo, devices, reduce, scan, sort};
+
+/// Sort, scan and reduce arrays in files, on a GPU or the CPU, with the same results on both.
+#[derive(Parser)]
+#[command(name = "upsweep", version)]
+struct Arguments {
+    /// auto, cpu or cuda[:N]; auto takes a GPU if one is usable
+    #[arg(long, global = true, default_value = "auto")]
+    device: String,
+    /// CPU threads [default: every core]
+    #[arg(long, global = true, value_name = "N")]
+    threads: Option<NonZeroUsize>,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Sort and scan a large array, check the answers, and print the speeds beside std's
+    Demo,
+    /// List the devices and, with no usable GPU, say why and what to install
+    Devices(devices::Arguments),
+    /// Sort an array, stably, with NaNs last
+    Sort(sort::Arguments),
+    /// Give the running sums, products, minima or maxima of an array
+    Scan(scan::Arguments),
+    /// Print the sum, product, minimum or maximum of an array
+    Reduce(reduce::Arguments),
+}
+
+fn main() -> ExitCode {
+    match run(Arguments::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) if error.downcast_ref().is_some_and(files::is_closed_pipe) => ExitCode::SUCCESS,
+        Err(error) => {
+            // There is nowhere left to report a failure of this write.
+            let _ = writeln!(io::stderr(), "upsweep: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(Arguments { device, threads, command }: Arguments) -> Result<()> {
+    rayon::ThreadPoolBuilder::new()
+        .num_threads(threads.map_or(0, NonZeroUsize::get))
+        .build_global()
+        .context("cannot start the CPU threads")?;
+    let device = || device.parse::<Device>();
+    let stream = || -> upsweep::Result<Stream> { device()?.stream() };
+    match command {
+        Command::Demo => demo::run(&device()?),
+        Command::Devices(arguments) => devices::run(device(), &arguments),
+        Command::Sort(arguments) => sort::run(&stream()?, &arguments),
+        Command::Scan(arguments) => scan::run(&stream()?, &arguments),
+        Command::Reduce(arguments) => reduce::run(&stream()?, &arguments),
+    }
+}

@@ -1,0 +1,119 @@
+//! Builds `target/gpu-bundle`: all that a GPU host needs, so that it spends its time on the GPU.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result, ensure};
+use serde_json::Value;
+use xshell::{Shell, cmd};
+
+use crate::peers;
+use crate::tools::Tools;
+
+const BUNDLE: &str = "target/gpu-bundle";
+const SIZE_LIMIT_MIB: u64 = 50;
+
+/// The packages whose tests travel. The command's tests name its path on the build machine.
+const TESTED_PACKAGES: [&str; 2] = ["upsweep", "upsweep-cuda"];
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// Leave the kernel cache as it is; the host then compiles what it lacks
+    #[arg(long)]
+    skip_kernels: bool,
+    /// Fill the kernel cache with every instantiation, not a covering set
+    #[arg(long, conflicts_with = "skip_kernels")]
+    full: bool,
+    /// Bundle the benchmark alone
+    #[arg(long)]
+    bench_only: bool,
+    /// The GPU's compute capability, without the dot
+    #[arg(long, default_value_t = 90)]
+    architecture: u32,
+}
+
+pub fn build(shell: &Shell, options: &Options) -> Result<()> {
+    let tools = Tools::install(shell)?;
+    let bundle = shell.create_dir(BUNDLE)?;
+    // Only the kernel cache carries over: a stale program would report on old code.
+    for stale in ["upsweep", "tests", "peers"] {
+        shell.remove_path(bundle.join(stale))?;
+    }
+
+    let tests = compile(shell, options.bench_only)?;
+    let test_folder = shell.create_dir(bundle.join("tests"))?;
+    for test in &tests {
+        copy_stripped(shell, test, &test_folder)?;
+    }
+    copy_stripped(shell, Path::new("target/release/upsweep-bench"), &bundle)?;
+    if !options.bench_only {
+        copy_stripped(shell, Path::new("target/release/upsweep"), &bundle)?;
+    }
+
+    let peer_folder = shell.create_dir(bundle.join("peers"))?;
+    for library in peers::build(shell, &tools, options.architecture)? {
+        shell.copy_file(library, &peer_folder)?;
+    }
+    shell.copy_file("xtask/scripts/run.sh", bundle.join("run"))?;
+    shell.copy_file("xtask/scripts/numpy_check.py", &bundle)?;
+
+    let cache = shell.create_dir(bundle.join("kernel-cache"))?;
+    if !options.skip_kernels {
+        let architecture = options.architecture.to_string();
+        let portable = (!options.bench_only).then_some("--portable");
+        let full = options.full.then_some("--full");
+        cmd!(shell, "target/release/upsweep-precompile {architecture} {portable...} {full...}")
+            .env("UPSWEEP_NVRTC", tools.nvrtc())
+            .env("UPSWEEP_CACHE_DIR", cache)
+            .run()?;
+    }
+
+    let mib = size(&bundle)?.div_ceil(1 << 20);
+    ensure!(
+        mib < SIZE_LIMIT_MIB,
+        "{BUNDLE} holds {mib} MiB, over its limit of {SIZE_LIMIT_MIB}; \
+         delete its kernel-cache to drop outdated kernels"
+    );
+    println!("{BUNDLE}: {mib} MiB. On the GPU host, start with `{BUNDLE}/run`.");
+    Ok(())
+}
+
+/// Builds everything in one release build, and returns the test programs.
+fn compile(shell: &Shell, bench_only: bool) -> Result<Vec<PathBuf>> {
+    let targets: &[&str] = if bench_only {
+        &["--bin", "upsweep-bench", "--bin", "upsweep-precompile"]
+    } else {
+        &["--bins", "--tests"]
+    };
+    let cargo = cmd!(shell, "cargo build --release --workspace --exclude xtask {targets...}")
+        .args(["--target-dir", "target", "--message-format", "json-render-diagnostics"]);
+    let output = Command::from(cargo).stderr(Stdio::inherit()).output()?;
+    ensure!(output.status.success(), "the release build failed");
+
+    let mut tests = Vec::new();
+    for message in serde_json::Deserializer::from_slice(&output.stdout).into_iter::<Value>() {
+        let message = message?;
+        let manifest = Path::new(message["manifest_path"].as_str().unwrap_or_default());
+        let travels = TESTED_PACKAGES
+            .iter()
+            .any(|package| manifest.ends_with(Path::new(package).join("Cargo.toml")));
+        if travels && message["profile"]["test"] == true {
+            tests.extend(message["executable"].as_str().map(PathBuf::from));
+        }
+    }
+    Ok(tests)
+}
+
+fn copy_stripped(shell: &Shell, program: &Path, folder: &Path) -> Result<()> {
+    let copy = folder.join(program.file_name().context("a program has no file name")?);
+    Ok(cmd!(shell, "strip -o {copy} {program}").quiet().run()?)
+}
+
+fn size(path: &Path) -> Result<u64> {
+    if path.is_dir() {
+        fs::read_dir(path)?.map(|entry| size(&entry?.path())).sum()
+    } else {
+        Ok(path.metadata()?.len())
+    }
+}

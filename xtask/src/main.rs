@@ -1,0 +1,58 @@
+//! `cargo xtask`: the checks and builds that need more than Cargo.
+
+mod bundle;
+mod check;
+mod lint;
+mod peers;
+mod tools;
+
+use std::path::Path;
+
+use anyhow::Result;
+use clap::Parser;
+use xshell::Shell;
+
+use crate::tools::Tools;
+
+/// The checks and builds that need more than Cargo. None needs a GPU or a CUDA toolkit.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Install NVRTC, nvcc and NumPy under target/tools
+    Tools,
+    /// Compile the kernels for three architectures, and hold the command to NumPy
+    Check {
+        /// Compile every kernel instantiation, not a covering set
+        #[arg(long)]
+        full: bool,
+    },
+    /// Run the formatters, linters and type checkers of every language
+    Lint,
+    /// Build the benchmark's CUDA peers into target/release/peers
+    Peers {
+        /// The GPU's compute capability, without the dot
+        #[arg(long, default_value_t = 90)]
+        architecture: u32,
+    },
+    /// Build target/gpu-bundle: the tests, the command and the benchmark, for a host without Rust
+    GpuBundle(bundle::Options),
+}
+
+fn main() -> Result<()> {
+    let task = Task::parse();
+    let shell = Shell::new()?;
+    shell.change_dir(Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask has a parent"));
+    match task {
+        Task::Tools => {
+            let nvrtc = Tools::install(&shell)?.nvrtc();
+            println!("UPSWEEP_NVRTC={}", nvrtc.display());
+            Ok(())
+        }
+        Task::Check { full } => check::run(&shell, full),
+        Task::Lint => lint::run(&shell),
+        Task::Peers { architecture } => {
+            peers::build(&shell, &Tools::install(&shell)?, architecture).map(drop)
+        }
+        Task::GpuBundle(options) => bundle::build(&shell, &options),
+    }
+}
