@@ -8,7 +8,7 @@ use upsweep_cuda::{Current, Launch};
 use super::kernel::Kernel;
 use super::staging::Direction;
 use super::timeline::Timeline;
-use super::{Address, CudaDevice, DeviceMemory, KernelSpec, Target};
+use super::{Address, CudaDevice, DeviceMemory, KernelSpec, Signals, Target};
 use crate::Result;
 use crate::runtime::lock;
 
@@ -81,11 +81,12 @@ impl Gpu<'_> {
         Ok(grow(&mut self.workspace.scratch, bytes, || self.stream.allocate(bytes))?.address)
     }
 
-    /// At least `bytes` of the memory through which blocks signal each other: see `signals.cuh`.
-    /// It starts as zeros and keeps its state from call to call, so no call has to clear it.
-    pub fn signals(&mut self, bytes: usize) -> Result<&DeviceMemory> {
-        let allocate = || self.stream.allocate_zeroed(bytes.next_multiple_of(64 << 10));
-        grow(&mut self.workspace.signals, bytes, allocate)
+    /// The memory through which blocks signal each other, with room for `slot_words`. It starts as
+    /// zeros and keeps its state from call to call, so no call has to clear it.
+    pub fn signals(&mut self, slot_words: usize) -> Result<Signals> {
+        let bytes = Signals::bytes(slot_words);
+        let allocate = || self.stream.allocate_zeroed(bytes);
+        grow(&mut self.workspace.signals, bytes, allocate).map(Signals::within)
     }
 
     /// The kernels that `specs` describe. Those not yet loaded are compiled side by side.

@@ -20,7 +20,15 @@ macro_rules! embed {
 }
 pub(crate) use embed;
 
-const SHARED_HEADERS: &[(&str, &str)] = embed![];
+const SHARED_HEADERS: &[(&str, &str)] = embed![
+    "core.cuh",
+    "lookback.cuh",
+    "op.cuh",
+    "pack.cuh",
+    "signals.cuh",
+    "tile_fold.cuh",
+    "tree.cuh"
+];
 
 /// What kernels are compiled for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -188,7 +196,7 @@ impl LoadedKernels {
     }
 }
 
-/// `Length` of `length.cuh`.
+/// `Length` of `core.cuh`.
 #[derive(Clone, Copy, NoUninit)]
 #[repr(C)]
 pub(crate) struct DeviceLength {

@@ -1,18 +1,55 @@
-use super::Plan;
-use crate::cuda::{Address, DeviceLength, Gpu, KernelSpec, Target};
-use crate::kernels::Coverage;
-use crate::{Error, Result};
+//! Launching `reduce.cu`.
 
-pub(super) unsafe fn reduce(
-    _: &mut Gpu,
-    _: &Plan,
-    _: Address,
-    _: Address,
-    _: DeviceLength,
-) -> Result<()> {
-    Err(Error::Unavailable { reason: "reduce has no GPU back end".to_owned() })
+use bytemuck::NoUninit;
+
+use super::Plan;
+use crate::Result;
+use crate::cuda::tile_fold::{TileShape, folds};
+use crate::cuda::{Address, DeviceLength, Gpu, KernelSpec, Signals, Source, Target, embed, tune};
+use crate::kernels::Coverage;
+use crate::op::Fold;
+
+static SOURCE: Source = Source { entry: c"reduce", files: embed!["reduce.cu"], cooperative: false };
+
+#[derive(Clone, Copy, NoUninit)]
+#[repr(C)]
+struct Arguments {
+    input: Address,
+    output: Address,
+    length: DeviceLength,
+    signals: Signals,
+    seed: u64,
+    of_nothing: u64,
 }
 
-pub(crate) fn kernels(_: Target, _: Coverage) -> Vec<KernelSpec> {
-    Vec::new()
+fn shape(fold: Fold) -> TileShape {
+    TileShape {
+        threads: tune("T", 256),
+        rows: tune("R", 8),
+        blocks_per_sm: tune("B", if fold.output.size() == 8 { 3 } else { 4 }),
+        prefetch_bytes: tune("P", 0) << 10,
+        packed: fold.input,
+    }
+}
+
+/// # Safety
+/// `input` must hold `length.capacity` items and `output` one, of the plan's types.
+pub(super) unsafe fn reduce(
+    gpu: &mut Gpu,
+    plan: &Plan,
+    input: Address,
+    output: Address,
+    length: DeviceLength,
+) -> Result<()> {
+    let shape = shape(plan.fold);
+    let [kernel] = gpu.kernels([shape.spec(&SOURCE, gpu.target, plan.fold)])?;
+    let (blocks, signals) = shape.prepare(gpu, length.capacity)?;
+    let (seed, of_nothing) = (plan.seed.0, plan.of_nothing.0);
+    let arguments = Arguments { input, output, length, signals, seed, of_nothing };
+    // SAFETY: the kernel stays within the caller's arrays and the signals sized for its grid.
+    unsafe { gpu.launch(&kernel, blocks, &arguments) }
+}
+
+pub(crate) fn kernels(target: Target, coverage: Coverage) -> Vec<KernelSpec> {
+    folds(coverage).into_iter().map(|fold| shape(fold).spec(&SOURCE, target, fold)).collect()
 }

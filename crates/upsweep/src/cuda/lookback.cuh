@@ -1,0 +1,86 @@
+// The tree of `tree.cuh`, continued across the tiles of a launch in a single pass.
+//
+// Decoupled look-back (Merrill and Garland, 2016) stops at whichever prefix happens to be ready,
+// so its rounding depends on timing. Here tiles publish only totals, in levels of 32: each tile
+// its own, and the last tile of each group of 32, 1024, ... the group's. A tile's prefix is then
+// a fixed function of at most 31 totals a level, and no tile waits for a chain longer than the
+// number of levels.
+#pragma once
+#include "signals.cuh"
+#include "tree.cuh"
+
+// One warp's part in this, for the tile that its ticket names.
+template <class Op> class Lookback {
+    using Value = typename Op::Value;
+    static constexpr int LEVEL_BITS = 5;
+    // Enough for 2^25 - 1 tiles.
+    static constexpr int LEVELS = 5;
+
+    Slot<Value> *slots;
+    Ticket ticket;
+    // This lane's place in the tree of each level.
+    Value places[LEVELS];
+
+    // The tile's group at `level`, as a lane of the next larger group.
+    __forceinline__ u32 own_lane(int level) const {
+        return (ticket.number >> LEVEL_BITS * level) % LANES;
+    }
+
+    __forceinline__ bool has_level(int level) const {
+        return (ticket.number + 1) >> LEVEL_BITS * level != 0;
+    }
+
+    __forceinline__ bool closes_group(int level) const {
+        return (ticket.number + 1) % (1 << LEVEL_BITS * level) == 0;
+    }
+
+    __forceinline__ Slot<Value> &slot(int level, u32 lane) const {
+        u32 index = (ticket.number >> LEVEL_BITS * level) / LANES * LANES + lane;
+#pragma unroll
+        for (int lower = 0; lower < level; ++lower) index += gridDim.x >> LEVEL_BITS * lower;
+        return slots[index];
+    }
+
+  public:
+    __forceinline__ Lookback(const Signals &signals, Ticket ticket)
+        : slots(reinterpret_cast<Slot<Value> *>(signals.slot_words)), ticket(ticket) {}
+
+    // Publishes the tile's total, and those of the groups that it closes. With `wants_span` it
+    // also gathers what `span` needs; without, most tiles wait for nothing.
+    __forceinline__ void contribute(Value total, bool wants_span) {
+        u32 lane = lane_index();
+        if (lane == 0) slot(0, own_lane(0)).publish(total, ticket.tag);
+
+        // All levels are asked at once, since most totals are there at the first try.
+        bool arrived[LEVELS];
+#pragma unroll
+        for (int level = 0; level < LEVELS; ++level) {
+            places[level] = total;
+            arrived[level] = !(wants_span || closes_group(level + 1)) || lane >= own_lane(level) ||
+                             slot(level, lane).poll(places[level], ticket.tag);
+        }
+#pragma unroll
+        for (int level = 0; level < LEVELS; ++level) {
+            if (!has_level(level) || !(wants_span || closes_group(level + 1))) break;
+            while (!arrived[level]) arrived[level] = slot(level, lane).poll(places[level], ticket.tag);
+            places[level] = warp_tree_up<Op>(lane == own_lane(level) ? total : places[level]);
+            if (level + 1 < LEVELS && closes_group(level + 1)) {
+                total = __shfl_sync(ALL_LANES, places[level], LANES - 1);
+                if (lane == 0) slot(level + 1, own_lane(level + 1)).publish(total, ticket.tag);
+            }
+        }
+    }
+
+    // The prefixes at the tile's ends, given the one before the first tile.
+    __forceinline__ Span<Value> span(Value seed) const {
+        Span<Value> span = {seed, seed};
+#pragma unroll
+        for (int level = LEVELS - 1; level >= 0; --level) {
+            if (!has_level(level)) continue;
+            span = warp_tree_down<Op>(places[level], span);
+            span.before = __shfl_sync(ALL_LANES, span.before, own_lane(level));
+            span.after = __shfl_sync(ALL_LANES, span.after, own_lane(level));
+        }
+        return span;
+    }
+};

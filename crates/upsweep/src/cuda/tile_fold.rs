@@ -1,0 +1,99 @@
+//! The host's side of `tile_fold.cuh`, which scans and reductions are built on.
+
+use super::{Gpu, KernelSpec, Signals, Source, Target};
+use crate::element::{ElementType, Kind};
+use crate::kernels::Coverage;
+use crate::op::Fold;
+use crate::{Error, Op, Result};
+
+/// The bytes that a thread loads or stores with one instruction.
+const PACK_BYTES: usize = 16;
+
+/// What the levels of `lookback.cuh` can number.
+const MOST_TILES: u64 = (1 << 25) - 1;
+
+/// The shape of a tile. It changes the speed, never the result.
+#[derive(Clone, Copy)]
+pub(crate) struct TileShape {
+    pub threads: usize,
+    /// Packs a thread holds; a power of two.
+    pub rows: usize,
+    /// The blocks that should share a multiprocessor, which limits a thread's registers.
+    pub blocks_per_sm: usize,
+    /// How far ahead of its own tile a block asks L2 for input.
+    pub prefetch_bytes: usize,
+    /// The type of which [`PACK_BYTES`] make a pack.
+    pub packed: ElementType,
+}
+
+impl TileShape {
+    fn items(self) -> usize {
+        self.threads * self.rows * PACK_BYTES / self.packed.size()
+    }
+
+    pub fn spec(self, source: &'static Source, target: Target, fold: Fold) -> KernelSpec {
+        let Fold { input, output, op } = without_needless_signs(fold);
+        let op = match op {
+            Op::Add => "Add",
+            Op::Mul => "Mul",
+            Op::Min => "Min",
+            Op::Max => "Max",
+        };
+        KernelSpec::new(source, target, self.threads)
+            .name("INPUT", input.name())
+            .name("OUTPUT", output.name())
+            .name("OP", op)
+            .number("ROWS", self.rows)
+            .number("BLOCKS_PER_SM", self.blocks_per_sm)
+            .number("PREFETCH_TILES", self.prefetch_bytes / (self.threads * self.rows * PACK_BYTES))
+    }
+
+    /// The blocks of a launch on `capacity` items, and the signals that they need.
+    pub fn prepare(self, gpu: &mut Gpu, capacity: u64) -> Result<(u32, Signals)> {
+        let tiles = capacity.div_ceil(self.items() as u64).max(1);
+        if tiles > MOST_TILES {
+            let most = MOST_TILES * self.items() as u64;
+            return Err(Error::invalid(
+                "input",
+                format!("has {capacity} items; the most is {most}"),
+            ));
+        }
+        // Each level has a 32nd of the slots below it, and a slot up to two words.
+        let slots = tiles + tiles / 31;
+        Ok((tiles as u32, gpu.signals(2 * slots as usize)?))
+    }
+}
+
+/// Wrapping sums and products have the same bits signed or unsigned, so those share a kernel.
+fn without_needless_signs(fold: Fold) -> Fold {
+    if fold.output.kind() != Kind::Signed || !matches!(fold.op, Op::Add | Op::Mul) {
+        return fold;
+    }
+    let output = match fold.output.size() {
+        1 => ElementType::U8,
+        2 => ElementType::U16,
+        4 => ElementType::U32,
+        _ => ElementType::U64,
+    };
+    Fold { input: if fold.input == fold.output { output } else { fold.input }, output, ..fold }
+}
+
+/// The folds to compile ahead.
+pub(crate) fn folds(coverage: Coverage) -> Vec<Fold> {
+    use ElementType::*;
+    let covering = [
+        (U8, U8, Op::Add),
+        (I16, I16, Op::Min),
+        (U32, U32, Op::Add),
+        (F32, F32, Op::Add),
+        (U64, U64, Op::Add),
+        (F64, F64, Op::Max),
+        (I8, I64, Op::Mul),
+        (F16, F32, Op::Add),
+        (BF16, F64, Op::Add),
+    ];
+    match coverage {
+        Coverage::Covering => covering.map(|(input, output, op)| Fold { input, output, op }).into(),
+        Coverage::Full => Fold::all().collect(),
+    }
+}

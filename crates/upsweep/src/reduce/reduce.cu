@@ -1,0 +1,44 @@
+// A reduction in one launch: a scan in which only the last tile goes down its tree, and stores
+// only the last prefix.
+//
+// The host defines INPUT, OUTPUT, OP, ROWS, BLOCKS_PER_SM and PREFETCH_TILES.
+#include "op.cuh"
+#include "tile_fold.cuh"
+
+constexpr int VECTOR = 16 / sizeof(INPUT);
+using Tile = TileFold<INPUT, OP<OUTPUT>, VECTOR>;
+using Value = Tile::Value;
+
+struct Arguments {
+    const INPUT *input;
+    OUTPUT *output;
+    Length length;
+    Signals signals;
+    u64 seed;
+    u64 of_nothing;
+};
+
+extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM) reduce(Arguments arguments) {
+    u64 length = arguments.length.get();
+    Ticket ticket = arguments.signals.draw_ticket();
+    u64 start = u64(ticket.number) * Tile::ITEMS;
+    if (length == 0 && start == 0 && threadIdx.x == 0) {
+        *arguments.output = from_low_bytes<OUTPUT>(arguments.of_nothing);
+    }
+    if (start >= length) return;
+
+    bool is_last = start + Tile::ITEMS >= length;
+    Tile tile({arguments.input, length, false}, ticket.number);
+    tile.go_up(arguments.signals, ticket, from_low_bytes<OUTPUT>(arguments.seed), is_last);
+    // Counted from the warp's first item. It wraps for the warps past the end.
+    u64 last = length - 1 - tile.warp_start;
+    if (!is_last || last >= Tile::WARP_ITEMS) return;
+
+    int wanted = int(last) - lane_index() * VECTOR;
+    tile.go_down([&](int row, Value, const Value(&prefixes)[VECTOR]) {
+#pragma unroll
+        for (int i = 0; i < VECTOR; ++i) {
+            if (row * Tile::ROW_ITEMS + i == wanted) *arguments.output = OUTPUT(prefixes[i]);
+        }
+    });
+}
