@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 
 use rayon::ThreadPool;
 
-use super::{HostMemory, Simd};
+use super::{HostMemory, Simd, Team};
 use crate::Result;
 use crate::runtime::lock;
 
@@ -63,16 +63,16 @@ pub(crate) struct Cpu<'a> {
 }
 
 impl Cpu<'_> {
-    pub fn threads(&self) -> usize {
-        self.stream.device.threads()
+    /// How many workers to give a job that has `shares` pieces each worth waking a thread for.
+    #[inline]
+    pub fn workers(&self, shares: usize) -> usize {
+        // Asking for the number of threads would start rayon's global pool.
+        if shares < 2 { 1 } else { shares.min(self.stream.device.threads()) }
     }
 
-    /// Runs `work` so that rayon calls within it use the device's pool.
-    pub fn install<R: Send>(&self, work: impl FnOnce() -> R + Send) -> R {
-        match &self.stream.device.pool {
-            Some(pool) => pool.install(work),
-            None => work(),
-        }
+    /// The calling thread and `workers - 1` from the device's pool.
+    pub fn team(&self, workers: usize) -> Team<'_> {
+        Team::new(self.stream.device.pool.as_deref(), workers)
     }
 
     /// At least `bytes` initialised bytes, aligned to [`HostMemory::ALIGNMENT`], which are valid

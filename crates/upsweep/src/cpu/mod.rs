@@ -1,9 +1,18 @@
 //! Steps that the CPU algorithms share.
 
+mod cache;
 mod context;
+pub(crate) mod fold;
 mod memory;
 mod simd;
+mod team;
+#[cfg(test)]
+pub(crate) mod testing;
 
+pub(crate) use cache::{CACHE_LINE, finish_streaming, prefetch_range, stream_bytes, stream_lines};
 pub(crate) use context::{Cpu, CpuDevice, CpuStream};
 pub(crate) use memory::HostMemory;
 pub(crate) use simd::Simd;
+#[cfg(target_arch = "x86_64")]
+pub(crate) use simd::{with_avx2, with_avx512};
+pub(crate) use team::{SharedPtr, Team};

@@ -32,15 +32,56 @@ impl Simd {
         }
     }
 
+    /// Runs `body` with this level's instructions enabled, so that its loops are vectorised for
+    /// them. Mark it `#[inline(always)]`: only code that is inlined gets them.
+    #[inline(always)]
+    pub fn vectorize<R>(self, body: impl FnOnce() -> R) -> R {
+        match self {
+            #[cfg(target_arch = "x86_64")]
+            // SAFETY: levels come from `supported`.
+            Self::Avx512 => unsafe { with_avx512(body) },
+            #[cfg(target_arch = "x86_64")]
+            // SAFETY: as above.
+            Self::Avx2 => unsafe { with_avx2(body) },
+            _ => body(),
+        }
+    }
+
     fn is_supported(self) -> bool {
         match self {
             Self::Portable => true,
             #[cfg(target_arch = "x86_64")]
-            Self::Avx2 => is_x86_feature_detected!("avx2"),
+            Self::Avx2 => {
+                is_x86_feature_detected!("avx2")
+                    && is_x86_feature_detected!("bmi1")
+                    && is_x86_feature_detected!("bmi2")
+                    && is_x86_feature_detected!("f16c")
+                    && is_x86_feature_detected!("lzcnt")
+                    && is_x86_feature_detected!("popcnt")
+            }
             #[cfg(target_arch = "x86_64")]
-            Self::Avx512 => is_x86_feature_detected!("avx512bw"),
+            Self::Avx512 => {
+                Self::Avx2.is_supported()
+                    && is_x86_feature_detected!("avx512bw")
+                    && is_x86_feature_detected!("avx512dq")
+                    && is_x86_feature_detected!("avx512vl")
+            }
             #[cfg(not(target_arch = "x86_64"))]
             _ => false,
         }
     }
+}
+
+/// [`Simd::vectorize`] for a body that is written for AVX2 alone.
+#[cfg(target_arch = "x86_64")]
+#[target_feature(enable = "avx2,bmi1,bmi2,f16c,lzcnt,popcnt")]
+pub(crate) fn with_avx2<R>(body: impl FnOnce() -> R) -> R {
+    body()
+}
+
+/// [`Simd::vectorize`] for a body that is written for AVX-512 alone.
+#[cfg(target_arch = "x86_64")]
+#[target_feature(enable = "avx512bw,avx512dq,avx512vl,bmi1,bmi2,lzcnt,popcnt")]
+pub(crate) fn with_avx512<R>(body: impl FnOnce() -> R) -> R {
+    body()
 }

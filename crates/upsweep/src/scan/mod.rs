@@ -34,7 +34,7 @@
 //!
 //! An exclusive scan writes `prefix(i)` at `i`, an inclusive scan `prefix(i + 1)`, and a
 //! [reduction](crate::reduce) of `n` items is `prefix(n)`. No item passes through more than
-//! `log2(n) + 1` roundings, where a plain loop's first item passes through `n`.
+//! `2 log2(n) + 1` roundings, where a plain loop's first item passes through `n`.
 
 mod cpu;
 pub(crate) mod cuda;

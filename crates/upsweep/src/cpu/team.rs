@@ -1,0 +1,99 @@
+//! Runs a step on several threads.
+//!
+//! The calling thread is the first worker, so work begins before any other has woken. Steps are
+//! trait objects: this code compiles once, and a call costs nothing beside the step's work.
+
+use std::ops::Range;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use rayon::ThreadPool;
+
+/// Some numbered workers. A worker's number says which scratch memory is its own.
+#[derive(Clone, Copy)]
+pub(crate) struct Team<'a> {
+    /// Where all but the first run; rayon's current pool if none.
+    pool: Option<&'a ThreadPool>,
+    first: usize,
+    len: usize,
+}
+
+impl<'a> Team<'a> {
+    /// Workers `0..len`, at least one.
+    pub fn new(pool: Option<&'a ThreadPool>, len: usize) -> Self {
+        Team { pool, first: 0, len: len.max(1) }
+    }
+
+    /// The current thread, as the given worker.
+    pub fn alone(worker: usize) -> Self {
+        Team { pool: None, first: worker, len: 1 }
+    }
+
+    pub fn len(self) -> usize {
+        self.len
+    }
+
+    pub fn workers(self) -> Range<usize> {
+        self.first..self.first + self.len
+    }
+
+    /// Calls `step(worker)` once for each worker, and returns when all have.
+    ///
+    /// A small or busy pool may make the calls one after another, so a step may wait only for
+    /// work that another has already begun.
+    pub fn run(self, step: &(dyn Fn(usize) + Sync)) {
+        if self.len == 1 {
+            return step(self.first);
+        }
+        match self.pool {
+            Some(pool) => pool.in_place_scope(|scope| self.start(scope, step)),
+            None => rayon::in_place_scope(|scope| self.start(scope, step)),
+        }
+    }
+
+    fn start<'s>(self, scope: &rayon::Scope<'s>, step: &'s (dyn Fn(usize) + Sync)) {
+        for worker in self.workers().skip(1) {
+            scope.spawn(move |_| step(worker));
+        }
+        step(self.first);
+    }
+
+    /// Calls `step(worker, task)` for each task below `tasks`, on whichever worker is free.
+    pub fn for_each(self, tasks: usize, step: &(dyn Fn(usize, usize) + Sync)) {
+        let next = AtomicUsize::new(0);
+        self.run(&|worker| {
+            let tickets = std::iter::repeat_with(|| next.fetch_add(1, Relaxed));
+            tickets.take_while(|&task| task < tasks).for_each(|task| step(worker, task));
+        });
+    }
+
+    /// Cuts `range` into a stripe for each worker, in their order, and calls `step(worker, stripe)`.
+    /// Stripes differ in length by at most one.
+    pub fn for_each_stripe(self, range: Range<usize>, step: &(dyn Fn(usize, Range<usize>) + Sync)) {
+        let (share, extra) = (range.len() / self.len, range.len() % self.len);
+        let start = |rank: usize| range.start + rank * share + rank.min(extra);
+        self.run(&|worker| {
+            step(worker, start(worker - self.first)..start(worker - self.first + 1))
+        });
+    }
+}
+
+/// An address that workers share. Whoever uses it must keep them to separate parts.
+#[derive(Clone, Copy)]
+pub(crate) struct SharedPtr(*mut u8);
+
+// SAFETY: it is only an address; using it takes `unsafe` code, which answers for races.
+unsafe impl Send for SharedPtr {}
+// SAFETY: as above.
+unsafe impl Sync for SharedPtr {}
+
+impl SharedPtr {
+    #[inline]
+    pub fn new(address: *const u8) -> Self {
+        SharedPtr(address.cast_mut())
+    }
+
+    #[inline]
+    pub fn get(self) -> *mut u8 {
+        self.0
+    }
+}

@@ -1,0 +1,204 @@
+//! The CPU's scan, which reads its input from memory once.
+//!
+//! Workers take chunks in order. Each totals its chunk and publishes that, folds in the totals of
+//! the chunks that others took meanwhile, and scans its own from the cache while the next one
+//! arrives. Only totals are shared, so no chain of prefixes runs from worker to worker, and since
+//! chunks are blocks of the tree, the bits do not depend on who took which.
+
+mod kernel;
+#[cfg(test)]
+mod tests;
+
+use std::ops::Range;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
+use std::{hint, ptr, slice, thread};
+
+use self::kernel::Run;
+use super::Plan;
+use crate::Result;
+use crate::cpu::fold::{CHUNK_BYTES, Folder, Tree};
+use crate::cpu::{self, Cpu, SharedPtr};
+
+/// The fewest chunks for a worker: less is over before another thread has woken.
+const WORKER_CHUNKS: usize = 4;
+
+/// An output this large would not stay in the last-level cache beside its input.
+const STREAMING_BYTES: usize = 16 << 20;
+
+/// Polls of a missing total before suspecting that its worker has lost its core.
+const SPINS: u32 = 256;
+
+/// # Safety
+/// `input` and `output` hold `len` aligned items of the plan's types, and are the same or apart.
+pub(super) unsafe fn scan(
+    cpu: &mut Cpu,
+    plan: &Plan,
+    input: *const u8,
+    output: *mut u8,
+    len: usize,
+) -> Result<()> {
+    let folder = Folder::new(cpu.simd, plan.fold);
+    let bytes = len * folder.output_size();
+    // In place, the lines are in the cache already.
+    let stores = if bytes < STREAMING_BYTES || input == output {
+        Stores::Cached
+    } else if (output.addr() + if plan.backward { bytes } else { 0 }).is_multiple_of(16) {
+        Stores::Streamed
+    } else {
+        Stores::Buffered
+    };
+    let chunks = bytes.div_ceil(CHUNK_BYTES);
+    let workers = folder.workers(cpu, len, WORKER_CHUNKS);
+
+    let buffer_bytes = if folder.widens() || stores == Stores::Buffered { CHUNK_BYTES } else { 0 };
+    let totals = if workers > 1 { chunks } else { 0 };
+    let scratch_bytes = workers * buffer_bytes + totals * size_of::<Published>();
+    let scratch = if scratch_bytes > 0 { cpu.scratch(scratch_bytes)? } else { ptr::null_mut() };
+    let [input, output, buffers] = [input, output, scratch].map(SharedPtr::new);
+    let scan = Scan { plan, folder, stores, input, output, len, buffers, buffer_bytes };
+
+    // SAFETY: the caller's contract. The totals lie after the buffers, and zeros are valid ones.
+    unsafe {
+        if workers == 1 {
+            let mut tree = folder.tree(plan.seed);
+            (0..chunks).for_each(|chunk| scan.finish(&mut tree, scan.load(0, chunk), chunk + 1));
+        } else {
+            let totals = scratch.add(workers * buffer_bytes).cast::<Published>();
+            totals.write_bytes(0, chunks);
+            let (totals, tickets) = (slice::from_raw_parts(totals, chunks), AtomicUsize::new(0));
+            cpu.team(workers).run(&|worker| scan.work(worker, &tickets, totals));
+        }
+    }
+    Ok(())
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Stores {
+    Cached,
+    /// Past the cache, straight from the kernel.
+    Streamed,
+    /// Past the cache by way of the worker's buffer, for an output that is not aligned.
+    Buffered,
+}
+
+/// A chunk's total, once it is known.
+struct Published {
+    total: AtomicU64,
+    ready: AtomicBool,
+}
+
+impl Published {
+    fn set(&self, total: u64) {
+        self.total.store(total, Relaxed);
+        self.ready.store(true, Release);
+    }
+
+    fn wait(&self) -> u64 {
+        let mut spins = 0;
+        while !self.ready.load(Acquire) {
+            if spins < SPINS {
+                spins += 1;
+                hint::spin_loop();
+            } else {
+                thread::yield_now();
+            }
+        }
+        self.total.load(Relaxed)
+    }
+}
+
+struct Scan<'a> {
+    plan: &'a Plan,
+    folder: Folder,
+    stores: Stores,
+    input: SharedPtr,
+    output: SharedPtr,
+    len: usize,
+    /// For each worker, `buffer_bytes` bytes.
+    buffers: SharedPtr,
+    buffer_bytes: usize,
+}
+
+/// A chunk whose items are of the output type.
+struct Loaded {
+    place: Range<usize>,
+    items: *const u8,
+    buffer: *mut u8,
+}
+
+impl Scan<'_> {
+    /// Takes chunks until none is left.
+    ///
+    /// Only a running worker takes a ticket, and it waits only for earlier chunks than any that it
+    /// holds. So the earliest unfinished chunk always proceeds, however few threads the pool has.
+    unsafe fn work(&self, worker: usize, tickets: &AtomicUsize, totals: &[Published]) {
+        let (folder, chunk_len) = (&self.folder, self.folder.chunk_len());
+        let mut tree = folder.tree(self.plan.seed);
+        let (mut folded, mut chunk) = (0, tickets.fetch_add(1, Relaxed));
+        while chunk < totals.len() {
+            // SAFETY: the ticket makes the chunk this worker's. All but the last are whole.
+            unsafe {
+                let loaded = self.load(worker, chunk);
+                if chunk + 1 < totals.len() {
+                    totals[chunk].set(folder.total(loaded.items, chunk_len));
+                }
+                for earlier in &totals[folded..chunk] {
+                    folder.push(&mut tree, chunk_len, earlier.wait());
+                }
+                let next = tickets.fetch_add(1, Relaxed);
+                self.finish(&mut tree, loaded, next);
+                (folded, chunk) = (chunk + 1, next);
+            }
+        }
+    }
+
+    /// The indices of a chunk's items. Chunks count from where the scan starts.
+    #[inline]
+    fn place(&self, chunk: usize) -> Range<usize> {
+        let [start, end] =
+            [chunk, chunk + 1].map(|chunk| (chunk * self.folder.chunk_len()).min(self.len));
+        if self.plan.backward { self.len - end..self.len - start } else { start..end }
+    }
+
+    #[inline]
+    unsafe fn load(&self, worker: usize, chunk: usize) -> Loaded {
+        let place = self.place(chunk);
+        let buffer = self.buffers.get().wrapping_add(worker * self.buffer_bytes);
+        // SAFETY: the chunk lies within the input, and a fold that widens has buffers.
+        let items = unsafe { self.folder.widened(self.input_at(place.start), place.len(), buffer) };
+        Loaded { place, items, buffer }
+    }
+
+    /// Scans a chunk into the output, and meanwhile fetches chunk `next` if there is one.
+    #[inline]
+    unsafe fn finish(&self, tree: &mut Tree, Loaded { place, items, buffer }: Loaded, next: usize) {
+        let (folder, next) = (&self.folder, self.place(next));
+        let output = self.output.get().wrapping_add(place.start * folder.output_size());
+        let run = Run {
+            tree,
+            input: items,
+            output: if self.stores == Stores::Buffered { buffer } else { output },
+            len: place.len(),
+            exclusive: self.plan.exclusive,
+            backward: self.plan.backward,
+            stream: self.stores == Stores::Streamed,
+            ahead: self.input_at(if next.is_empty() { place.start } else { next.start }),
+            ahead_size: folder.input_size(),
+        };
+        // SAFETY: the chunk is the caller's, and whole chunks keep the output's alignment.
+        unsafe {
+            folder.run(run);
+            if self.stores == Stores::Buffered {
+                cpu::stream_bytes(folder.simd, buffer, output, place.len() * folder.output_size());
+            }
+        }
+        if self.stores != Stores::Cached {
+            cpu::finish_streaming();
+        }
+    }
+
+    fn input_at(&self, index: usize) -> *const u8 {
+        self.input.get().wrapping_add(index * self.folder.input_size())
+    }
+}
