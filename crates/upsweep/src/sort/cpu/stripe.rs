@@ -1,0 +1,162 @@
+//! Deals one worker's stripe of the input into buckets, and collects a bucket again.
+//!
+//! As in IPS4o (Axtmann et al., 2022), items gather in a buffer for each bucket, and a full buffer
+//! is written out as the stripe's next block. So no pass is needed to count the buckets first,
+//! and memory is written in one stream, past the cache. The blocks of a bucket form a chain, which
+//! keeps their order: the split is stable.
+
+use std::ops::Range;
+
+use super::classifier::Classifier;
+use super::columns::{Columns, with_item_size};
+use super::workspace::{SplitSpace, Workspace};
+use crate::cpu::{self, CACHE_LINE, Simd};
+
+/// Items in a block. Each full block costs a mispredicted branch, and later a cache miss.
+pub(super) const BLOCK: usize = 128;
+
+/// Keys classified at a time: they and their bucket numbers stay in the L1 cache.
+const BATCH: usize = 256;
+
+/// How far ahead of the copy to fetch a chain's blocks.
+const PREFETCH_BYTES: usize = 4096;
+
+/// The full blocks that one stripe gave to one bucket, linked from the last to the first.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Chain {
+    last: usize,
+    blocks: usize,
+}
+
+/// One worker's share of a split.
+#[derive(Clone, Copy)]
+pub(super) struct Stripe<'a> {
+    workspace: &'a Workspace,
+    space: SplitSpace,
+}
+
+impl<'a> Stripe<'a> {
+    pub fn of(workspace: &'a Workspace, worker: usize) -> Self {
+        Stripe { workspace, space: workspace.split_space(worker) }
+    }
+
+    /// Deals `input[range]` into `buckets` buckets.
+    ///
+    /// # Safety
+    /// `input` is valid over `range`, and `classifier` has that many buckets. No other thread
+    /// uses this worker's space, and no range that overlaps this one is being split.
+    pub unsafe fn deal(
+        self,
+        simd: Simd,
+        classifier: &Classifier,
+        buckets: usize,
+        input: Columns,
+        range: Range<usize>,
+    ) {
+        let SplitSpace { buffers, ends, chains, .. } = self.space;
+        // Rounding both the start and the number of blocks down keeps ranges' blocks apart.
+        let mut next_blocks = [range.start / BLOCK; 2];
+        let mut batch = [0; BATCH];
+        // SAFETY: the caller's contract. Every column fills its buffers at the same items, so
+        // the chains made for the keys hold for the values too.
+        unsafe {
+            for bucket in 0..buckets {
+                *chains.add(bucket) = Chain::default();
+                ends.iter().for_each(|ends| *ends.add(bucket) = (bucket * BLOCK) as u32);
+            }
+            for start in range.clone().step_by(BATCH) {
+                let batch = &mut batch[..BATCH.min(range.end - start)];
+                classifier.classify(input.keys.at(start), batch);
+                let columns = input.iter().zip(buffers.iter()).zip(self.workspace.blocks.iter());
+                for (column, ((items, buffers), blocks)) in columns.enumerate() {
+                    let mut flush = |bucket: usize| {
+                        let block = next_blocks[column];
+                        next_blocks[column] += 1;
+                        let (from, to) = (buffers.at(bucket * BLOCK), blocks.at(block * BLOCK));
+                        cpu::stream_lines(simd, from, to, BLOCK * items.size / CACHE_LINE);
+                        if column == 0 {
+                            let chain = &mut *chains.add(bucket);
+                            *self.workspace.link(block) = chain.last;
+                            *chain = Chain { last: block, blocks: chain.blocks + 1 };
+                        }
+                    };
+                    cpu::prefetch_range(items.at(start + 2 * BATCH), BATCH * items.size);
+                    with_item_size!(items.size, SIZE => {
+                        scatter::<SIZE>(batch, items.at(start), buffers.at(0), ends[column], &mut flush)
+                    });
+                }
+            }
+        }
+        cpu::finish_streaming();
+    }
+
+    /// The items that were dealt to `bucket`.
+    ///
+    /// # Safety
+    /// `deal` has returned, and had such a bucket.
+    pub unsafe fn len(self, bucket: usize) -> usize {
+        // SAFETY: the caller's contract.
+        unsafe { (*self.space.chains.add(bucket)).blocks * BLOCK + self.buffered(bucket) }
+    }
+
+    unsafe fn buffered(self, bucket: usize) -> usize {
+        // SAFETY: as `len`.
+        unsafe { *self.space.ends[0].add(bucket) as usize % BLOCK }
+    }
+
+    /// Copies the items of `bucket` to `output`, in their input order, and returns their number.
+    ///
+    /// # Safety
+    /// As [`len`](Self::len), and `output` is valid for that many items.
+    pub unsafe fn collect(self, bucket: usize, output: Columns) -> usize {
+        let blocks = self.workspace.blocks;
+        let distance = PREFETCH_BYTES.div_ceil(BLOCK * (blocks.keys.size + blocks.values.size));
+        // SAFETY: the caller's contract. Each walk follows exactly `chain.blocks` links.
+        unsafe {
+            let chain = *self.space.chains.add(bucket);
+            let (mut fetched, mut copied) = (chain.last, chain.last);
+            for step in 0..chain.blocks + distance {
+                if step < chain.blocks {
+                    for column in blocks.iter() {
+                        cpu::prefetch_range(column.at(fetched * BLOCK), BLOCK * column.size);
+                    }
+                    fetched = *self.workspace.link(fetched);
+                }
+                if step >= distance {
+                    let place = chain.blocks + distance - 1 - step;
+                    blocks.skip(copied * BLOCK).copy_to(output.skip(place * BLOCK), BLOCK);
+                    copied = *self.workspace.link(copied);
+                }
+            }
+            let buffer = self.space.buffers.skip(bucket * BLOCK);
+            buffer.copy_to(output.skip(chain.blocks * BLOCK), self.buffered(bucket));
+            self.len(bucket)
+        }
+    }
+}
+
+/// Appends each item to its bucket's buffer, and calls `flush` with a bucket whose buffer is full.
+#[inline(never)]
+unsafe fn scatter<const SIZE: usize>(
+    buckets: &[u16],
+    items: *const u8,
+    buffers: *mut u8,
+    ends: *mut u32,
+    flush: &mut dyn FnMut(usize),
+) {
+    let (items, buffers) = (items.cast::<[u8; SIZE]>(), buffers.cast::<[u8; SIZE]>());
+    for (index, &bucket) in buckets.iter().enumerate() {
+        let bucket = usize::from(bucket);
+        // SAFETY: the caller has an item for each entry of `buckets`, and a buffer and an end
+        // for each bucket. An end never leaves its buffer.
+        unsafe {
+            let end = *ends.add(bucket);
+            buffers.add(end as usize).copy_from_nonoverlapping(items.add(index), 1);
+            *ends.add(bucket) = end + 1;
+            if (end + 1) % BLOCK as u32 == 0 {
+                *ends.add(bucket) = end + 1 - BLOCK as u32;
+                flush(bucket);
+            }
+        }
+    }
+}

@@ -1,0 +1,68 @@
+//! Sorts unsigned words that fit the cache. Every sort ends here, whatever its keys and values.
+
+#[cfg(target_arch = "x86_64")]
+mod avx2;
+#[cfg(target_arch = "x86_64")]
+mod avx512;
+#[cfg(target_arch = "x86_64")]
+mod network;
+#[cfg(target_arch = "x86_64")]
+mod quicksort;
+mod radix;
+#[cfg(target_arch = "x86_64")]
+mod vector;
+
+use super::keys::{Bounds, Unsigned};
+use crate::cpu::Simd;
+
+/// Words to sort, with the memory that sorting them needs.
+#[derive(Clone, Copy)]
+pub(super) struct Run<W> {
+    /// The words. They are overwritten.
+    pub words: *mut W,
+    /// Room for as many words, apart from `words`.
+    pub spare: *mut W,
+    /// Where the sorted words go: `words`, `spare`, or memory apart from both.
+    pub output: *mut W,
+    pub len: usize,
+    /// No word lies outside these. They need not be tight.
+    pub bounds: Bounds,
+}
+
+/// A width that has sorting kernels: 32 or 64 bits.
+pub(super) trait Word: Unsigned {
+    /// Sorts `run` into ascending order.
+    ///
+    /// # Safety
+    /// The pointers are aligned, valid for `run.len` words and related as [`Run`] says.
+    unsafe fn sort(simd: Simd, run: Run<Self>);
+}
+
+impl Word for u32 {
+    unsafe fn sort(simd: Simd, run: Run<u32>) {
+        // SAFETY: the caller's contract, and a `Simd` names only what the processor has.
+        unsafe {
+            match simd {
+                #[cfg(target_arch = "x86_64")]
+                Simd::Avx512 => quicksort::sort::<avx512::U32x16>(run),
+                #[cfg(target_arch = "x86_64")]
+                Simd::Avx2 => quicksort::sort::<avx2::U32x8>(run),
+                _ => radix::sort(run),
+            }
+        }
+    }
+}
+
+impl Word for u64 {
+    unsafe fn sort(simd: Simd, run: Run<u64>) {
+        // SAFETY: the caller's contract, and a `Simd` names only what the processor has.
+        unsafe {
+            match simd {
+                #[cfg(target_arch = "x86_64")]
+                Simd::Avx512 => quicksort::sort::<avx512::U64x8>(run),
+                // AVX2 has four such lanes and no minimum for them, so counting is faster.
+                _ => radix::sort(run),
+            }
+        }
+    }
+}
