@@ -17,13 +17,6 @@ pub(crate) use upsweep_cuda::DeviceAddress as Address;
 
 /// TUNE
 pub(crate) fn tune(name: &str, default: usize) -> usize {
-    static TUNE: std::sync::LazyLock<Vec<(String, usize)>> = std::sync::LazyLock::new(|| {
-        std::env::var("TUNE")
-            .unwrap_or_default()
-            .split(',')
-            .filter_map(|p| p.split_once('='))
-            .map(|(k, v)| (k.to_owned(), v.parse().unwrap()))
-            .collect()
-    });
-    TUNE.iter().find(|p| p.0 == name).map_or(default, |p| p.1)
+    let Ok(text) = std::env::var("TUNE") else { return default };
+    text.split(',').filter_map(|p| p.split_once('=')).find(|p| p.0 == name).map_or(default, |p| p.1.parse().unwrap())
 }

@@ -31,13 +31,10 @@ template <class T, int N> struct alignas(sizeof(T) * N) Pack {
         return of([&](int i) { return (*this)[N - 1 - i]; });
     }
 
-    // Makes the compiler forget what it has derived from the items, so that it computes that
-    // again rather than keeping it in registers.
-    __forceinline__ void forget_derived() {
+    // Makes the compiler unpack the items again rather than keep each in a register meanwhile.
+    // It must be unable to tell that `zero` is zero.
+    __forceinline__ void forget_unpacked(u32 zero) {
 #pragma unroll
-        for (Word &word : words) {
-            if constexpr (sizeof(Word) == 8) asm volatile("" : "+l"(word));
-            if constexpr (sizeof(Word) == 4) asm volatile("" : "+r"(word));
-        }
+        for (Word &word : words) word ^= zero;
     }
 };

@@ -72,7 +72,6 @@ template <class Input, class Op, int VECTOR> class TileFold {
             Value items[VECTOR];
             sum_pack(row, items);
             places[row] = warp_tree_up<Op>(items[VECTOR - 1]);
-            packs[row].forget_derived();
         }
         // The last lane holds the rows' totals, so the tree over the rows is its alone.
         if (lane_index() == LANES - 1) {
@@ -93,6 +92,10 @@ template <class Input, class Op, int VECTOR> class TileFold {
         if (wants_span) {
             __syncthreads();
             warp_span = warp_spans[warp_index()];
+        }
+        if constexpr (sizeof(Input) < sizeof(Value)) {
+#pragma unroll
+            for (Items &pack : packs) pack.forget_unpacked(ticket.number >> 31);
         }
     }
 

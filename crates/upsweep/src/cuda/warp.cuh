@@ -1,0 +1,59 @@
+// Steps on unsigned words that a whole warp takes together.
+#pragma once
+#include "core.cuh"
+
+__forceinline__ u32 lanes_below() { return (1u << lane_index()) - 1; }
+
+template <class T> __forceinline__ T warp_inclusive_sum(T value) {
+#pragma unroll
+    for (int distance = 1; distance < LANES; distance *= 2) {
+        T earlier = __shfl_up_sync(ALL_LANES, value, distance);
+        if (lane_index() >= distance) value += earlier;
+    }
+    return value;
+}
+
+template <class T, class Combine> __forceinline__ T warp_butterfly(T value, Combine combine) {
+#pragma unroll
+    for (int distance = 1; distance < LANES; distance *= 2) {
+        value = combine(value, __shfl_xor_sync(ALL_LANES, value, distance));
+    }
+    return value;
+}
+
+// Every lane gets the result of these.
+template <class T> __forceinline__ T warp_sum(T value) {
+    return warp_butterfly(value, [](T left, T right) { return left + right; });
+}
+
+template <class T> __forceinline__ T warp_max(T value) {
+    return warp_butterfly(value, [](T left, T right) { return max(left, right); });
+}
+
+#if HOPPER
+__forceinline__ u32 warp_sum(u32 value) { return __reduce_add_sync(ALL_LANES, value); }
+__forceinline__ u32 warp_max(u32 value) { return __reduce_max_sync(ALL_LANES, value); }
+
+__forceinline__ u64 warp_max(u64 value) {
+    u32 high = warp_max(u32(value >> 32));
+    return u64(high) << 32 | warp_max(value >> 32 == high ? u32(value) : 0);
+}
+#endif
+
+template <class T> __forceinline__ T warp_min(T value) { return ~warp_max(T(~value)); }
+
+// The lanes whose `word` has the same low BITS bits as this lane's. A vote a bit is faster than
+// the `match` instruction, which takes a turn for each distinct word.
+template <int BITS> __forceinline__ u32 matching_lanes(u32 word) {
+    u32 differing = 0;
+#pragma unroll
+    for (int bit = 0; bit < BITS; ++bit) {
+        u32 others;
+        asm volatile("{ .reg .pred set; setp.ne.u32 set, %1, 0;"
+                     "  vote.sync.ballot.b32 %0, set, 0xffffffff; @set not.b32 %0, %0; }"
+                     : "=r"(others)
+                     : "r"(word & 1 << bit));
+        differing |= others;
+    }
+    return ~differing;
+}

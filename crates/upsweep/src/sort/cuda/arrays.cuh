@@ -1,0 +1,84 @@
+// What is sorted, by which order, and where it lies on its way.
+//
+// The host defines KEY, FLOAT_KEYS, STABLE, INDICES, VALUE_BYTES (0 for none) and VALUE_ALIGNMENT.
+#pragma once
+#include "core.cuh"
+
+using Key = KEY;
+// A key in a register, or its image.
+using Word = If<sizeof(Key) == 8, u64, u32>;
+
+constexpr bool HAS_VALUES = VALUE_BYTES > 0;
+
+struct alignas(VALUE_ALIGNMENT) Value {
+    using Part = Unsigned<VALUE_ALIGNMENT>;
+    Part parts[HAS_VALUES ? VALUE_BYTES / sizeof(Part) : 1];
+};
+
+// Some values in a row. An argsort's are their own indices until they have moved.
+struct Values {
+    const Value *stored;
+    u64 first_index;
+
+    __forceinline__ Value operator[](u32 i) const {
+        return INDICES && !stored ? Value{{Value::Part(first_index + i)}} : stored[i];
+    }
+};
+
+// An item has the same index in each of these. A sort in place starts at OUTPUT.
+enum Place : u32 { INPUT, OUTPUT, SCRATCH };
+
+// `KeyMap` of `key_map.rs`.
+struct KeyMap {
+    u64 negative_flip;
+    u64 flip;
+    u64 mask;
+    u64 offset;
+};
+
+struct Arrays {
+    Key *keys[3];
+    Value *values[3];
+    Length length;
+    KeyMap map;
+    // The bits of `map.mask`.
+    u16 first_bit;
+    u16 bit_count;
+    Place first_place;
+
+    static __forceinline__ Word sign_spread(Word key) { return 0 - (key >> (8 * sizeof(Key) - 1)); }
+
+    // Images ascend in the order of the sort, and lie below 2^bit_count.
+    __forceinline__ Word image(Word key) const {
+        if (FLOAT_KEYS) key ^= sign_spread(key) & Word(map.negative_flip);
+        key ^= Word(map.flip);
+        if (STABLE) key = (key & Word(map.mask)) >> first_bit;
+        return FLOAT_KEYS ? Key(key + Word(map.offset)) : key;
+    }
+
+    __forceinline__ bool images_tell_keys() const {
+        return !STABLE || bit_count == 8 * sizeof(Key);
+    }
+
+    __forceinline__ Key key_of(Word image) const {
+        if (!FLOAT_KEYS) return image ^ Word(map.flip);
+        Word key = Key(image - Word(map.offset)) ^ Word(map.flip);
+        return key ^ (sign_spread(key) & Word(map.negative_flip));
+    }
+
+    static __forceinline__ bool stores_values(Place place) {
+        return HAS_VALUES && !(INDICES && place == INPUT);
+    }
+
+    __forceinline__ Values values_from(Place place, u64 index) const {
+        return {stores_values(place) ? values[place] + index : nullptr, index};
+    }
+
+    __forceinline__ void prefetch_keys(Place place, u64 start, u32 count) const {
+        prefetch(keys[place] + start, count);
+    }
+
+    __forceinline__ void prefetch_values(Place place, u64 start, u32 count) const {
+        if (stores_values(place)) prefetch(values[place] + start, count);
+    }
+};

@@ -1,0 +1,122 @@
+// The first two steps of a level: counting digits, and deciding what to do with each segment.
+#pragma once
+#include "block.cuh"
+#include "level.cuh"
+#include "rows.cuh"
+
+__forceinline__ u32 segment_of_tile(const Level &level, u32 tile) {
+    __shared__ u32 found;
+    for (u32 index = threadIdx.x; index < level.segment_count; index += THREADS) {
+        if (level.segment(index).first_tile <= tile && tile < level.end_tile(index)) found = index;
+    }
+    __syncthreads();
+    return found;
+}
+
+// Counts the tiles from `tile` to `end`, which are all of one segment.
+__forceinline__ void count_tiles(const Level &level, u32 segment_index, u32 tile, u32 end,
+                                 u32 *counts) {
+    const Arrays &arrays = level.arguments.arrays;
+    Segment &segment = level.segment(segment_index);
+    Digits digits = segment.digits();
+    u64 offset = level.offset(tile, segment.first_tile);
+    const Key *keys = arrays.keys[segment.place] + segment.start + offset;
+    u64 left = segment.bits == 0 ? 0 : segment.count - offset;
+    auto extent = Extent<Word>::empty();
+
+    for (; tile < end; ++tile) {
+        u32 count = level.items_from(0, left);
+        Rows<ROWS> rows(count);
+        Word own[ROWS];
+        rows.load(keys, own);
+        keys += count;
+        left -= count;
+        if (PREFETCH & 1 && tile + 1 < end) prefetch(keys, level.items_from(0, left));
+        rows.for_each([&](int row) {
+            Word image = arrays.image(own[row]);
+            extent.include(image);
+            atomicAdd(&counts[digits.of(image)], 1);
+        });
+        __syncthreads();
+        if (threadIdx.x < DIGITS) level.arguments.tile_counts[tile][threadIdx.x] = counts[threadIdx.x];
+        if (threadIdx.x == 0) level.arguments.tiles[tile].segment = segment_index;
+        __syncthreads();
+    }
+
+    extent = extent.over_block();
+    if (threadIdx.x == 0) {
+        atomicMin(&segment.least, u64(extent.least));
+        atomicMax(&segment.greatest, u64(extent.greatest));
+    }
+}
+
+__forceinline__ void count_stripe(const Level &level) {
+    __shared__ u32 counts[DIGITS];
+    u32 tile = blockIdx.x * level.stripe_tiles;
+    u32 stripe_end = min(tile + level.stripe_tiles, level.tile_count);
+    if (tile >= stripe_end) return;
+    if (threadIdx.x < DIGITS) counts[threadIdx.x] = 0;
+    for (u32 segment = segment_of_tile(level, tile); tile < stripe_end; ++segment) {
+        u32 end = min(level.end_tile(segment), stripe_end);
+        count_tiles(level, segment, tile, end, counts);
+        tile = end;
+    }
+}
+
+// Fills `stripe_counts`. A warp takes a digit, and a lane some consecutive stripes.
+__forceinline__ void sum_stripes(const Level &level) {
+    constexpr int MOST_PER_LANE = MOST_BLOCKS / LANES;
+    u32 stripes = (level.tile_count + level.stripe_tiles - 1) / level.stripe_tiles;
+    u32 per_lane = (stripes + LANES - 1) / LANES;
+    u32 first = lane_index() * per_lane;
+    int own = min(int(stripes - first), int(per_lane));
+    for (u32 digit = warp_index() * gridDim.x + blockIdx.x; digit < DIGITS;
+         digit += WARPS * gridDim.x) {
+        u32 totals[MOST_PER_LANE];
+        u64 sum = 0;
+#pragma unroll
+        for (int i = 0; i < MOST_PER_LANE; ++i) {
+            u32 last_tile = min((first + i + 1) * level.stripe_tiles, level.tile_count) - 1;
+            totals[i] = i < own ? level.arguments.tile_counts[last_tile][digit] : 0;
+            sum += totals[i];
+        }
+        u64 before = warp_inclusive_sum(sum) - sum;
+#pragma unroll
+        for (int i = 0; i < MOST_PER_LANE; ++i) {
+            if (i < own) level.arguments.stripe_counts[first + i][digit] = before;
+            before += totals[i];
+        }
+    }
+}
+
+__forceinline__ Action choose_action(const Segment &segment, u32 leaf_items) {
+    if (segment.least >= segment.greatest) return Action::SETTLE;
+    if (!STABLE && segment.bits <= DIGIT_BITS) return Action::FILL;
+    // Counting again costs a third of a level, so it pays if it saves one on evenly spread keys.
+    int used_bits = bit_length(segment.greatest - segment.least);
+    u64 leaves = (segment.count - 1) / (leaf_items - leaf_items / 20);
+    int needed_bits = min(used_bits, bit_length(leaves | 1));
+    auto levels = [](int bits) { return (bits + DIGIT_BITS - 1) / DIGIT_BITS; };
+    bool pays = levels(needed_bits + segment.bits - used_bits) > levels(needed_bits);
+    return pays ? Action::NARROW : Action::SPLIT;
+}
+
+__forceinline__ void describe_tiles(const Level &level) {
+    // From the last warps, because the first are summing stripes.
+    u32 first = (THREADS - 1 - threadIdx.x) * gridDim.x + blockIdx.x;
+    for (u32 number = first; number < level.tile_count; number += THREADS * gridDim.x) {
+        Tile &tile = level.arguments.tiles[number];
+        u32 index = tile.segment;
+        Segment segment = level.segment(index);
+        u64 offset = level.offset(number, segment.first_tile);
+        tile = {segment.start + offset,
+                segment.base,
+                level.items_from(offset, segment.count),
+                index,
+                segment.first_tile,
+                level.end_tile(index),
+                segment.digits().shift,
+                segment.place,
+                choose_action(segment, level.arguments.leaf_items)};
+    }
+}

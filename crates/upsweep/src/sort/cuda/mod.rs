@@ -1,0 +1,111 @@
+//! The GPU's radix sort, from the most significant digit down: `partition.cu` splits the array
+//! into leaves, and `finish.cu` sorts each in shared memory. Two levels of splitting cut 2^28
+//! evenly spread keys of any width into leaves.
+
+mod variant;
+mod workspace;
+
+use bytemuck::NoUninit;
+
+use self::variant::Variant;
+pub(crate) use self::variant::kernels;
+use self::workspace::{Layout, Records};
+use super::key_map::KeyMap;
+use super::{Arrays, Payload, Plan};
+use crate::Result;
+use crate::cuda::{Address, DeviceLength, Gpu, Signals};
+
+/// `Place` of `arrays.cuh`.
+const INPUT: u32 = 0;
+const OUTPUT: u32 = 1;
+
+/// Below this, a tile's counts cost more than the further blocks gain.
+const LEAST_TILE_ITEMS: usize = 2048;
+
+/// `Arrays` of `arrays.cuh`.
+#[derive(Clone, Copy, NoUninit)]
+#[repr(C)]
+struct DeviceArrays {
+    keys: [Address; 3],
+    values: [Address; 3],
+    length: DeviceLength,
+    map: KeyMap,
+    first_bit: u16,
+    bit_count: u16,
+    first_place: u32,
+}
+
+impl DeviceArrays {
+    /// The caller's arrays, without scratch memory yet.
+    fn new(plan: &Plan, arrays: Arrays<Address>, length: DeviceLength) -> Self {
+        Self {
+            keys: [arrays.keys, arrays.sorted_keys, 0],
+            values: [arrays.values, arrays.sorted_values, 0],
+            length,
+            map: plan.map,
+            first_bit: (plan.map.mask.trailing_zeros() % u64::BITS) as u16,
+            bit_count: plan.map.mask.count_ones() as u16,
+            first_place: if arrays.keys == arrays.sorted_keys { OUTPUT } else { INPUT },
+        }
+    }
+}
+
+#[derive(Clone, Copy, NoUninit)]
+#[repr(C)]
+struct PartitionArguments {
+    arrays: DeviceArrays,
+    signals: Signals,
+    records: Records,
+    tile_items: u32,
+    leaf_items: u32,
+}
+
+#[derive(Clone, Copy, NoUninit)]
+#[repr(C)]
+struct FinishArguments {
+    arrays: DeviceArrays,
+    leaves: Address,
+}
+
+/// # Safety
+/// `arrays` must hold `length.capacity` items of the plan's widths.
+pub(super) unsafe fn sort(gpu: &mut Gpu, plan: &Plan, arrays: Arrays<Address>, length: DeviceLength) -> Result<()> {
+    let capacity = length.capacity as usize;
+    if capacity == 0 {
+        return Ok(());
+    }
+    let variant = Variant::new(gpu.target, plan, arrays.values | arrays.sorted_values);
+    let mut arrays = DeviceArrays::new(plan, arrays, length);
+    let leaf_items = variant.leaf_items();
+    if capacity <= leaf_items {
+        let [finish] = gpu.kernels([variant.finish()])?;
+        // SAFETY: a lone leaf goes straight from the caller's input to the output.
+        return unsafe { gpu.launch(&finish, 1, &FinishArguments { arrays, leaves: 0 }) };
+    }
+
+    let [partition, finish] = gpu.kernels([variant.partition(), variant.finish()])?;
+    let most_blocks = variant::MOST_BLOCKS.min(partition.resident_blocks as usize);
+    let tile_items = capacity
+        .div_ceil(most_blocks)
+        .max(LEAST_TILE_ITEMS)
+        .next_multiple_of(variant.warp_items())
+        .min(variant.tile_items());
+    let blocks = capacity.div_ceil(tile_items).min(most_blocks);
+
+    let layout = Layout::new(plan, capacity, blocks, tile_items, leaf_items);
+    let scratch = gpu.scratch(layout.bytes)?;
+    arrays.keys[2] = scratch + layout.keys;
+    arrays.values[2] = scratch + layout.values;
+    if let Payload::Indices { .. } = plan.payload {
+        arrays.keys[OUTPUT as usize] = scratch + layout.unwanted_keys;
+    }
+    let records = layout.records.at(scratch);
+    let (tile_items, leaf_items) = (tile_items as u32, leaf_items as u32);
+    let arguments = PartitionArguments { arrays, signals: gpu.signals(0)?, records, tile_items, leaf_items };
+    let finish_blocks = layout.most_leaves.min(finish.resident_blocks as usize);
+    // SAFETY: the layout has room for the records that any keys can give rise to.
+    unsafe {
+        gpu.launch(&partition, blocks as u32, &arguments)?;
+        gpu.launch(&finish, finish_blocks as u32, &FinishArguments { arrays, leaves: records.leaves })
+    }
+}

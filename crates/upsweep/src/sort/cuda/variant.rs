@@ -1,0 +1,180 @@
+//! The instantiations of the sort's two kernels, and their shapes.
+
+use crate::cuda::{Address, KernelSpec, Source, Target, embed, tune};
+use crate::kernels::Coverage;
+use crate::sort::{MOST_VALUE_BYTES, Payload, Plan};
+
+static PARTITION: Source = Source {
+    entry: c"partition",
+    files: embed!["partition.cu", "arrays.cuh", "children.cuh", "count.cuh", "leaves.cuh", "level.cuh", "move.cuh"],
+    cooperative: true,
+};
+
+static FINISH: Source = Source {
+    entry: c"finish",
+    files: embed!["finish.cu", "arrays.cuh", "leaves.cuh", "network.cuh", "windows.cuh"],
+    cooperative: false,
+};
+
+pub(super) const DIGITS: usize = 256;
+/// The stripes that one warp can sum in its registers.
+pub(super) const MOST_BLOCKS: usize = 512;
+
+const LANES: usize = 32;
+const PARTITION_THREADS: usize = 512;
+/// `WINDOW` of `windows.cuh`.
+const WINDOW: usize = 17;
+
+/// What a sort's kernels are compiled for.
+#[derive(Clone, Copy)]
+pub(super) struct Variant {
+    target: Target,
+    key_bytes: usize,
+    float_keys: bool,
+    stable: bool,
+    payload: Payload,
+    value_alignment: usize,
+}
+
+impl Variant {
+    /// Values move in the widest words that their size and `value_addresses` allow.
+    pub fn new(target: Target, plan: &Plan, value_addresses: Address) -> Self {
+        let value_bytes = plan.payload.bytes();
+        let alignment = 1 << (value_addresses | value_bytes as Address).trailing_zeros().min(4);
+        Self {
+            target,
+            key_bytes: plan.key_bytes,
+            float_keys: plan.map.negative_flip != 0,
+            stable: plan.needs_stability(),
+            payload: plan.payload,
+            value_alignment: if value_bytes == 0 { 1 } else { alignment },
+        }
+    }
+
+    /// The dynamic shared memory that a block may have: with its static share, half of Hopper's
+    /// multiprocessor or all of the oldest one.
+    fn shared_budget(self) -> usize {
+        if self.target.has_large_shared_memory() { 110 << 10 } else { 61 << 10 }
+    }
+
+    /// The size of `Stage` in `move.cuh`, rounded up.
+    fn stage_bytes(self, rows: usize) -> usize {
+        let cursor_sets = if self.stable { PARTITION_THREADS / LANES } else { 1 };
+        let tables = cursor_sets * size_of::<[u32; DIGITS]>() + 2 * size_of::<[u64; DIGITS]>() + 32;
+        rows * PARTITION_THREADS * (self.key_bytes + self.payload.bytes()) + tables
+    }
+
+    /// The keys that a thread of `partition` holds: as many as its registers and the stage take.
+    fn rows(self) -> usize {
+        let in_registers = match (self.stable, self.key_bytes) {
+            (false, 8) => 16,
+            (false, _) => 32,
+            (true, 8) => 12,
+            (true, _) => 20,
+        };
+        let fits = |&rows: &usize| self.stage_bytes(rows) <= self.shared_budget();
+        (1..=tune("R", in_registers)).rfind(fits).unwrap_or(1)
+    }
+
+    pub fn warp_items(self) -> usize {
+        self.rows() * LANES
+    }
+
+    pub fn tile_items(self) -> usize {
+        self.rows() * PARTITION_THREADS
+    }
+
+    /// The size of `Item` in `finish.cu`.
+    fn item_bytes(self) -> usize {
+        match (self.stable, self.key_bytes) {
+            (true, 8) => 12,
+            (true, 4) | (false, 8) => 8,
+            _ => 4,
+        }
+    }
+
+    /// The size of `Room` in `finish.cu`.
+    fn room_bytes(self, threads: usize) -> usize {
+        let for_keys = tune("N", 12) * size_of::<u32>() + WINDOW * self.item_bytes();
+        threads * for_keys.max(WINDOW * self.payload.bytes())
+    }
+
+    fn finish_threads(self) -> usize {
+        let fits = |&threads: &usize| self.room_bytes(threads) <= self.shared_budget();
+        tune("FT", [512, 256].into_iter().find(fits).unwrap_or(128))
+    }
+
+    pub fn leaf_items(self) -> usize {
+        self.finish_threads() * WINDOW
+    }
+
+    fn spec(self, source: &'static Source, threads: usize) -> KernelSpec {
+        KernelSpec::new(source, self.target, threads)
+            .name("KEY", ["u8", "u16", "u32", "u64"][self.key_bytes.ilog2() as usize])
+            .number("FLOAT_KEYS", self.float_keys.into())
+            .number("STABLE", self.stable.into())
+            .number("INDICES", matches!(self.payload, Payload::Indices { .. }).into())
+            .number("VALUE_BYTES", self.payload.bytes())
+            .number("VALUE_ALIGNMENT", self.value_alignment)
+    }
+
+    pub fn partition(self) -> KernelSpec {
+        self.spec(&PARTITION, PARTITION_THREADS)
+            .shared_bytes(self.stage_bytes(self.rows()))
+            .number("ROWS", self.rows())
+            .number("BLOCKS_PER_SM", tune("B", 2))
+            .number("MOST_BLOCKS", MOST_BLOCKS)
+            .number("PREFETCH", tune("PF", 7) & 3)
+    }
+
+    pub fn finish(self) -> KernelSpec {
+        let threads = self.finish_threads();
+        self.spec(&FINISH, threads)
+            .shared_bytes(self.room_bytes(threads))
+            .number("BLOCKS_PER_SM", tune("FB", 2))
+            .number("BINS_PER_THREAD", tune("N", 12))
+            .number("PREFETCH", tune("PF", 7) & 4)
+    }
+}
+
+/// The kernels to compile ahead.
+pub(crate) fn kernels(target: Target, coverage: Coverage) -> Vec<KernelSpec> {
+    let variant = |key_bytes, float_keys, stable, (payload, value_alignment)| Variant {
+        target,
+        key_bytes,
+        float_keys,
+        stable,
+        payload,
+        value_alignment,
+    };
+    let bare = (Payload::None, 1);
+    let values = |bytes, alignment| (Payload::Values { bytes }, alignment);
+    let indices = |bytes| (Payload::Indices { bytes }, bytes);
+    let variants = match coverage {
+        Coverage::Covering => vec![
+            variant(1, false, false, bare),
+            variant(2, true, false, bare),
+            variant(4, false, false, bare),
+            variant(8, false, false, bare),
+            variant(4, true, true, bare),
+            variant(4, false, true, values(4, 4)),
+            variant(2, false, true, values(3, 1)),
+            variant(8, true, true, values(16, 16)),
+            variant(4, false, true, indices(4)),
+        ],
+        Coverage::Full => {
+            let every_value = (1..=MOST_VALUE_BYTES).flat_map(|bytes: usize| {
+                (0..=bytes.trailing_zeros()).map(move |power| values(bytes, 1 << power))
+            });
+            let payloads: Vec<_> = every_value.chain([bare, indices(4), indices(8)]).collect();
+            let keys = [(1, false), (2, false), (2, true), (4, false), (4, true), (8, false), (8, true)];
+            keys.into_iter()
+                .flat_map(|(bytes, float)| {
+                    let stable = payloads.iter().map(move |&payload| variant(bytes, float, true, payload));
+                    stable.chain([variant(bytes, float, false, bare)])
+                })
+                .collect()
+        }
+    };
+    variants.into_iter().flat_map(|variant| [variant.partition(), variant.finish()]).collect()
+}

@@ -1,0 +1,86 @@
+//! A sort's scratch memory, sized for the worst keys.
+
+use bytemuck::NoUninit;
+
+use super::variant::DIGITS;
+use crate::cuda::Address;
+use crate::sort::{Payload, Plan};
+
+/// The sizes of the structs in `level.cuh` and `leaves.cuh`, which assert them.
+const COUNTERS_BYTES: usize = 24;
+const SEGMENT_BYTES: usize = 56;
+const TILE_BYTES: usize = 48;
+const LEAF_BYTES: usize = 16;
+
+/// The records that `Arguments` of `level.cuh` points to.
+#[derive(Clone, Copy, NoUninit)]
+#[repr(C)]
+pub(super) struct Records {
+    pub leaves: Address,
+    counters: Address,
+    segments: [Address; 2],
+    tiles: Address,
+    tile_counts: Address,
+    stripe_counts: Address,
+}
+
+impl Records {
+    /// Turns offsets into addresses.
+    pub fn at(self, scratch: Address) -> Self {
+        Self {
+            leaves: scratch + self.leaves,
+            counters: scratch + self.counters,
+            segments: self.segments.map(|offset| scratch + offset),
+            tiles: scratch + self.tiles,
+            tile_counts: scratch + self.tile_counts,
+            stripe_counts: scratch + self.stripe_counts,
+        }
+    }
+}
+
+/// Offsets into the scratch memory.
+pub(super) struct Layout {
+    pub keys: Address,
+    pub values: Address,
+    /// Stands in for the output keys, which an argsort lacks.
+    pub unwanted_keys: Address,
+    pub records: Records,
+    pub most_leaves: usize,
+    pub bytes: usize,
+}
+
+impl Layout {
+    pub fn new(plan: &Plan, items: usize, blocks: usize, tile_items: usize, leaf_items: usize) -> Self {
+        // A segment is larger than a leaf, and a split uses up a byte of the key.
+        let splits = plan.key_bytes;
+        let segments = (items / leaf_items).min(DIGITS.saturating_pow(splits as u32 - 1));
+        let tiles = items / tile_items + segments;
+        // Neighbouring leaves would overfill one, unless a segment begins or ends between them.
+        let most_leaves = 2 * (items.div_ceil(leaf_items) + splits * segments);
+
+        let moves_keys = plan.key_bytes > 1 || plan.needs_stability();
+        let key_bytes = if moves_keys { items * plan.key_bytes } else { 0 };
+        let is_argsort = matches!(plan.payload, Payload::Indices { .. });
+        let mut bytes = 0;
+        let mut take = |size: usize| {
+            let offset = bytes;
+            bytes += size.next_multiple_of(256);
+            offset as Address
+        };
+        Self {
+            keys: take(key_bytes),
+            values: take(items * plan.payload.bytes()),
+            unwanted_keys: take(if is_argsort { key_bytes } else { 0 }),
+            records: Records {
+                leaves: take((1 + most_leaves) * LEAF_BYTES),
+                counters: take(COUNTERS_BYTES),
+                segments: [(); 2].map(|()| take(segments * SEGMENT_BYTES)),
+                tiles: take(tiles * TILE_BYTES),
+                tile_counts: take(tiles * size_of::<[u32; DIGITS]>()),
+                stripe_counts: take(blocks * size_of::<[u64; DIGITS]>()),
+            },
+            most_leaves,
+            bytes,
+        }
+    }
+}
