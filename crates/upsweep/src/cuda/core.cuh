@@ -58,6 +58,10 @@ constexpr u32 ALL_LANES = 0xffffffff;
 __forceinline__ u32 lane_index() { return threadIdx.x % LANES; }
 __forceinline__ u32 warp_index() { return threadIdx.x / LANES; }
 
+// Tells the compiler that the whole warp has this value. After a branch on any other value, it
+// makes a second copy of each shuffle, for divergent warps, which costs time and registers.
+__forceinline__ u32 uniform(u32 value) { return __shfl_sync(ALL_LANES, value, 0); }
+
 // The number of bits up to the highest one that is set.
 __forceinline__ int bit_length(u32 word) { return 32 - __clz(word); }
 __forceinline__ int bit_length(u64 word) { return 64 - __clzll(word); }

@@ -20,7 +20,20 @@ macro_rules! embed {
 }
 pub(crate) use embed;
 
-const SHARED_HEADERS: &[(&str, &str)] = embed!["block.cuh", "claim.cuh", "core.cuh", "lookback.cuh", "op.cuh", "pack.cuh", "queue.cuh", "rows.cuh", "signals.cuh", "tile_fold.cuh", "tree.cuh", "warp.cuh"];
+const SHARED_HEADERS: &[(&str, &str)] = embed![
+    "block.cuh",
+    "claim.cuh",
+    "core.cuh",
+    "lookback.cuh",
+    "op.cuh",
+    "pack.cuh",
+    "queue.cuh",
+    "rows.cuh",
+    "signals.cuh",
+    "tile_fold.cuh",
+    "tree.cuh",
+    "warp.cuh"
+];
 
 /// What kernels are compiled for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

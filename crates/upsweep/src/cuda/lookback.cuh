@@ -62,7 +62,9 @@ template <class Op> class Lookback {
 #pragma unroll
         for (int level = 0; level < LEVELS; ++level) {
             if (!has_level(level) || !(wants_span || closes_group(level + 1))) break;
-            while (!arrived[level]) arrived[level] = slot(level, lane).poll(places[level], ticket.tag);
+            while (!__all_sync(ALL_LANES, arrived[level])) {
+                if (!arrived[level]) arrived[level] = slot(level, lane).poll(places[level], ticket.tag);
+            }
             places[level] = warp_tree_up<Op>(lane == own_lane(level) ? total : places[level]);
             if (level + 1 < LEVELS && closes_group(level + 1)) {
                 total = __shfl_sync(ALL_LANES, places[level], LANES - 1);

@@ -16,7 +16,7 @@ template <int ROW_COUNT> class Rows {
     };
 
   public:
-    __forceinline__ explicit Rows(u32 count) : left(count - warp_index() * WARP_ITEMS) {}
+    __forceinline__ explicit Rows(u32 count) : left(uniform(count - warp_index() * WARP_ITEMS)) {}
 
     // The index of this lane's item in `row`.
     static __forceinline__ u32 index(int row) {

@@ -29,11 +29,12 @@ template <class Input, class Op, int VECTOR> class TileFold {
     static constexpr int WARP_ITEMS = ROWS * ROW_ITEMS;
     static constexpr int ITEMS = WARPS * WARP_ITEMS;
 
+    u32 warp = uniform(warp_index());
     // The index of this warp's first item.
     u64 warp_start;
 
     __forceinline__ TileFold(Sequence<const Input> input, u32 tile) {
-        warp_start = u64(tile) * ITEMS + warp_index() * WARP_ITEMS;
+        warp_start = u64(tile) * ITEMS + warp * WARP_ITEMS;
         u64 start = warp_start + lane_index() * VECTOR;
         if (warp_start + WARP_ITEMS <= input.length && Items::fits(input.range(0, VECTOR))) {
             const Items *first = reinterpret_cast<const Items *>(input.range(start, VECTOR));
@@ -49,9 +50,12 @@ template <class Input, class Op, int VECTOR> class TileFold {
             int left = start < input.length ? min(input.length - start, u64(WARP_ITEMS)) : 0;
             const Input *first = input.range(start, 1);
             int step = input.backward ? -1 : 1;
-#pragma unroll
+            // Each load takes a register, so narrow items come a few rows at a time.
+#pragma unroll(VECTOR <= 4 ? ROWS : 32 / VECTOR)
             for (int row = 0; row < ROWS; ++row) {
-                packs[row] = Items::of([&](int i) {
+#pragma unroll
+                for (int i = 1; i < ROWS; ++i) packs[i - 1] = packs[i];
+                packs[ROWS - 1] = Items::of([&](int i) {
                     int offset = row * ROW_ITEMS + i;
                     return offset < left ? first[offset * step] : Input{};
                 });
@@ -76,10 +80,10 @@ template <class Input, class Op, int VECTOR> class TileFold {
         // The last lane holds the rows' totals, so the tree over the rows is its alone.
         if (lane_index() == LANES - 1) {
             thread_tree_up<Op>(places);
-            warp_spans[warp_index()].after = places[ROWS - 1];
+            warp_spans[warp].after = places[ROWS - 1];
         }
         __syncthreads();
-        if (warp_index() == 0) {
+        if (warp == 0) {
             Value place = warp_tree_up<Op, WARPS>(warp_spans[lane_index() % WARPS].after);
             Lookback<Op> lookback(signals, ticket);
             lookback.contribute(__shfl_sync(ALL_LANES, place, WARPS - 1), wants_span);
@@ -91,7 +95,7 @@ template <class Input, class Op, int VECTOR> class TileFold {
         }
         if (wants_span) {
             __syncthreads();
-            warp_span = warp_spans[warp_index()];
+            warp_span = warp_spans[warp];
         }
         if constexpr (sizeof(Input) < sizeof(Value)) {
 #pragma unroll
@@ -118,7 +122,7 @@ template <class Input, class Op, int VECTOR> class TileFold {
   private:
     using Items = Pack<Input, VECTOR>;
 
-    Items packs[ROWS];
+    Items packs[ROWS] = {};
     // This lane's place in each row's tree.
     Value places[ROWS];
     Span<Value> warp_span;

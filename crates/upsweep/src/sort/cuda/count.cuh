@@ -70,7 +70,7 @@ __forceinline__ void sum_stripes(const Level &level) {
     u32 per_lane = (stripes + LANES - 1) / LANES;
     u32 first = lane_index() * per_lane;
     int own = min(int(stripes - first), int(per_lane));
-    for (u32 digit = warp_index() * gridDim.x + blockIdx.x; digit < DIGITS;
+    for (u32 digit = uniform(warp_index()) * gridDim.x + blockIdx.x; digit < DIGITS;
          digit += WARPS * gridDim.x) {
         u32 totals[MOST_PER_LANE];
         u64 sum = 0;

@@ -69,7 +69,12 @@ struct FinishArguments {
 
 /// # Safety
 /// `arrays` must hold `length.capacity` items of the plan's widths.
-pub(super) unsafe fn sort(gpu: &mut Gpu, plan: &Plan, arrays: Arrays<Address>, length: DeviceLength) -> Result<()> {
+pub(super) unsafe fn sort(
+    gpu: &mut Gpu,
+    plan: &Plan,
+    arrays: Arrays<Address>,
+    length: DeviceLength,
+) -> Result<()> {
     let capacity = length.capacity as usize;
     if capacity == 0 {
         return Ok(());
@@ -101,11 +106,16 @@ pub(super) unsafe fn sort(gpu: &mut Gpu, plan: &Plan, arrays: Arrays<Address>, l
     }
     let records = layout.records.at(scratch);
     let (tile_items, leaf_items) = (tile_items as u32, leaf_items as u32);
-    let arguments = PartitionArguments { arrays, signals: gpu.signals(0)?, records, tile_items, leaf_items };
+    let arguments =
+        PartitionArguments { arrays, signals: gpu.signals(0)?, records, tile_items, leaf_items };
     let finish_blocks = layout.most_leaves.min(finish.resident_blocks as usize);
     // SAFETY: the layout has room for the records that any keys can give rise to.
     unsafe {
         gpu.launch(&partition, blocks as u32, &arguments)?;
-        gpu.launch(&finish, finish_blocks as u32, &FinishArguments { arrays, leaves: records.leaves })
+        gpu.launch(
+            &finish,
+            finish_blocks as u32,
+            &FinishArguments { arrays, leaves: records.leaves },
+        )
     }
 }

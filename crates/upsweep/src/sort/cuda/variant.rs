@@ -6,7 +6,15 @@ use crate::sort::{MOST_VALUE_BYTES, Payload, Plan};
 
 static PARTITION: Source = Source {
     entry: c"partition",
-    files: embed!["partition.cu", "arrays.cuh", "children.cuh", "count.cuh", "leaves.cuh", "level.cuh", "move.cuh"],
+    files: embed![
+        "partition.cu",
+        "arrays.cuh",
+        "children.cuh",
+        "count.cuh",
+        "leaves.cuh",
+        "level.cuh",
+        "move.cuh"
+    ],
     cooperative: true,
 };
 
@@ -167,10 +175,12 @@ pub(crate) fn kernels(target: Target, coverage: Coverage) -> Vec<KernelSpec> {
                 (0..=bytes.trailing_zeros()).map(move |power| values(bytes, 1 << power))
             });
             let payloads: Vec<_> = every_value.chain([bare, indices(4), indices(8)]).collect();
-            let keys = [(1, false), (2, false), (2, true), (4, false), (4, true), (8, false), (8, true)];
+            let keys =
+                [(1, false), (2, false), (2, true), (4, false), (4, true), (8, false), (8, true)];
             keys.into_iter()
                 .flat_map(|(bytes, float)| {
-                    let stable = payloads.iter().map(move |&payload| variant(bytes, float, true, payload));
+                    let stable =
+                        payloads.iter().map(move |&payload| variant(bytes, float, true, payload));
                     stable.chain([variant(bytes, float, false, bare)])
                 })
                 .collect()

@@ -50,7 +50,13 @@ pub(super) struct Layout {
 }
 
 impl Layout {
-    pub fn new(plan: &Plan, items: usize, blocks: usize, tile_items: usize, leaf_items: usize) -> Self {
+    pub fn new(
+        plan: &Plan,
+        items: usize,
+        blocks: usize,
+        tile_items: usize,
+        leaf_items: usize,
+    ) -> Self {
         // A segment is larger than a leaf, and a split uses up a byte of the key.
         let splits = plan.key_bytes;
         let segments = (items / leaf_items).min(DIGITS.saturating_pow(splits as u32 - 1));
