@@ -2,10 +2,12 @@
 //!
 //! As in IPS4o (Axtmann et al., 2022), items gather in a buffer for each bucket, and a full buffer
 //! is written out as the stripe's next block. So no pass is needed to count the buckets first,
-//! and memory is written in one stream, past the cache. The blocks of a bucket form a chain, which
-//! keeps their order: the split is stable.
+//! and memory is written in one stream, past the cache. A directory then lists the blocks of
+//! each bucket in their order, so the split is stable. Linking them instead would cost a cache miss
+//! for each block that no other could overlap.
 
 use std::ops::Range;
+use std::slice;
 
 use super::classifier::Classifier;
 use super::columns::{Columns, with_item_size};
@@ -18,13 +20,13 @@ pub(super) const BLOCK: usize = 128;
 /// Keys classified at a time: they and their bucket numbers stay in the L1 cache.
 const BATCH: usize = 256;
 
-/// How far ahead of the copy to fetch a chain's blocks.
+/// How far ahead of the copy to fetch a bucket's blocks.
 const PREFETCH_BYTES: usize = 4096;
 
-/// The full blocks that one stripe gave to one bucket, linked from the last to the first.
+/// The entries of the directory for the full blocks that one stripe gave to one bucket.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Chain {
-    last: usize,
+pub(super) struct Listing {
+    start: usize,
     blocks: usize,
 }
 
@@ -53,15 +55,16 @@ impl<'a> Stripe<'a> {
         input: Columns,
         range: Range<usize>,
     ) {
-        let SplitSpace { buffers, ends, chains, .. } = self.space;
+        let SplitSpace { buffers, ends, listings, .. } = self.space;
         // Rounding both the start and the number of blocks down keeps ranges' blocks apart.
-        let mut next_blocks = [range.start / BLOCK; 2];
+        let first_block = range.start / BLOCK;
+        let mut next_blocks = [first_block; 2];
         let mut batch = [0; BATCH];
         // SAFETY: the caller's contract. Every column fills its buffers at the same items, so
-        // the chains made for the keys hold for the values too.
+        // the directory made for the keys holds for the values too.
         unsafe {
             for bucket in 0..buckets {
-                *chains.add(bucket) = Chain::default();
+                *listings.add(bucket) = Listing::default();
                 ends.iter().for_each(|ends| *ends.add(bucket) = (bucket * BLOCK) as u32);
             }
             for start in range.clone().step_by(BATCH) {
@@ -75,9 +78,8 @@ impl<'a> Stripe<'a> {
                         let (from, to) = (buffers.at(bucket * BLOCK), blocks.at(block * BLOCK));
                         cpu::stream_lines(simd, from, to, BLOCK * items.size / CACHE_LINE);
                         if column == 0 {
-                            let chain = &mut *chains.add(bucket);
-                            *self.workspace.link(block) = chain.last;
-                            *chain = Chain { last: block, blocks: chain.blocks + 1 };
+                            *self.workspace.owner(block) = bucket as u16;
+                            (*listings.add(bucket)).blocks += 1;
                         }
                     };
                     cpu::prefetch_range(items.at(start + 2 * BATCH), BATCH * items.size);
@@ -86,8 +88,27 @@ impl<'a> Stripe<'a> {
                     });
                 }
             }
+            self.list(buckets, first_block..next_blocks[0]);
         }
         cpu::finish_streaming();
+    }
+
+    /// Fills the directory by a counting sort of `blocks`, whose counts are in the listings.
+    unsafe fn list(self, buckets: usize, blocks: Range<usize>) {
+        // SAFETY: the listings, and the owners and entries of these blocks, are this worker's.
+        unsafe {
+            let listings = slice::from_raw_parts_mut(self.space.listings, buckets);
+            let mut end = blocks.start;
+            for listing in listings.iter_mut() {
+                end += listing.blocks;
+                listing.start = end;
+            }
+            for block in blocks.rev() {
+                let listing = &mut listings[usize::from(*self.workspace.owner(block))];
+                listing.start -= 1;
+                *self.workspace.entry(listing.start) = block;
+            }
+        }
     }
 
     /// The items that were dealt to `bucket`.
@@ -96,7 +117,7 @@ impl<'a> Stripe<'a> {
     /// `deal` has returned, and had such a bucket.
     pub unsafe fn len(self, bucket: usize) -> usize {
         // SAFETY: the caller's contract.
-        unsafe { (*self.space.chains.add(bucket)).blocks * BLOCK + self.buffered(bucket) }
+        unsafe { (*self.space.listings.add(bucket)).blocks * BLOCK + self.buffered(bucket) }
     }
 
     unsafe fn buffered(self, bucket: usize) -> usize {
@@ -111,25 +132,22 @@ impl<'a> Stripe<'a> {
     pub unsafe fn collect(self, bucket: usize, output: Columns) -> usize {
         let blocks = self.workspace.blocks;
         let distance = PREFETCH_BYTES.div_ceil(BLOCK * (blocks.keys.size + blocks.values.size));
-        // SAFETY: the caller's contract. Each walk follows exactly `chain.blocks` links.
+        // SAFETY: the caller's contract, and `deal` filled these entries.
         unsafe {
-            let chain = *self.space.chains.add(bucket);
-            let (mut fetched, mut copied) = (chain.last, chain.last);
-            for step in 0..chain.blocks + distance {
-                if step < chain.blocks {
+            let listing = *self.space.listings.add(bucket);
+            let listed = slice::from_raw_parts(self.workspace.entry(listing.start), listing.blocks);
+            for step in 0..listed.len() + distance {
+                if let Some(block) = listed.get(step) {
                     for column in blocks.iter() {
-                        cpu::prefetch_range(column.at(fetched * BLOCK), BLOCK * column.size);
+                        cpu::prefetch_range(column.at(block * BLOCK), BLOCK * column.size);
                     }
-                    fetched = *self.workspace.link(fetched);
                 }
-                if step >= distance {
-                    let place = chain.blocks + distance - 1 - step;
-                    blocks.skip(copied * BLOCK).copy_to(output.skip(place * BLOCK), BLOCK);
-                    copied = *self.workspace.link(copied);
+                if let Some(place) = step.checked_sub(distance) {
+                    blocks.skip(listed[place] * BLOCK).copy_to(output.skip(place * BLOCK), BLOCK);
                 }
             }
             let buffer = self.space.buffers.skip(bucket * BLOCK);
-            buffer.copy_to(output.skip(chain.blocks * BLOCK), self.buffered(bucket));
+            buffer.copy_to(output.skip(listed.len() * BLOCK), self.buffered(bucket));
             self.len(bucket)
         }
     }

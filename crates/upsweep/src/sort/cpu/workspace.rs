@@ -4,7 +4,7 @@ use std::slice;
 
 use super::classifier::{MAX_CELLS, SAMPLES_PER_BUCKET};
 use super::columns::{Column, Columns};
-use super::stripe::{BLOCK, Chain};
+use super::stripe::{BLOCK, Listing};
 use crate::cpu::{CACHE_LINE, Cpu, SharedPtr};
 use crate::sort::Plan;
 
@@ -68,9 +68,9 @@ impl Shape {
         // Room for a bucket of three times the mean, which sampling rarely exceeds.
         shape.leaf_len = (3 * (len / shape.buckets(len))).min(items(tuning.leaf_bytes));
 
-        // The blocks take the size of the items. Their links and the workers share the rest of
+        // The blocks take the size of the items. Their directory and the workers share the rest of
         // the documented limit.
-        let allowance = len * (key_size + value_size) / 7 + (15 << 20) - shape.links_bytes();
+        let allowance = len * (key_size + value_size) / 7 + (15 << 20) - shape.directory_bytes();
         shape.workers = shape.workers.min(allowance / shape.worker_bytes()).max(1);
         shape
     }
@@ -95,8 +95,8 @@ impl Shape {
         cursor.used
     }
 
-    fn links_bytes(&self) -> usize {
-        self.len / BLOCK * size_of::<usize>()
+    fn directory_bytes(&self) -> usize {
+        self.len / BLOCK * (size_of::<u16>() + size_of::<usize>())
     }
 
     fn worker_bytes(&self) -> usize {
@@ -131,7 +131,7 @@ impl Shape {
         SplitSpace {
             buffers: self.columns(cursor, buckets * BLOCK),
             ends: [cursor.take(buckets), cursor.take(buckets)],
-            chains: cursor.take(buckets),
+            listings: cursor.take(buckets),
             table: cursor.take(cells),
         }
     }
@@ -155,7 +155,7 @@ pub(super) struct SplitSpace {
     pub buffers: Columns,
     /// For each column, the index in `buffers` of the bucket's next item.
     pub ends: [*mut u32; 2],
-    pub chains: *mut Chain,
+    pub listings: *mut Listing,
     table: *mut u16,
 }
 
@@ -174,7 +174,8 @@ pub(super) struct Workspace {
     pub shape: Shape,
     /// Full blocks. A range of the array uses the blocks at the same place here.
     pub blocks: Columns,
-    links: SharedPtr,
+    owners: SharedPtr,
+    directory: SharedPtr,
     workers: SharedPtr,
     worker_bytes: usize,
 }
@@ -199,15 +200,21 @@ impl Workspace {
         Workspace {
             shape,
             blocks: shape.columns(cursor, blocked),
-            links: SharedPtr::new(cursor.take::<usize>(blocked / BLOCK).cast()),
+            owners: SharedPtr::new(cursor.take::<u16>(blocked / BLOCK).cast()),
+            directory: SharedPtr::new(cursor.take::<usize>(blocked / BLOCK).cast()),
             workers: SharedPtr::new(cursor.take(shape.workers * worker_bytes)),
             worker_bytes,
         }
     }
 
-    /// The place that holds the number of the block before `block` in its chain.
-    pub fn link(&self, block: usize) -> *mut usize {
-        self.links.get().cast::<usize>().wrapping_add(block)
+    /// The place that holds the bucket of `block`.
+    pub fn owner(&self, block: usize) -> *mut u16 {
+        self.owners.get().cast::<u16>().wrapping_add(block)
+    }
+
+    /// An entry of the directory, which holds the numbers of each stripe's blocks, by bucket.
+    pub fn entry(&self, index: usize) -> *mut usize {
+        self.directory.get().cast::<usize>().wrapping_add(index)
     }
 
     #[inline]
