@@ -148,9 +148,4 @@ impl Scalar {
         bytes[..size_of::<T>()].copy_from_slice(bytemuck::bytes_of(&value));
         Self(u64::from_le_bytes(bytes))
     }
-
-    #[inline]
-    pub(crate) fn get<T: Pod>(self) -> T {
-        bytemuck::pod_read_unaligned(&self.0.to_le_bytes()[..size_of::<T>()])
-    }
 }

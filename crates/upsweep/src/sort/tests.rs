@@ -59,7 +59,7 @@ fn keys_of<K: Sample>(shape: Shape, len: usize) -> Vec<K> {
             Shape::Descending => (len - index) as u64 / 5,
             Shape::EqualButOne => 7 + u64::from(index == len / 3) * (u64::MAX / 3),
         };
-        Scalar(word).get()
+        bytemuck::pod_read_unaligned(&word.to_le_bytes()[..size_of::<K>()])
     };
     (0..len).map(key).collect()
 }
