@@ -24,8 +24,8 @@ fn numpy_code(dtype: Dtype) -> Option<String> {
 
 pub fn read_npy(mut file: &File) -> Result<Array> {
     let size = size_of_file(file)?;
+    ensure!(header_end(file, size)? <= size, "the file is truncated: it ends inside its header");
     let header = NpyHeader::from_reader(file).map_err(|error| match error.kind() {
-        ErrorKind::UnexpectedEof => anyhow!("the file is truncated: it ends inside its header"),
         ErrorKind::InvalidData => {
             // The parser's message may go on to draw the header over several lines.
             let message = error.to_string();
@@ -58,6 +58,22 @@ pub fn read_npy(mut file: &File) -> Result<Array> {
         array.swap_bytes();
     }
     Ok(array)
+}
+
+/// Where the header says that it ends. `npyz` would allocate that much unchecked.
+fn header_end(file: &File, size: u64) -> Result<u64> {
+    const MAGIC: &[u8] = b"\x93NUMPY";
+    let mut start = [0; 12];
+    let held = size.min(start.len() as u64) as usize;
+    file.read_exact_at(&mut start[..held], 0)?;
+    ensure!(
+        MAGIC.starts_with(&start[..held.min(MAGIC.len())]),
+        "not a valid .npy header: the file was not written by numpy.save"
+    );
+    Ok(match start {
+        [.., 1, _, a, b, _, _] => 10 + u64::from(u16::from_le_bytes([a, b])),
+        [.., a, b, c, d] => 12 + u64::from(u32::from_le_bytes([a, b, c, d])),
+    })
 }
 
 fn element_type(descriptor: &DType) -> Result<(Dtype, Endianness)> {

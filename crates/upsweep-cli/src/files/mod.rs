@@ -23,11 +23,12 @@ enum Format {
 }
 
 impl Format {
-    fn of(path: &Path) -> Self {
-        match path.extension() {
-            Some(extension) if extension.eq_ignore_ascii_case("npy") => Self::Npy,
-            Some(extension) if extension.eq_ignore_ascii_case("bin") => Self::Raw,
-            _ => Self::Text,
+    fn of(path: &Path) -> Result<Self> {
+        match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+            Some("npy") => Ok(Self::Npy),
+            Some("bin") => Ok(Self::Raw),
+            Some("npz") => bail!(".npz archives are not supported; use a .npy file"),
+            _ => Ok(Self::Text),
         }
     }
 }
@@ -47,7 +48,7 @@ pub fn read(path: &Path, dtype: Option<Dtype>, option: &str) -> Result<Array> {
 
 fn read_file(path: &Path, dtype: Option<Dtype>, option: &str) -> Result<Array> {
     let file = File::open(path)?;
-    match (Format::of(path), dtype) {
+    match (Format::of(path)?, dtype) {
         (Format::Text, _) => text::read(file, dtype, option),
         (Format::Raw, Some(dtype)) => binary::read_raw(&file, dtype),
         (Format::Raw, None) => bail!("a .bin file does not record its type; give {option}"),

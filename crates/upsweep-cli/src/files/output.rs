@@ -40,8 +40,10 @@ impl Output {
             return Ok(Self { name, format: Format::Text, sink: Sink::Standard });
         };
         let name = path.display().to_string();
-        let sink = Sink::open(path).with_context(|| format!("cannot write {name}"))?;
-        Ok(Self { name, format: Format::of(path), sink })
+        let failure = || format!("cannot write {name}");
+        let format = Format::of(path).with_context(failure)?;
+        let sink = Sink::open(path).with_context(failure)?;
+        Ok(Self { name, format, sink })
     }
 
     pub fn is_same_as(&self, other: &Self) -> bool {

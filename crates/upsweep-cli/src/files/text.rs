@@ -67,12 +67,14 @@ fn split(mut text: &str) -> Vec<Piece<'_>> {
     pieces.into_par_iter().map(survey).collect()
 }
 
-/// Each line's number, without the spaces or quotes around it. Blank lines and comments have none.
+/// Each line's number, without the spaces or quotes around it or the separators that a
+/// spreadsheet leaves for empty columns. Blank lines and comments have none.
 fn fields(text: &str) -> impl Iterator<Item = &str> {
     // A comment's mark needs its space: a spreadsheet's #N/A is a missing number.
     let is_comment = |line: &str| line == "#" || line.starts_with("# ");
     text.split(LINE_ENDS)
-        .map(str::trim)
+        .map(|line| line.trim_end_matches(|c: char| c.is_whitespace() || c == ',' || c == ';'))
+        .map(str::trim_start)
         .filter(move |line| !line.is_empty() && !is_comment(line))
         .map(|line| line.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(line))
 }
@@ -120,6 +122,9 @@ fn explain(field: &str, problem: Problem, dtype: Dtype, option: &str) -> String 
         ),
         Problem::NotANumber if field.contains(['\0', char::REPLACEMENT_CHARACTER]) => {
             "is not UTF-8 text; a binary file's name must end in .npy or .bin".into()
+        }
+        Problem::NotANumber if !field.is_ascii() && field.contains(char::is_numeric) => {
+            "is not a number; use only ASCII digits and signs, as in -1234.5".into()
         }
         Problem::NotANumber if field.contains(|c: char| c.is_ascii_digit()) => {
             "is not a number; write one a line, as in -1234.5, without separators or units".into()

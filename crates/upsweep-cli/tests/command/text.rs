@@ -1,0 +1,106 @@
+//! Text as people save it gives the clean result, or a message that names the line.
+
+use crate::{Folder, folder_with};
+
+#[test]
+fn encodings_and_layouts_do_not_change_the_result() {
+    let utf16 = |bytes: fn(u16) -> [u8; 2]| {
+        "\u{feff}3\r\n-1\r\n2\r\n".encode_utf16().flat_map(bytes).collect::<Vec<_>>()
+    };
+    for contents in [
+        b"3\n-1\n2".to_vec(),
+        b"3\r\n-1\r\n2\r\n".to_vec(),
+        b"3\r-1\r2\r".to_vec(),
+        "\u{feff}3\n-1\n2\n".into(),
+        "\n  +3\t\n\n-01\u{a0}\n \n\"2\"\n\n".into(),
+        b"3,\n,\n-1;;\n\"2\", \n".to_vec(),
+        b"# counts\n#\n3\n-1\n2\n".to_vec(),
+        utf16(u16::to_le_bytes),
+        utf16(u16::to_be_bytes),
+    ] {
+        let folder = Folder::new().with("in.txt", &contents);
+        assert_eq!(folder.numbers("upsweep sort in.txt"), "-1 2 3", "{contents:?}");
+        assert_eq!(folder.numbers("upsweep sort - < in.txt"), "-1 2 3", "{contents:?}");
+    }
+}
+
+#[test]
+fn one_float_makes_the_array_f64() {
+    let folder = folder_with("NaN 1e3 +1 inf .5 -Infinity 0 -0 1E-7");
+    assert_eq!(folder.numbers("upsweep sort in.txt"), "-inf -0.0 0.0 1e-7 0.5 1.0 1000.0 inf nan");
+}
+
+#[test]
+fn floats_print_in_their_shortest_form() {
+    let folder = folder_with("0.1 -2.5");
+    for dtype in ["f16", "bf16", "f32", "f64"] {
+        assert_eq!(folder.numbers(&format!("upsweep sort in.txt --dtype {dtype}")), "-2.5 0.1");
+    }
+}
+
+#[test]
+fn integer_types_take_whole_numbers_in_float_notation() {
+    let folder = folder_with("1.000000000000000000e+00 -0.0 1e3 2500e-2 9007199254740993.0 -.5e1");
+    assert_eq!(
+        folder.numbers("upsweep sort in.txt --dtype i64"),
+        "-5 0 1 25 1000 9007199254740993"
+    );
+    for field in ["1.5", "1e-1", "1.0000000000000000001", "nan", "inf"] {
+        let message = format!("line 1: \"{field}\" is not a whole number");
+        folder_with(field).assert_fails("upsweep sort in.txt --dtype i32", &message);
+    }
+}
+
+#[test]
+fn large_integers_are_never_rounded_unasked() {
+    let extremes = "-9223372036854775808 9223372036854775807";
+    assert_eq!(folder_with(extremes).numbers("upsweep sort in.txt"), extremes);
+
+    let folder = folder_with("1 18446744073709551615");
+    folder.assert_fails("upsweep sort in.txt", "line 2: \"18446744073709551615\" does not fit i64");
+    assert_eq!(folder.numbers("upsweep sort in.txt --dtype u64"), "1 18446744073709551615");
+
+    let folder = folder_with("0.5 9007199254740992 9007199254740993");
+    folder.assert_fails("upsweep sort in.txt", "line 3: \"9007199254740993\" would be rounded");
+    assert_eq!(folder.numbers("upsweep reduce in.txt --op max --dtype f64"), "9007199254740992.0");
+}
+
+#[test]
+fn numbers_beyond_the_type_are_refused() {
+    for (field, dtype) in
+        [("256", "u8"), ("-1", "u64"), ("1e40", "i64"), ("1e39", "f32"), ("70000", "f16")]
+    {
+        let script = format!("upsweep sort in.txt --dtype {dtype}");
+        folder_with(field).assert_fails(&script, &format!("does not fit {dtype}"));
+    }
+}
+
+#[test]
+fn a_bad_line_is_named() {
+    for field in ["price", "1,5", "1 2", "#N/A", "12%", "0x10", "-", "\"\""] {
+        for end in ["\n", "\r\n", "\r"] {
+            let folder = Folder::new().with("in.txt", ["1", "", field, "oops"].join(end));
+            folder.assert_fails("upsweep sort in.txt -o out.txt", "in.txt: line 3: ");
+        }
+    }
+}
+
+#[test]
+fn characters_that_only_look_like_a_number_are_explained() {
+    for field in ["\u{2212}5", "\u{ff15}"] {
+        folder_with(field).assert_fails("upsweep sort in.txt", "use only ASCII digits and signs");
+    }
+}
+
+#[test]
+fn the_first_bad_line_of_a_large_file_is_named() {
+    let lines = "12345\r\n".repeat(200_000);
+    let folder = Folder::new().with("in.txt", format!("{lines}first\r\n{lines}second"));
+    folder.assert_fails("upsweep reduce in.txt", "line 200001: \"first\" is not a number");
+}
+
+#[test]
+fn binary_data_is_not_taken_for_text() {
+    let folder = Folder::new().with_numpy("int32.npy");
+    folder.assert_fails("upsweep sort - < int32.npy", "must end in .npy or .bin");
+}
