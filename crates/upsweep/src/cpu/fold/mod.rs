@@ -7,6 +7,7 @@
 mod avx2;
 #[cfg(target_arch = "x86_64")]
 mod avx512;
+mod group;
 mod operation;
 mod portable;
 mod total;
@@ -14,6 +15,7 @@ mod tree;
 mod vector;
 mod widen;
 
+pub(crate) use self::group::{GROUP, Swept, load_group};
 use self::operation::known;
 pub(crate) use self::operation::{Encoding, Known, Operation};
 use self::portable::Portable;
@@ -25,7 +27,7 @@ use crate::element::Scalar;
 use crate::op::Fold;
 
 /// Bytes of output-typed items that a worker takes at a time. A power of two, so that a chunk is a
-/// block of the tree, and small enough that this one and the next stay in any L2 cache.
+/// block of the tree, and small enough that three stay in any L2 cache.
 pub(crate) const CHUNK_BYTES: usize = 64 << 10;
 
 /// An inner loop, for any vector type and operation.

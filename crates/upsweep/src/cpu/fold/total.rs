@@ -1,10 +1,6 @@
 //! The kernel that combines a block of items into one.
 
-use super::{Encoding, Kernel, Known, Lane, Tree, Vector};
-use crate::cpu::prefetch_range;
-
-/// Vectors taken at a time: enough independent work to hide an operation's latency.
-const GROUP: usize = 4;
+use super::{Encoding, GROUP, Kernel, Known, Lane, Swept, Tree, Vector, load_group};
 
 /// How far ahead to fetch. The processor's own prefetcher stops at the end of each page.
 const PREFETCH_BYTES: usize = 2048;
@@ -34,23 +30,32 @@ impl Kernel for Total {
 impl Total {
     #[inline(always)]
     unsafe fn in_any_order<V: Vector, O: Known>(self, encoding: Encoding) -> u64 {
-        let groups = self.len / (GROUP * V::LANES);
-        // SAFETY: the groups and the items after them lie below `len`, which is not zero.
+        let vectors = self.len / V::LANES;
+        // SAFETY: the vectors and the items after them lie below `len`, which is not zero.
         unsafe {
             let item = |index| encoding.encode_item(O::OPERATION, V::SIZE, self.item::<V>(index));
-            let (mut total, done) = if groups == 0 {
+            let (mut total, done) = if vectors == 0 {
                 (item(0), 1)
             } else {
-                let mut totals = self.group::<V>(0);
-                for total in &mut totals {
-                    *total = encoding.encode::<V, O>(*total);
-                }
-                for group in 1..groups {
-                    for (total, items) in totals.iter_mut().zip(self.group::<V>(group)) {
-                        *total = O::combine(*total, encoding.encode::<V, O>(items));
+                // Starting from the last vector needs no identity, and keeps groups aligned.
+                let mut totals = encoding.encode::<V, O>(self.vector(vectors - 1));
+                let groups = (vectors - 1) / GROUP;
+                for group in 0..groups {
+                    let mut items = self.group::<V>(group);
+                    for items in &mut items {
+                        *items = encoding.encode::<V, O>(*items);
                     }
+                    for half in [GROUP / 2, GROUP / 4, GROUP / 8] {
+                        for index in 0..half {
+                            items[index] = O::combine(items[index], items[index + half]);
+                        }
+                    }
+                    totals = O::combine(totals, items[0]);
                 }
-                (combine_group::<V, O>(totals), groups * GROUP * V::LANES)
+                for vector in groups * GROUP..vectors - 1 {
+                    totals = O::combine(totals, encoding.encode::<V, O>(self.vector(vector)));
+                }
+                (combine_lanes::<V, O>(totals), vectors * V::LANES)
             };
             for index in done..self.len {
                 let next = O::OPERATION.combine(V::SIZE, total, item(index));
@@ -66,17 +71,17 @@ impl Total {
     unsafe fn balanced<V: Vector, O: Known>(self) -> u64 {
         let group_len = GROUP * V::LANES;
         let mut tree = Tree::new(0);
-        // SAFETY: `len` is a power of two, so it is either whole groups or less than one.
+        // SAFETY: `len` is a power of two, so exactly one of these loops covers it.
         unsafe {
             for group in 0..self.len / group_len {
-                tree.push(
-                    O::OPERATION,
-                    V::SIZE,
-                    group_len,
-                    combine_group::<V, O>(self.group(group)),
-                );
+                let total = Swept::<V>::up::<O>(self.group(group)).total.first();
+                tree.push(O::OPERATION, V::SIZE, group_len, total);
             }
-            for index in 0..self.len % group_len {
+            for vector in 0..self.len % group_len / V::LANES {
+                let total = combine_lanes::<V, O>(self.vector(vector));
+                tree.push(O::OPERATION, V::SIZE, V::LANES, total);
+            }
+            for index in 0..self.len % V::LANES {
                 tree.push(O::OPERATION, V::SIZE, 1, self.item::<V>(index));
             }
         }
@@ -90,35 +95,27 @@ impl Total {
     }
 
     #[inline(always)]
+    unsafe fn vector<V: Vector>(&self, vector: usize) -> V {
+        // SAFETY: the caller's vector lies below `len`.
+        unsafe { V::load(self.items.add(vector * V::BYTES)) }
+    }
+
+    #[inline(always)]
     unsafe fn group<V: Vector>(&self, group: usize) -> [V; GROUP] {
-        let at = |vector: usize| self.items.wrapping_add((group * GROUP + vector) * V::BYTES);
-        prefetch_range(at(0).wrapping_add(PREFETCH_BYTES), GROUP * V::BYTES);
+        let start = self.items.wrapping_add(group * GROUP * V::BYTES);
         // SAFETY: the caller's group lies below `len`.
-        unsafe { [V::load(at(0)), V::load(at(1)), V::load(at(2)), V::load(at(3))] }
+        unsafe { load_group(start, start.wrapping_add(PREFETCH_BYTES)) }
     }
 }
 
-/// Combines the items of four vectors as a balanced tree. Operations commute, so it does not
-/// matter which of a pair is on the left.
+/// Combines a vector's items as a balanced tree.
 #[inline(always)]
-unsafe fn combine_group<V: Vector, O: Known>([a, b, c, d]: [V; GROUP]) -> u64 {
+unsafe fn combine_lanes<V: Vector, O: Known>(mut totals: V) -> u64 {
     // SAFETY: the caller has `V`'s instructions.
     unsafe {
-        // Lane `i` gets four neighbours from vector `i % 4`. The two lowest bits of a lane's
-        // number now choose the vector, so they are the last to be combined.
-        let mut totals = halve::<V, O>(halve::<V, O>(a, b, 1), halve::<V, O>(c, d, 1), 2);
-        for distance in [4, 8, 16, 32, 1, 2] {
-            if distance < V::LANES {
-                totals = O::combine(totals, totals.swap_lanes(distance));
-            }
+        for level in 0..V::LANES.ilog2() {
+            totals = O::combine(totals, totals.swap_lanes(1 << level));
         }
         totals.first()
     }
-}
-
-/// Combines lanes `distance` apart: `a`'s into the lower lane of each pair, `b`'s into the upper.
-#[inline(always)]
-unsafe fn halve<V: Vector, O: Known>(a: V, b: V, distance: usize) -> V {
-    // SAFETY: the caller has `V`'s instructions.
-    unsafe { O::combine(a.blend(b, distance), b.blend(a, distance).swap_lanes(distance)) }
 }

@@ -1,9 +1,10 @@
 //! The CPU's scan, which reads its input from memory once.
 //!
-//! Workers take chunks in order. Each totals its chunk and publishes that, folds in the totals of
-//! the chunks that others took meanwhile, and scans its own from the cache while the next one
-//! arrives. Only totals are shared, so no chain of prefixes runs from worker to worker, and since
-//! chunks are blocks of the tree, the bits do not depend on who took which.
+//! Workers take chunks in order. Each totals its chunk and publishes that. A whole turn later, so
+//! that it seldom waits, it folds in the totals of the chunks that others took before, and scans its
+//! own from the cache while another arrives. Only totals are shared, so no chain of prefixes runs
+//! from worker to worker, and since chunks are blocks of the tree, the bits do not depend on who
+//! took which.
 
 mod kernel;
 #[cfg(test)]
@@ -130,26 +131,28 @@ struct Loaded {
 impl Scan<'_> {
     /// Takes chunks until none is left.
     ///
-    /// Only a running worker takes a ticket, and it waits only for earlier chunks than any that it
-    /// holds. So the earliest unfinished chunk always proceeds, however few threads the pool has.
+    /// Only a running worker takes a ticket, and it publishes that chunk's total before it waits
+    /// for any. So every wait ends, however few threads the pool has.
     unsafe fn work(&self, worker: usize, tickets: &AtomicUsize, totals: &[Published]) {
         let (folder, chunk_len) = (&self.folder, self.folder.chunk_len());
-        let mut tree = folder.tree(self.plan.seed);
-        let (mut folded, mut chunk) = (0, tickets.fetch_add(1, Relaxed));
-        while chunk < totals.len() {
-            // SAFETY: the ticket makes the chunk this worker's. All but the last are whole.
-            unsafe {
-                let loaded = self.load(worker, chunk);
-                if chunk + 1 < totals.len() {
-                    totals[chunk].set(folder.total(loaded.items, chunk_len));
-                }
-                for earlier in &totals[folded..chunk] {
-                    folder.push(&mut tree, chunk_len, earlier.wait());
-                }
-                let next = tickets.fetch_add(1, Relaxed);
-                self.finish(&mut tree, loaded, next);
-                (folded, chunk) = (chunk + 1, next);
+        let take = || tickets.fetch_add(1, Relaxed);
+        // SAFETY: a ticket makes the chunk this worker's. All but the last are whole.
+        let publish = |chunk: usize| unsafe {
+            if chunk + 1 < totals.len() {
+                totals[chunk].set(folder.total(self.load(worker, chunk).items, chunk_len));
             }
+            chunk
+        };
+        let mut tree = folder.tree(self.plan.seed);
+        let (mut folded, mut chunk, mut next) = (0, publish(take()), publish(take()));
+        while chunk < totals.len() {
+            for earlier in &totals[folded..chunk] {
+                folder.push(&mut tree, chunk_len, earlier.wait());
+            }
+            let arriving = take();
+            // SAFETY: the ticket makes the chunk this worker's.
+            unsafe { self.finish(&mut tree, self.load(worker, chunk), arriving) };
+            (folded, chunk, next) = (chunk + 1, next, publish(arriving));
         }
     }
 
