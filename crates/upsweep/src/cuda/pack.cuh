@@ -30,11 +30,4 @@ template <class T, int N> struct alignas(sizeof(T) * N) Pack {
     __forceinline__ Pack reversed() const {
         return of([&](int i) { return (*this)[N - 1 - i]; });
     }
-
-    // Makes the compiler unpack the items again rather than keep each in a register meanwhile.
-    // It must be unable to tell that `zero` is zero.
-    __forceinline__ void forget_unpacked(u32 zero) {
-#pragma unroll
-        for (Word &word : words) word ^= zero;
-    }
 };

@@ -20,14 +20,12 @@ pub(crate) struct TileShape {
     pub rows: usize,
     /// The blocks that should share a multiprocessor, which limits a thread's registers.
     pub blocks_per_sm: usize,
-    /// How far ahead of its own tile a block asks L2 for input.
-    pub prefetch_bytes: usize,
     /// The type of which [`PACK_BYTES`] make a pack.
     pub packed: ElementType,
 }
 
 impl TileShape {
-    fn items(self) -> usize {
+    pub fn items(self) -> usize {
         self.threads * self.rows * PACK_BYTES / self.packed.size()
     }
 
@@ -45,7 +43,6 @@ impl TileShape {
             .name("OP", op)
             .number("ROWS", self.rows)
             .number("BLOCKS_PER_SM", self.blocks_per_sm)
-            .number("PREFETCH_TILES", self.prefetch_bytes / (self.threads * self.rows * PACK_BYTES))
     }
 
     /// The blocks of a launch on `capacity` items, and the signals that they need.

@@ -24,10 +24,9 @@ struct Arguments {
 
 fn shape(fold: Fold) -> TileShape {
     TileShape {
-        threads: tune("T", 256),
+        threads: tune("T", 512),
         rows: tune("R", 8),
-        blocks_per_sm: tune("B", if fold.output.size() == 8 { 3 } else { 4 }),
-        prefetch_bytes: tune("P", 0) << 10,
+        blocks_per_sm: tune("B", 2),
         packed: fold.input,
     }
 }

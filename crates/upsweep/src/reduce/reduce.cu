@@ -1,16 +1,16 @@
 // A reduction in one launch: a scan in which only the last tile goes down its tree, and stores
 // only the last prefix.
 //
-// The host defines INPUT, OUTPUT, OP, ROWS, BLOCKS_PER_SM and PREFETCH_TILES.
+// The host defines INPUT, OUTPUT, OP, ROWS and BLOCKS_PER_SM.
 #include "op.cuh"
 #include "tile_fold.cuh"
 
 constexpr int VECTOR = 16 / sizeof(INPUT);
-using Tile = TileFold<INPUT, OP<OUTPUT>, VECTOR>;
+using Tile = TileFold<OP<OUTPUT>, VECTOR>;
 using Value = Tile::Value;
 
 struct Arguments {
-    const INPUT *input;
+    INPUT *input;
     OUTPUT *output;
     Length length;
     Signals signals;
@@ -28,14 +28,16 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM) reduce(Argu
     if (start >= length) return;
 
     bool is_last = start + Tile::ITEMS >= length;
-    Tile tile({arguments.input, length, false}, ticket.number);
-    tile.go_up(arguments.signals, ticket, from_low_bytes<OUTPUT>(arguments.seed), is_last);
+    Tile tile(ticket);
+    auto share = tile.share_of(Sequence<INPUT>{arguments.input, length, false});
+    share.has_packs() ? tile.sum_packs(read_by_pack(share)) : tile.sum_packs(read_by_item(share));
+    tile.go_up(arguments.signals, from_low_bytes<OUTPUT>(arguments.seed), is_last);
     // Counted from the warp's first item. It wraps for the warps past the end.
-    u64 last = length - 1 - tile.warp_start;
+    u64 last = length - 1 - share.start;
     if (!is_last || last >= Tile::WARP_ITEMS) return;
 
     int wanted = int(last) - lane_index() * VECTOR;
-    tile.go_down([&](int row, Value, const Value(&prefixes)[VECTOR]) {
+    tile.go_down(read_by_item(share), [&](int row, Value, const Value(&prefixes)[VECTOR]) {
 #pragma unroll
         for (int i = 0; i < VECTOR; ++i) {
             if (row * Tile::ROW_ITEMS + i == wanted) *arguments.output = OUTPUT(prefixes[i]);

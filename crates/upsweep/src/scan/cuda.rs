@@ -23,14 +23,25 @@ struct Arguments {
     backward: u32,
 }
 
-fn shape(fold: Fold) -> TileShape {
-    TileShape {
-        threads: tune("T", 256),
-        rows: tune("R", 8),
-        blocks_per_sm: tune("B", if fold.output.size() == 8 { 3 } else { 4 }),
-        prefetch_bytes: tune("P", 4096) << 10,
-        packed: fold.output,
-    }
+/// How far ahead of its own tile a block asks L2 for input, on cards whose L2 is large.
+const PREFETCH_BYTES: usize = 8 << 20;
+
+fn shape(target: Target, fold: Fold) -> TileShape {
+    let (threads, rows) = match (target.has_large_shared_memory(), fold.output.size()) {
+        (true, 8) => (256, 16),
+        (true, _) => (512, 8),
+        (false, _) => (128, 8),
+    };
+    TileShape { threads: tune("T", threads), rows: tune("R", rows), blocks_per_sm: tune("B", 3), packed: fold.output }
+}
+
+fn spec(target: Target, fold: Fold) -> KernelSpec {
+    let shape = shape(target, fold);
+    let prefetch_bytes = if target.has_large_shared_memory() { tune("P", PREFETCH_BYTES >> 10) << 10 } else { 0 };
+    shape
+        .spec(&SOURCE, target, fold)
+        .shared_bytes(shape.items() * fold.input.size())
+        .number("PREFETCH_TILES", prefetch_bytes / (shape.items() * fold.output.size()))
 }
 
 /// # Safety
@@ -46,9 +57,8 @@ pub(super) unsafe fn scan(
     if length.capacity == 0 {
         return Ok(());
     }
-    let shape = shape(plan.fold);
-    let [kernel] = gpu.kernels([shape.spec(&SOURCE, gpu.target, plan.fold)])?;
-    let (blocks, signals) = shape.prepare(gpu, length.capacity)?;
+    let [kernel] = gpu.kernels([spec(gpu.target, plan.fold)])?;
+    let (blocks, signals) = shape(gpu.target, plan.fold).prepare(gpu, length.capacity)?;
     let (exclusive, backward) = (plan.exclusive.into(), plan.backward.into());
     let arguments =
         Arguments { input, output, length, signals, seed: plan.seed.0, exclusive, backward };
@@ -57,5 +67,5 @@ pub(super) unsafe fn scan(
 }
 
 pub(crate) fn kernels(target: Target, coverage: Coverage) -> Vec<KernelSpec> {
-    folds(coverage).into_iter().map(|fold| shape(fold).spec(&SOURCE, target, fold)).collect()
+    folds(coverage).into_iter().map(|fold| spec(target, fold)).collect()
 }

@@ -6,12 +6,12 @@
 #include "tile_fold.cuh"
 
 constexpr int VECTOR = 16 / sizeof(OUTPUT);
-using Tile = TileFold<INPUT, OP<OUTPUT>, VECTOR>;
+using Tile = TileFold<OP<OUTPUT>, VECTOR>;
 using Value = Tile::Value;
 using Results = Pack<OUTPUT, VECTOR>;
 
 struct Arguments {
-    const INPUT *input;
+    INPUT *input;
     OUTPUT *output;
     Length length;
     Signals signals;
@@ -42,30 +42,33 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM) scan(Argume
     if (u64(ticket.number) * Tile::ITEMS >= length) return;
 
     bool backward = arguments.backward;
-    Tile tile({arguments.input, length, backward}, ticket.number);
-    tile.go_up(arguments.signals, ticket, from_low_bytes<OUTPUT>(arguments.seed), true);
-    if (tile.warp_start >= length) return;
+    Tile tile(ticket);
+    Sequence<INPUT> input = {arguments.input, length, backward};
+    HeldShare packs(tile.share_of(input));
+    // L2 holds yet more of the input than shared memory does.
+    u64 ahead = u64(ticket.number + PREFETCH_TILES) * Tile::ITEMS;
+    if (PREFETCH_TILES > 0 && ahead + Tile::ITEMS <= length) prefetch(input.range(ahead, Tile::ITEMS), Tile::ITEMS);
+    packs.await();
+    tile.sum_packs(packs);
+    tile.go_up(arguments.signals, from_low_bytes<OUTPUT>(arguments.seed), true);
 
     auto results = [&](Value before, const Value(&prefixes)[VECTOR]) {
         return Results::of([&](int i) {
             return !arguments.exclusive ? prefixes[i] : i == 0 ? before : prefixes[i - 1];
         });
     };
-    Sequence<OUTPUT> output = {arguments.output, length, backward};
-    int step = backward ? -1 : 1;
-    int count = min(length - tile.warp_start, u64(Tile::WARP_ITEMS));
-    bool by_pack = count == Tile::WARP_ITEMS && Results::fits(output.range(0, VECTOR));
-    if (by_pack) {
-        u64 start = tile.warp_start + lane_index() * VECTOR;
-        Results *first = reinterpret_cast<Results *>(output.range(start, VECTOR));
-        tile.go_down([&](int row, Value before, const Value(&prefixes)[VECTOR]) {
+    auto output = tile.share_of(Sequence<OUTPUT>{arguments.output, length, backward});
+    int step = output.sequence.step(), count = output.count();
+    if (output.has_packs()) {
+        Results *first = output.first_pack();
+        tile.go_down(packs, [&](int row, Value before, const Value(&prefixes)[VECTOR]) {
             Results pack = results(before, prefixes);
             if (backward) pack = pack.reversed();
             first[row * LANES * step] = pack;
         });
-    } else {
-        OUTPUT *first = &output[tile.warp_start];
-        tile.go_down([&](int row, Value before, const Value(&prefixes)[VECTOR]) {
+    } else if (count > 0) {
+        OUTPUT *first = output.item(0);
+        tile.go_down(packs, [&](int row, Value before, const Value(&prefixes)[VECTOR]) {
             int offset = row * Tile::ROW_ITEMS;
             store_by_item(results(before, prefixes), first + offset * step, step, count - offset);
         });

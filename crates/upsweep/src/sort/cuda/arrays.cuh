@@ -74,10 +74,6 @@ struct Arrays {
         return {stores_values(place) ? values[place] + index : nullptr, index};
     }
 
-    __forceinline__ void prefetch_keys(Place place, u64 start, u32 count) const {
-        prefetch(keys[place] + start, count);
-    }
-
     __forceinline__ void prefetch_values(Place place, u64 start, u32 count) const {
         if (stores_values(place)) prefetch(values[place] + start, count);
     }

@@ -127,25 +127,19 @@ __forceinline__ void leave_stage(const Arrays &arrays, const Tile &tile, const S
     for (; first < count; first += THREADS) unstage<1>(arrays, digits, to, stage, first);
 }
 
-template <class Queue>
-__forceinline__ void split_tile(const Level &level, const Queue &queue, Stage &stage) {
+__forceinline__ void split_tile(const Level &level, const Tile &tile, u32 number, Stage &stage) {
     const Arrays &arrays = level.arguments.arrays;
-    const Tile &tile = queue.task();
     Word keys[ROWS];
     TileRows(tile.count).load(arrays.keys[tile.place] + tile.start, keys);
     arrays.prefetch_values(tile.place, tile.start, tile.count);
-    queue.look_ahead();
     if constexpr (STABLE) {
-        stage_in_order(level, tile, queue.number(), keys, stage);
+        stage_in_order(level, tile, number, keys, stage);
     } else {
-        stage_in_any_order(level, tile, queue.number(), keys, stage);
+        stage_in_any_order(level, tile, number, keys, stage);
     }
     __syncthreads();
-    if (PREFETCH & 2 && queue.has_next() && queue.next().action == Action::SPLIT) {
-        arrays.prefetch_keys(queue.next().place, queue.next().start, queue.next().count);
-    }
     leave_stage(arrays, tile, stage);
-    if (queue.number() == tile.segment_first_tile) add_children(level, tile, stage.digits);
+    if (number == tile.segment_first_tile) add_children(level, tile, stage.digits);
 }
 
 __forceinline__ void fill_tile(const Level &level, const Tile &tile, u32 number, Stage &stage) {
@@ -183,16 +177,19 @@ __forceinline__ void move_tiles(const Level &level) {
         const Tile &tile = queue.task();
         // Bare bytes are always filled in.
         if ((STABLE || sizeof(Key) > 1) && tile.action == Action::SPLIT) {
-            split_tile(level, queue, stage);
-            continue;
-        }
-        queue.look_ahead();
-        if (!STABLE && tile.action == Action::FILL) {
+            split_tile(level, tile, queue.number(), stage);
+        } else if (!STABLE && tile.action == Action::FILL) {
             fill_tile(level, tile, queue.number(), stage);
         } else if (tile.action == Action::SETTLE) {
             settle_tile(arguments.arrays, tile);
         } else if (queue.number() == tile.segment_first_tile) {
             add_narrowed(level, tile);
         }
+        // Neighbouring tiles share the sectors where their runs meet. Only if they start together
+        // do the halves meet in L2; otherwise each costs a read of memory.
+#ifdef XW
+        __syncthreads();
+#endif
+        queue.draw();
     }
 }

@@ -20,7 +20,7 @@ static PARTITION: Source = Source {
 
 static FINISH: Source = Source {
     entry: c"finish",
-    files: embed!["finish.cu", "arrays.cuh", "leaves.cuh", "network.cuh", "windows.cuh"],
+    files: embed!["finish.cu", "arrays.cuh", "items.cuh", "leaves.cuh", "network.cuh", "windows.cuh"],
     cooperative: false,
 };
 
@@ -92,7 +92,7 @@ impl Variant {
         self.rows() * PARTITION_THREADS
     }
 
-    /// The size of `Item` in `finish.cu`.
+    /// The size of `LongItem` in `items.cuh`.
     fn item_bytes(self) -> usize {
         match (self.stable, self.key_bytes) {
             (true, 8) => 12,
@@ -132,7 +132,7 @@ impl Variant {
             .number("ROWS", self.rows())
             .number("BLOCKS_PER_SM", tune("B", 2))
             .number("MOST_BLOCKS", MOST_BLOCKS)
-            .number("PREFETCH", tune("PF", 7) & 3)
+            .number("PREFETCH", tune("PF", 0))
     }
 
     pub fn finish(self) -> KernelSpec {
@@ -141,7 +141,6 @@ impl Variant {
             .shared_bytes(self.room_bytes(threads))
             .number("BLOCKS_PER_SM", tune("FB", 2))
             .number("BINS_PER_THREAD", tune("N", 12))
-            .number("PREFETCH", tune("PF", 7) & 4)
     }
 }
 
