@@ -95,8 +95,7 @@ fn run_cases<R: Rig>(
 
     let rig = open()?;
     let mut report = Report::start(device.name(), rayon::current_num_threads());
-    for (tune, case) in std::env::var("TUNES").unwrap_or_default().split(';').flat_map(|tune| cases.iter().map(move |case| (tune, case))) {
-        if !tune.is_empty() { unsafe { std::env::set_var("TUNE", tune) }; print!("{tune:24}"); } // TUNE
+    for case in &cases {
         let outcome = panic::catch_unwind(AssertUnwindSafe(|| case.run(&rig)))
             .unwrap_or_else(|_| Err(anyhow!("the case panicked")));
         report.add(&case.name, outcome);

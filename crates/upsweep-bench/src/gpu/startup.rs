@@ -19,6 +19,7 @@ pub enum Algorithm {
     Scan,
     Reduce,
     Sort,
+    Argsort,
 }
 
 impl Algorithm {
@@ -111,6 +112,7 @@ pub fn time_first_call(device: &Device, algorithm: Algorithm) -> Result<f64> {
         (0..1u32 << 24).into_par_iter().map(|i| i.wrapping_mul(0x9e37_79b9)).collect();
     let mut items = stream.upload(&host)?;
     let mut total = stream.zeros::<u32>(1)?;
+    let keys = stream.upload(&host)?;
     stream.synchronize()?;
 
     let seconds = wall_clock(|| {
@@ -118,6 +120,7 @@ pub fn time_first_call(device: &Device, algorithm: Algorithm) -> Result<f64> {
             Algorithm::Scan => scan::inclusive_in_place(&stream, &mut items, Op::Add)?,
             Algorithm::Reduce => reduce::all_into(&stream, &items, &mut total, Op::Add)?,
             Algorithm::Sort => sort::keys(&stream, &mut items, Order::Ascending)?,
+            Algorithm::Argsort => sort::indices(&stream, &keys, &mut items, Order::Ascending)?,
         }
         stream.synchronize()
     })?;
@@ -128,6 +131,9 @@ pub fn time_first_call(device: &Device, algorithm: Algorithm) -> Result<f64> {
         Algorithm::Scan => items.last() == Some(&sum(&host)),
         Algorithm::Reduce => total.to_vec()? == [sum(&host)],
         Algorithm::Sort => items.is_sorted() && sum(&items) == sum(&host),
+        Algorithm::Argsort => {
+            items.windows(2).all(|pair| host[pair[0] as usize] < host[pair[1] as usize])
+        }
     };
     ensure!(plausible, "the first call gave a wrong answer");
     Ok(seconds)

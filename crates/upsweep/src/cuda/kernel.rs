@@ -97,12 +97,11 @@ pub(crate) struct KernelSpec {
     threads: usize,
     shared_bytes: usize,
     macros: ArrayVec<(&'static str, Macro), 16>,
-    extra: String, // TUNE
 }
 
 impl KernelSpec {
     pub fn new(source: &'static Source, target: Target, threads: usize) -> Self {
-        Self { source, target, threads, shared_bytes: 0, macros: ArrayVec::new(), extra: std::env::var("TUNE").unwrap_or_default() }
+        Self { source, target, threads, shared_bytes: 0, macros: ArrayVec::new() }
     }
 
     /// Gives each block dynamic shared memory.
@@ -135,15 +134,12 @@ impl KernelSpec {
         let fixed = ["-std=c++17", "--fmad=false", "-default-device"].map(String::from);
         let architecture = format!("-arch=sm_{}", self.target.architecture);
         let (name, source) = self.source.files[0];
-        let source = fresh(name, source); // TUNE
-        let macros = macros.chain(self.extra.split(',').filter(|m| m.starts_with('X')).map(|m| format!("-D{m}"))); // TUNE
         let program = Program {
             name,
             source,
-            headers: &[SHARED_HEADERS, &self.source.files[1..]].concat().iter().map(|&(n, t)| (n, fresh(n, t))).collect::<Vec<_>>(), // TUNE
+            headers: &[SHARED_HEADERS, &self.source.files[1..]].concat(),
             options: [architecture].into_iter().chain(fixed).chain(macros).collect(),
         };
-        if let Ok(only) = std::env::var("ONLY") && !only.split(',').all(|o| program.options.iter().any(|p| p.ends_with(o)) || o == name) { return Ok(vec![]) } // TUNE
         Ok(KernelCache::from_environment().cubin(Nvrtc::get()?, &program)?)
     }
 
@@ -220,10 +216,4 @@ impl DeviceLength {
     pub fn new(length: Length, stored: Address) -> Self {
         Self { capacity: length.capacity as u64, stored, stored_bytes: length.stored_bytes as u64 }
     }
-}
-
-// TUNE
-fn fresh(name: &str, text: &'static str) -> &'static str {
-    let Ok(root) = std::env::var("KSRC") else { return text };
-    ["cuda", "scan", "reduce", "sort/cuda"].iter().find_map(|d| std::fs::read_to_string(format!("{root}/{d}/{name}")).ok()).map_or(text, |t| t.leak())
 }

@@ -14,9 +14,3 @@ pub(crate) use kernel::{DeviceLength, KernelSpec, Source, Target, embed};
 pub(crate) use signals::Signals;
 pub(crate) use timeline::History;
 pub(crate) use upsweep_cuda::DeviceAddress as Address;
-
-/// TUNE
-pub(crate) fn tune(name: &str, default: usize) -> usize {
-    let Ok(text) = std::env::var("TUNE") else { return default };
-    text.split(',').filter_map(|p| p.split_once('=')).find(|p| p.0 == name).map_or(default, |p| p.1.parse().unwrap())
-}

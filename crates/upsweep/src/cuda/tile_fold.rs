@@ -24,7 +24,21 @@ pub(crate) struct TileShape {
     pub packed: ElementType,
 }
 
+/// Arrays up to this size are quicker in small tiles, which spread over more multiprocessors.
+const SMALL_BYTES: u64 = 8 << 20;
+
 impl TileShape {
+    /// The shape for `capacity` items, where `self` is the one for the largest arrays.
+    pub fn fit(self, capacity: u64) -> Self {
+        let is_small = capacity <= SMALL_BYTES / self.packed.size() as u64;
+        if is_small { Self { threads: 256, rows: 4, blocks_per_sm: 4, ..self } } else { self }
+    }
+
+    /// All that [`TileShape::fit`] can give.
+    pub fn every_fit(self) -> [Self; 2] {
+        [self.fit(0), self]
+    }
+
     pub fn items(self) -> usize {
         self.threads * self.rows * PACK_BYTES / self.packed.size()
     }

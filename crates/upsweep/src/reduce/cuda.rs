@@ -5,7 +5,7 @@ use bytemuck::NoUninit;
 use super::Plan;
 use crate::Result;
 use crate::cuda::tile_fold::{TileShape, folds};
-use crate::cuda::{Address, DeviceLength, Gpu, KernelSpec, Signals, Source, Target, embed, tune};
+use crate::cuda::{Address, DeviceLength, Gpu, KernelSpec, Signals, Source, Target, embed};
 use crate::kernels::Coverage;
 use crate::op::Fold;
 
@@ -23,12 +23,7 @@ struct Arguments {
 }
 
 fn shape(fold: Fold) -> TileShape {
-    TileShape {
-        threads: tune("T", 512),
-        rows: tune("R", 8),
-        blocks_per_sm: tune("B", 2),
-        packed: fold.input,
-    }
+    TileShape { threads: 512, rows: 8, blocks_per_sm: 2, packed: fold.input }
 }
 
 /// # Safety
@@ -40,7 +35,7 @@ pub(super) unsafe fn reduce(
     output: Address,
     length: DeviceLength,
 ) -> Result<()> {
-    let shape = shape(plan.fold);
+    let shape = shape(plan.fold).fit(length.capacity);
     let [kernel] = gpu.kernels([shape.spec(&SOURCE, gpu.target, plan.fold)])?;
     let (blocks, signals) = shape.prepare(gpu, length.capacity)?;
     let (seed, of_nothing) = (plan.seed.0, plan.of_nothing.0);
@@ -50,5 +45,6 @@ pub(super) unsafe fn reduce(
 }
 
 pub(crate) fn kernels(target: Target, coverage: Coverage) -> Vec<KernelSpec> {
-    folds(coverage).into_iter().map(|fold| shape(fold).spec(&SOURCE, target, fold)).collect()
+    let specs = |fold| shape(fold).every_fit().map(|shape| shape.spec(&SOURCE, target, fold));
+    folds(coverage).into_iter().flat_map(specs).collect()
 }

@@ -40,6 +40,15 @@ fn many_tiles(stream: &Stream) {
     }
 }
 
+/// Long enough for the GPU's large tiles.
+fn large_tiles(stream: &Stream) {
+    for shift in [0, 1] {
+        check::<u8, u64>(stream, Op::Add, None, &random((8 << 20) + 1001, 10), shift);
+        check::<i16, i16>(stream, Op::Add, None, &random((4 << 20) + 1001, 11), shift);
+        check::<f64, f64>(stream, Op::Add, None, &fold_items(Op::Add, (1 << 20) + 1001, 12), shift);
+    }
+}
+
 fn widening(stream: &Stream) {
     for (len, shift) in [(0, 0), (33, 1), (300_001, 0)] {
         check::<u8, u64>(stream, Op::Add, None, &random(len, 3), shift);
@@ -88,6 +97,7 @@ on_every_device! {
     of_f32: every_operator::<f32>;
     of_f64: every_operator::<f64>;
     of_many_tiles: many_tiles;
+    in_large_tiles: large_tiles;
     of_special_floats: special_floats;
     small_into_wider_types: widening;
     small_with_a_stored_length: stored_length;

@@ -5,7 +5,7 @@ use bytemuck::NoUninit;
 use super::Plan;
 use crate::Result;
 use crate::cuda::tile_fold::{TileShape, folds};
-use crate::cuda::{Address, DeviceLength, Gpu, KernelSpec, Signals, Source, Target, embed, tune};
+use crate::cuda::{Address, DeviceLength, Gpu, KernelSpec, Signals, Source, Target, embed};
 use crate::kernels::Coverage;
 use crate::op::Fold;
 
@@ -32,12 +32,11 @@ fn shape(target: Target, fold: Fold) -> TileShape {
         (true, _) => (512, 8),
         (false, _) => (128, 8),
     };
-    TileShape { threads: tune("T", threads), rows: tune("R", rows), blocks_per_sm: tune("B", 3), packed: fold.output }
+    TileShape { threads, rows, blocks_per_sm: 3, packed: fold.output }
 }
 
-fn spec(target: Target, fold: Fold) -> KernelSpec {
-    let shape = shape(target, fold);
-    let prefetch_bytes = if target.has_large_shared_memory() { tune("P", PREFETCH_BYTES >> 10) << 10 } else { 0 };
+fn spec(shape: TileShape, target: Target, fold: Fold) -> KernelSpec {
+    let prefetch_bytes = if target.has_large_shared_memory() { PREFETCH_BYTES } else { 0 };
     shape
         .spec(&SOURCE, target, fold)
         .shared_bytes(shape.items() * fold.input.size())
@@ -57,8 +56,9 @@ pub(super) unsafe fn scan(
     if length.capacity == 0 {
         return Ok(());
     }
-    let [kernel] = gpu.kernels([spec(gpu.target, plan.fold)])?;
-    let (blocks, signals) = shape(gpu.target, plan.fold).prepare(gpu, length.capacity)?;
+    let shape = shape(gpu.target, plan.fold).fit(length.capacity);
+    let [kernel] = gpu.kernels([spec(shape, gpu.target, plan.fold)])?;
+    let (blocks, signals) = shape.prepare(gpu, length.capacity)?;
     let (exclusive, backward) = (plan.exclusive.into(), plan.backward.into());
     let arguments =
         Arguments { input, output, length, signals, seed: plan.seed.0, exclusive, backward };
@@ -67,5 +67,6 @@ pub(super) unsafe fn scan(
 }
 
 pub(crate) fn kernels(target: Target, coverage: Coverage) -> Vec<KernelSpec> {
-    folds(coverage).into_iter().map(|fold| spec(target, fold)).collect()
+    let specs = |fold| shape(target, fold).every_fit().map(|shape| spec(shape, target, fold));
+    folds(coverage).into_iter().flat_map(specs).collect()
 }

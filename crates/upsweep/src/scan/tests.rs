@@ -94,6 +94,14 @@ fn many_tiles(stream: &Stream) {
     Case::new(Op::Add, 11).check_in_place(stream, &items);
 }
 
+/// Long enough for the GPU's large tiles.
+fn large_tiles<I: Sample + WidensTo<T> + Into<T>, T: Arithmetic>(stream: &Stream) {
+    let items = fold_items::<I>(Op::Add, (8 << 20) / size_of::<T>() + 1008, 11);
+    for mix in [0, 3, 14] {
+        Case::<T>::new(Op::Add, mix).check(stream, &items);
+    }
+}
+
 fn widening(stream: &Stream) {
     fn check<I: Sample + WidensTo<T> + Into<T>, T: Arithmetic>(stream: &Stream, op: Op) {
         for (mix, len) in [(0, 300_000), (2, 65_536), (9, 33), (15, 70_001)] {
@@ -160,6 +168,10 @@ on_every_device! {
     small_with_every_setting: every_setting;
     small_with_a_stored_length: stored_length;
     of_many_tiles: many_tiles;
+    in_large_tiles_of_u8: large_tiles::<u8, u8>;
+    in_large_tiles_of_i16: large_tiles::<i16, i16>;
+    in_large_tiles_of_bf16: large_tiles::<bf16, f32>;
+    small_in_large_tiles_of_f64: large_tiles::<f64, f64>;
     into_wider_types: widening;
     of_special_f32: special_floats::<f32>;
     of_special_f64: special_floats::<f64>;

@@ -117,7 +117,7 @@ pub(crate) fn check_huge<T: Sample>(
     buffer: &Buffer<T>,
     expected: impl Fn(usize) -> T + Sync,
 ) {
-    let mut host = vec![T::zeroed(); 1 << 26];
+    let mut host = bytemuck::zeroed_vec::<T>(1 << 26);
     for start in (0..buffer.len()).step_by(host.len()) {
         let count = host.len().min(buffer.len() - start);
         stream.copy(buffer.slice(start..start + count).unwrap(), &mut host[..count]).unwrap();

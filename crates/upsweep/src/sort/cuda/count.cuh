@@ -31,7 +31,6 @@ __forceinline__ void count_tiles(const Level &level, u32 segment_index, u32 tile
         rows.load(keys, own);
         keys += count;
         left -= count;
-        if (PREFETCH & 1 && tile + 1 < end) prefetch(keys, level.items_from(0, left));
         rows.for_each([&](int row) {
             Word image = arrays.image(own[row]);
             extent.include(image);

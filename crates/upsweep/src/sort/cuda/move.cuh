@@ -187,9 +187,6 @@ __forceinline__ void move_tiles(const Level &level) {
         }
         // Neighbouring tiles share the sectors where their runs meet. Only if they start together
         // do the halves meet in L2; otherwise each costs a read of memory.
-#ifdef XW
-        __syncthreads();
-#endif
         queue.draw();
     }
 }

@@ -21,29 +21,17 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
         if (length > 0) before_first.add_to_next(0, length, 0, arrays.bit_count, arrays.first_place);
     }
 
-#ifdef XT // TUNE
-    __shared__ u64 stamps[64]; __shared__ int ns; if (keeps_house) ns = 0; // TUNE
-#define STAMP if (keeps_house) { u64 t; asm volatile("mov.u64 %0, %globaltimer;" : "=l"(t)); stamps[ns++] = t; } // TUNE
-#define DUMP if (keeps_house) { for (int i = 1; i + 2 < ns; i += 3) printf("[%d %d %d] ", int(stamps[i] - stamps[i-1]) / 1000, int(stamps[i+1] - stamps[i]) / 1000, int(stamps[i+2] - stamps[i+1]) / 1000); printf("@\n"); } // TUNE
-#else // TUNE
-#define STAMP // TUNE
-#define DUMP // TUNE
-#endif // TUNE
     for (u32 parity = 0;; parity ^= 1) {
         arguments.signals.meet_all_blocks();
-        STAMP // TUNE
         Level level(arguments, parity, counters.level_sizes[parity]);
-        if (level.segment_count == 0) { DUMP } // TUNE
         if (level.segment_count == 0) return;
         count_stripe(level);
         arguments.signals.meet_all_blocks();
-        STAMP // TUNE
 
         sum_stripes(level);
         describe_tiles(level);
         if (keeps_house) counters.level_sizes[parity ^ 1] = counters.tile_tickets = 0;
         arguments.signals.meet_all_blocks();
-        STAMP // TUNE
 
         move_tiles(level);
     }

@@ -1,6 +1,6 @@
 //! The instantiations of the sort's two kernels, and their shapes.
 
-use crate::cuda::{Address, KernelSpec, Source, Target, embed, tune};
+use crate::cuda::{Address, KernelSpec, Source, Target, embed};
 use crate::kernels::Coverage;
 use crate::sort::{MOST_VALUE_BYTES, Payload, Plan};
 
@@ -20,7 +20,14 @@ static PARTITION: Source = Source {
 
 static FINISH: Source = Source {
     entry: c"finish",
-    files: embed!["finish.cu", "arrays.cuh", "items.cuh", "leaves.cuh", "network.cuh", "windows.cuh"],
+    files: embed![
+        "finish.cu",
+        "arrays.cuh",
+        "items.cuh",
+        "leaves.cuh",
+        "network.cuh",
+        "windows.cuh"
+    ],
     cooperative: false,
 };
 
@@ -32,6 +39,8 @@ const LANES: usize = 32;
 const PARTITION_THREADS: usize = 512;
 /// `WINDOW` of `windows.cuh`.
 const WINDOW: usize = 17;
+/// Fewer leave more to the comparisons, and more take longer to sum.
+const BINS_PER_THREAD: usize = 12;
 
 /// What a sort's kernels are compiled for.
 #[derive(Clone, Copy)]
@@ -81,7 +90,7 @@ impl Variant {
             (true, _) => 20,
         };
         let fits = |&rows: &usize| self.stage_bytes(rows) <= self.shared_budget();
-        (1..=tune("R", in_registers)).rfind(fits).unwrap_or(1)
+        (1..=in_registers).rfind(fits).unwrap_or(1)
     }
 
     pub fn warp_items(self) -> usize {
@@ -103,13 +112,13 @@ impl Variant {
 
     /// The size of `Room` in `finish.cu`.
     fn room_bytes(self, threads: usize) -> usize {
-        let for_keys = tune("N", 12) * size_of::<u32>() + WINDOW * self.item_bytes();
+        let for_keys = BINS_PER_THREAD * size_of::<u32>() + WINDOW * self.item_bytes();
         threads * for_keys.max(WINDOW * self.payload.bytes())
     }
 
     fn finish_threads(self) -> usize {
         let fits = |&threads: &usize| self.room_bytes(threads) <= self.shared_budget();
-        tune("FT", [512, 256].into_iter().find(fits).unwrap_or(128))
+        [512, 256].into_iter().find(fits).unwrap_or(128)
     }
 
     pub fn leaf_items(self) -> usize {
@@ -130,17 +139,18 @@ impl Variant {
         self.spec(&PARTITION, PARTITION_THREADS)
             .shared_bytes(self.stage_bytes(self.rows()))
             .number("ROWS", self.rows())
-            .number("BLOCKS_PER_SM", tune("B", 2))
+            .number("BLOCKS_PER_SM", 2)
             .number("MOST_BLOCKS", MOST_BLOCKS)
-            .number("PREFETCH", tune("PF", 0))
     }
 
     pub fn finish(self) -> KernelSpec {
         let threads = self.finish_threads();
+        let fits_three =
+            self.target.has_large_shared_memory() && !self.stable && self.key_bytes <= 4;
         self.spec(&FINISH, threads)
             .shared_bytes(self.room_bytes(threads))
-            .number("BLOCKS_PER_SM", tune("FB", 2))
-            .number("BINS_PER_THREAD", tune("N", 12))
+            .number("BLOCKS_PER_SM", if fits_three { 3 } else { 2 })
+            .number("BINS_PER_THREAD", BINS_PER_THREAD)
     }
 }
 
