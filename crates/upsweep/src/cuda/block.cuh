@@ -3,7 +3,8 @@
 #pragma once
 #include "warp.cuh"
 
-template <class T> __forceinline__ T block_exclusive_sum(T value) {
+template <class T>
+__forceinline__ T block_exclusive_sum(T value) {
     __shared__ T warp_totals[WARPS];
     T inclusive = warp_inclusive_sum(value);
     if (lane_index() == LANES - 1) warp_totals[warp_index()] = inclusive;
@@ -13,7 +14,8 @@ template <class T> __forceinline__ T block_exclusive_sum(T value) {
 }
 
 // The least and the greatest of some words.
-template <class T> struct Extent {
+template <class T>
+struct Extent {
     T least;
     T greatest;
 

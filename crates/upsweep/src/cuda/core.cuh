@@ -28,18 +28,22 @@ struct bf16 {
     operator f32() const { return __uint_as_float(u32(bits) << 16); }
 };
 
-template <bool CONDITION, class Yes, class No> struct Choice {
+template <bool CONDITION, class Yes, class No>
+struct Choice {
     using Type = Yes;
 };
-template <class Yes, class No> struct Choice<false, Yes, No> {
+template <class Yes, class No>
+struct Choice<false, Yes, No> {
     using Type = No;
 };
-template <bool CONDITION, class Yes, class No> using If = typename Choice<CONDITION, Yes, No>::Type;
+template <bool CONDITION, class Yes, class No>
+using If = typename Choice<CONDITION, Yes, No>::Type;
 
 template <int BYTES>
 using Unsigned = If<BYTES == 1, u8, If<BYTES == 2, u16, If<BYTES == 4, u32, u64>>>;
 
-template <class To, class From> __forceinline__ To bit_cast(From from) {
+template <class To, class From>
+__forceinline__ To bit_cast(From from) {
     static_assert(sizeof(To) == sizeof(From), "a cast keeps the size");
     To to;
     memcpy(&to, &from, sizeof to);
@@ -47,7 +51,8 @@ template <class To, class From> __forceinline__ To bit_cast(From from) {
 }
 
 // The value in the low bytes of `word`.
-template <class T, class Word> __forceinline__ T from_low_bytes(Word word) {
+template <class T, class Word>
+__forceinline__ T from_low_bytes(Word word) {
     return bit_cast<T>(Unsigned<sizeof(T)>(word));
 }
 
@@ -55,40 +60,52 @@ constexpr int LANES = 32;
 constexpr int WARPS = THREADS / LANES;
 constexpr u32 ALL_LANES = 0xffffffff;
 
-__forceinline__ u32 lane_index() { return threadIdx.x % LANES; }
-__forceinline__ u32 warp_index() { return threadIdx.x / LANES; }
+__forceinline__ u32 lane_index() {
+    return threadIdx.x % LANES;
+}
+__forceinline__ u32 warp_index() {
+    return threadIdx.x / LANES;
+}
 
 // Tells the compiler that the whole warp has this value. After a branch on any other value, it
 // makes a second copy of each shuffle, for divergent warps, which costs time and registers.
-__forceinline__ u32 uniform(u32 value) { return __shfl_sync(ALL_LANES, value, 0); }
+__forceinline__ u32 uniform(u32 value) {
+    return __shfl_sync(ALL_LANES, value, 0);
+}
 
 // The number of bits up to the highest one that is set.
-__forceinline__ int bit_length(u32 word) { return 32 - __clz(word); }
-__forceinline__ int bit_length(u64 word) { return 64 - __clzll(word); }
+__forceinline__ int bit_length(u32 word) {
+    return 32 - __clz(word);
+}
+__forceinline__ int bit_length(u64 word) {
+    return 64 - __clzll(word);
+}
 
 // The block's dynamic shared memory.
-template <class T> __forceinline__ T &dynamic_shared() {
+template <class T>
+__forceinline__ T& dynamic_shared() {
     static_assert(sizeof(T) <= SHARED_BYTES, "the launcher asks for too little shared memory");
     extern __shared__ __align__(16) u8 dynamic_shared_bytes[];
-    return *reinterpret_cast<T *>(dynamic_shared_bytes);
+    return *reinterpret_cast<T*>(dynamic_shared_bytes);
 }
 
 // A call's number of items: its arrays' length, or a smaller count that is stored on the device.
 struct Length {
     u64 capacity;
-    const void *stored;
+    const void* stored;
     u64 stored_bytes;
 
     __forceinline__ u64 get() const {
         if (stored_bytes == 0) return capacity;
-        u64 count = stored_bytes == 4 ? *(const u32 *)stored : *(const u64 *)stored;
+        u64 count = stored_bytes == 4 ? *(const u32*)stored : *(const u64*)stored;
         return min(count, capacity);
     }
 };
 
 // Starts bringing `count` items into L2, so that memory stays busy while blocks compute or wait.
 // The whole block calls it.
-template <class T> __forceinline__ void prefetch(const T *items, u32 count) {
+template <class T>
+__forceinline__ void prefetch(const T* items, u32 count) {
     u64 first = ((u64)items + 15) & ~15ull;
     u64 end = (u64)(items + count) & ~15ull;
 #if HOPPER

@@ -10,13 +10,14 @@
 #include "tree.cuh"
 
 // One warp's part in this, for the tile that its ticket names.
-template <class Op> class Lookback {
+template <class Op>
+class Lookback {
     using Value = typename Op::Value;
     static constexpr int LEVEL_BITS = 5;
     // Enough for 2^25 - 1 tiles.
     static constexpr int LEVELS = 5;
 
-    Slot<Value> *slots;
+    Slot<Value>* slots;
     Ticket ticket;
     // This lane's place in the tree of each level.
     Value places[LEVELS];
@@ -34,16 +35,17 @@ template <class Op> class Lookback {
         return (ticket.number + 1) % (1 << LEVEL_BITS * level) == 0;
     }
 
-    __forceinline__ Slot<Value> &slot(int level, u32 lane) const {
+    __forceinline__ Slot<Value>& slot(int level, u32 lane) const {
         u32 index = (ticket.number >> LEVEL_BITS * level) / LANES * LANES + lane;
 #pragma unroll
-        for (int lower = 0; lower < level; ++lower) index += gridDim.x >> LEVEL_BITS * lower;
+        for (int lower = 0; lower < level; ++lower)
+            index += gridDim.x >> LEVEL_BITS * lower;
         return slots[index];
     }
 
   public:
-    __forceinline__ Lookback(const Signals &signals, Ticket ticket)
-        : slots(reinterpret_cast<Slot<Value> *>(signals.slot_words)), ticket(ticket) {}
+    __forceinline__ Lookback(const Signals& signals, Ticket ticket)
+        : slots(reinterpret_cast<Slot<Value>*>(signals.slot_words)), ticket(ticket) {}
 
     // Publishes the tile's total, and those of the groups that it closes. With `wants_span` it
     // also gathers what `span` needs; without, most tiles wait for nothing.
@@ -63,7 +65,8 @@ template <class Op> class Lookback {
         for (int level = 0; level < LEVELS; ++level) {
             if (!has_level(level) || !(wants_span || closes_group(level + 1))) break;
             while (!__all_sync(ALL_LANES, arrived[level])) {
-                if (!arrived[level]) arrived[level] = slot(level, lane).poll(places[level], ticket.tag);
+                if (!arrived[level])
+                    arrived[level] = slot(level, lane).poll(places[level], ticket.tag);
             }
             places[level] = warp_tree_up<Op>(lane == own_lane(level) ? total : places[level]);
             if (level + 1 < LEVELS && closes_group(level + 1)) {

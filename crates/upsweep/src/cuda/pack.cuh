@@ -3,17 +3,19 @@
 #include "core.cuh"
 
 // Narrow items stay packed in words, or each would take a register.
-template <class T, int N> struct alignas(sizeof(T) * N) Pack {
+template <class T, int N>
+struct alignas(sizeof(T) * N) Pack {
     static constexpr int BYTES = sizeof(T) * N;
-    using Word = Unsigned<sizeof(T) == 8 ? 8 : BYTES < 4 ? BYTES : 4>;
+    using Word = Unsigned < sizeof(T) == 8 ? 8 : BYTES<4 ? BYTES : 4>;
     static constexpr int PER_WORD = sizeof(Word) / sizeof(T);
 
     Word words[N / PER_WORD];
 
-    static __forceinline__ bool fits(const T *address) { return (u64)address % BYTES == 0; }
+    static __forceinline__ bool fits(const T* address) { return (u64)address % BYTES == 0; }
 
     // The pack of `item(0)` to `item(N - 1)`.
-    template <class Item> static __forceinline__ Pack of(Item item) {
+    template <class Item>
+    static __forceinline__ Pack of(Item item) {
         Pack pack = {};
 #pragma unroll
         for (int i = 0; i < N; ++i) {

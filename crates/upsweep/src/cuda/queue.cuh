@@ -3,7 +3,8 @@
 #pragma once
 #include "core.cuh"
 
-template <class Task, class TaskAt> class WorkQueue {
+template <class Task, class TaskAt>
+class WorkQueue {
     struct Held {
         Task task;
         u32 number;
@@ -11,10 +12,10 @@ template <class Task, class TaskAt> class WorkQueue {
 
     TaskAt task_at;
     u32 count;
-    u32 *tickets;
+    u32* tickets;
     u32 turn = 0;
 
-    static __forceinline__ Held &held(u32 slot) {
+    static __forceinline__ Held& held(u32 slot) {
         __shared__ Held slots[2];
         return slots[slot];
     }
@@ -28,7 +29,7 @@ template <class Task, class TaskAt> class WorkQueue {
 
   public:
     // `tickets` starts at zero. It is not touched if no block has a second task.
-    __forceinline__ WorkQueue(TaskAt task_at, u32 count, u32 *tickets)
+    __forceinline__ WorkQueue(TaskAt task_at, u32 count, u32* tickets)
         : task_at(task_at), count(count), tickets(tickets) {
         if (fetches()) fetch(0, blockIdx.x);
         __syncthreads();
@@ -36,12 +37,13 @@ template <class Task, class TaskAt> class WorkQueue {
 
     __forceinline__ u32 number() const { return held(turn).number; }
     __forceinline__ bool has_task() const { return number() < count; }
-    __forceinline__ const Task &task() const { return held(turn).task; }
+    __forceinline__ const Task& task() const { return held(turn).task; }
 
     // Takes the block's next task. Early in a task this hides the wait; at its end it makes tasks
     // start in the order of their numbers.
     __forceinline__ void draw() const {
-        if (fetches()) fetch(turn ^ 1, count > gridDim.x ? gridDim.x + atomicAdd(tickets, 1) : count);
+        if (fetches())
+            fetch(turn ^ 1, count > gridDim.x ? gridDim.x + atomicAdd(tickets, 1) : count);
     }
 
     // Goes on to the task that was drawn. Includes a barrier.
@@ -51,6 +53,7 @@ template <class Task, class TaskAt> class WorkQueue {
     }
 };
 
-template <class TaskAt> __forceinline__ auto work_queue(TaskAt task_at, u32 count, u32 *tickets) {
+template <class TaskAt>
+__forceinline__ auto work_queue(TaskAt task_at, u32 count, u32* tickets) {
     return WorkQueue<decltype(task_at(0)), TaskAt>(task_at, count, tickets);
 }

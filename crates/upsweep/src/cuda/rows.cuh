@@ -5,7 +5,8 @@
 #pragma once
 #include "core.cuh"
 
-template <int ROW_COUNT> class Rows {
+template <int ROW_COUNT>
+class Rows {
     static constexpr int WARP_ITEMS = ROW_COUNT * LANES;
 
     // The block's items from this warp's first on.
@@ -28,7 +29,8 @@ template <int ROW_COUNT> class Rows {
     __forceinline__ bool has(int row) const { return row * LANES < left - int(lane_index()); }
 
     // Calls `work(has)` unless the warp has no items. `has(row)` is free for a whole warp.
-    template <class Work> __forceinline__ void specialize(Work work) const {
+    template <class Work>
+    __forceinline__ void specialize(Work work) const {
         if (is_whole()) {
             work(Whole());
         } else if (left > 0) {
@@ -37,7 +39,8 @@ template <int ROW_COUNT> class Rows {
     }
 
     // Calls `work(row)` for each of this lane's items.
-    template <class Work> __forceinline__ void for_each(Work work) const {
+    template <class Work>
+    __forceinline__ void for_each(Work work) const {
         specialize([&](auto has) {
 #pragma unroll
             for (int row = 0; row < ROW_COUNT; ++row) {
@@ -70,14 +73,16 @@ template <int ROW_COUNT> class Rows {
     }
 
     template <class T, class Register>
-    __forceinline__ void load(const T *items, Register (&own)[ROW_COUNT]) const {
-        const T *first = items + index(0);
+    __forceinline__ void load(const T* items, Register (&own)[ROW_COUNT]) const {
+        const T* first = items + index(0);
         if (is_whole()) {
 #pragma unroll
-            for (int row = 0; row < ROW_COUNT; ++row) own[row] = first[row * LANES];
+            for (int row = 0; row < ROW_COUNT; ++row)
+                own[row] = first[row * LANES];
         } else {
 #pragma unroll
-            for (int row = 0; row < ROW_COUNT; ++row) own[row] = has(row) ? first[row * LANES] : 0;
+            for (int row = 0; row < ROW_COUNT; ++row)
+                own[row] = has(row) ? first[row * LANES] : 0;
         }
     }
 };

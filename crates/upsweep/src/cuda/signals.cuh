@@ -6,13 +6,13 @@
 #pragma once
 #include "core.cuh"
 
-__forceinline__ u64 load_relaxed(const u64 *address) {
+__forceinline__ u64 load_relaxed(const u64* address) {
     u64 word;
     asm volatile("ld.relaxed.gpu.global.u64 %0, [%1];" : "=l"(word) : "l"(address) : "memory");
     return word;
 }
 
-__forceinline__ void store_relaxed(u64 *address, u64 word) {
+__forceinline__ void store_relaxed(u64* address, u64 word) {
     asm volatile("st.relaxed.gpu.global.u64 [%0], %1;" ::"l"(address), "l"(word) : "memory");
 }
 
@@ -24,7 +24,8 @@ struct Ticket {
 
 // A value in transit. Each 32 bits of it travel in one atomic word with the tag, so a reader that
 // sees the tag has the value, and needs no fence.
-template <class Value> struct Slot {
+template <class Value>
+struct Slot {
     static constexpr int WORDS = sizeof(Value) / 4;
     struct Parts {
         u32 parts[WORDS];
@@ -34,11 +35,12 @@ template <class Value> struct Slot {
     __forceinline__ void publish(Value value, u32 tag) {
         Parts split = bit_cast<Parts>(value);
 #pragma unroll
-        for (int i = 0; i < WORDS; ++i) store_relaxed(&words[i], u64(tag) << 32 | split.parts[i]);
+        for (int i = 0; i < WORDS; ++i)
+            store_relaxed(&words[i], u64(tag) << 32 | split.parts[i]);
     }
 
     // Reads the value, and says whether it was there yet.
-    __forceinline__ bool poll(Value &value, u32 tag) const {
+    __forceinline__ bool poll(Value& value, u32 tag) const {
         Parts split;
         bool arrived = true;
 #pragma unroll
@@ -54,9 +56,9 @@ template <class Value> struct Slot {
 
 struct Signals {
     // The launches so far in the high half, and the tickets drawn in this one in the low half.
-    u64 *tickets;
-    u32 *arrivals;
-    u64 *slot_words;
+    u64* tickets;
+    u32* arrivals;
+    u64* slot_words;
     u64 slot_word_count;
 
     // Every block of the launch calls this once, with all its threads. A block may wait for those

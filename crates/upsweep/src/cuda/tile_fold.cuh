@@ -6,7 +6,8 @@
 #include "lookback.cuh"
 #include "tile_input.cuh"
 
-template <class Op, int VECTOR> class TileFold {
+template <class Op, int VECTOR>
+class TileFold {
   public:
     using Value = typename Op::Value;
     static constexpr int ROW_ITEMS = LANES * VECTOR;
@@ -15,12 +16,14 @@ template <class Op, int VECTOR> class TileFold {
 
     __forceinline__ explicit TileFold(Ticket ticket) : ticket(ticket) {}
 
-    template <class T> __forceinline__ WarpShare<T, VECTOR> share_of(Sequence<T> sequence) const {
+    template <class T>
+    __forceinline__ WarpShare<T, VECTOR> share_of(Sequence<T> sequence) const {
         return {sequence, u64(ticket.number) * ITEMS + warp * WARP_ITEMS};
     }
 
     // The first step up the tree. `packs` is a source of `tile_input.cuh`.
-    template <class Packs> __forceinline__ void sum_packs(const Packs &packs) {
+    template <class Packs>
+    __forceinline__ void sum_packs(const Packs& packs) {
 #pragma unroll
         for (int row = 0; row < ROWS; ++row) {
             Value items[VECTOR];
@@ -31,10 +34,11 @@ template <class Op, int VECTOR> class TileFold {
 
     // Goes up the rest of the tree and publishes the total. With `wants_span`, also learns the
     // prefixes that `go_down` starts from. The whole block calls it.
-    __forceinline__ void go_up(const Signals &signals, Value seed, bool wants_span) {
+    __forceinline__ void go_up(const Signals& signals, Value seed, bool wants_span) {
         __shared__ Span<Value> warp_spans[WARPS];
 #pragma unroll
-        for (Value &place : places) place = warp_tree_up<Op>(place);
+        for (Value& place : places)
+            place = warp_tree_up<Op>(place);
         // The last lane holds the rows' totals, so the tree over the rows is its alone.
         if (lane_index() == LANES - 1) {
             thread_tree_up<Op>(places);
@@ -59,7 +63,8 @@ template <class Op, int VECTOR> class TileFold {
 
     // Calls `emit(row, before, prefixes)` for each of the thread's packs, with the prefix before
     // the pack and those after each of its items.
-    template <class Packs, class Emit> __forceinline__ void go_down(const Packs &packs, Emit emit) {
+    template <class Packs, class Emit>
+    __forceinline__ void go_down(const Packs& packs, Emit emit) {
         if (lane_index() == LANES - 1) thread_tree_down<Op>(places, warp_span);
 #pragma unroll
         for (int row = 0; row < ROWS; ++row) {
@@ -80,9 +85,11 @@ template <class Op, int VECTOR> class TileFold {
     Value places[ROWS];
     Span<Value> warp_span;
 
-    template <class Items> static __forceinline__ void sum_pack(Items pack, Value (&items)[VECTOR]) {
+    template <class Items>
+    static __forceinline__ void sum_pack(Items pack, Value (&items)[VECTOR]) {
 #pragma unroll
-        for (int i = 0; i < VECTOR; ++i) items[i] = Value(pack[i]);
+        for (int i = 0; i < VECTOR; ++i)
+            items[i] = Value(pack[i]);
         thread_tree_up<Op>(items);
     }
 };

@@ -10,12 +10,14 @@
 
 // The prefixes at the two ends of a block. Rounding makes `after` more than `before` plus the
 // block: it comes from higher up in the tree.
-template <class Value> struct Span {
+template <class Value>
+struct Span {
     Value before;
     Value after;
 };
 
-template <class Op, int N> __forceinline__ void thread_tree_up(typename Op::Value (&places)[N]) {
+template <class Op, int N>
+__forceinline__ void thread_tree_up(typename Op::Value (&places)[N]) {
 #pragma unroll
     for (int half = 1; half < N; half *= 2) {
 #pragma unroll
@@ -36,7 +38,8 @@ __forceinline__ void thread_tree_down(Value (&places)[N], Span<Value> span) {
 }
 
 // The tree over the first WIDTH lanes. The whole warp calls these.
-template <class Op, int WIDTH = LANES, class Value> __forceinline__ Value warp_tree_up(Value place) {
+template <class Op, int WIDTH = LANES, class Value>
+__forceinline__ Value warp_tree_up(Value place) {
 #pragma unroll
     for (int half = 1; half < WIDTH; half *= 2) {
         Value left = __shfl_up_sync(ALL_LANES, place, half);

@@ -2,9 +2,12 @@
 #pragma once
 #include "core.cuh"
 
-__forceinline__ u32 lanes_below() { return (1u << lane_index()) - 1; }
+__forceinline__ u32 lanes_below() {
+    return (1u << lane_index()) - 1;
+}
 
-template <class T> __forceinline__ T warp_inclusive_sum(T value) {
+template <class T>
+__forceinline__ T warp_inclusive_sum(T value) {
 #pragma unroll
     for (int distance = 1; distance < LANES; distance *= 2) {
         T earlier = __shfl_up_sync(ALL_LANES, value, distance);
@@ -13,7 +16,8 @@ template <class T> __forceinline__ T warp_inclusive_sum(T value) {
     return value;
 }
 
-template <class T, class Combine> __forceinline__ T warp_butterfly(T value, Combine combine) {
+template <class T, class Combine>
+__forceinline__ T warp_butterfly(T value, Combine combine) {
 #pragma unroll
     for (int distance = 1; distance < LANES; distance *= 2) {
         value = combine(value, __shfl_xor_sync(ALL_LANES, value, distance));
@@ -22,17 +26,23 @@ template <class T, class Combine> __forceinline__ T warp_butterfly(T value, Comb
 }
 
 // Every lane gets the result of these.
-template <class T> __forceinline__ T warp_sum(T value) {
+template <class T>
+__forceinline__ T warp_sum(T value) {
     return warp_butterfly(value, [](T left, T right) { return left + right; });
 }
 
-template <class T> __forceinline__ T warp_max(T value) {
+template <class T>
+__forceinline__ T warp_max(T value) {
     return warp_butterfly(value, [](T left, T right) { return max(left, right); });
 }
 
 #if HOPPER
-__forceinline__ u32 warp_sum(u32 value) { return __reduce_add_sync(ALL_LANES, value); }
-__forceinline__ u32 warp_max(u32 value) { return __reduce_max_sync(ALL_LANES, value); }
+__forceinline__ u32 warp_sum(u32 value) {
+    return __reduce_add_sync(ALL_LANES, value);
+}
+__forceinline__ u32 warp_max(u32 value) {
+    return __reduce_max_sync(ALL_LANES, value);
+}
 
 __forceinline__ u64 warp_max(u64 value) {
     u32 high = warp_max(u32(value >> 32));
@@ -40,11 +50,15 @@ __forceinline__ u64 warp_max(u64 value) {
 }
 #endif
 
-template <class T> __forceinline__ T warp_min(T value) { return ~warp_max(T(~value)); }
+template <class T>
+__forceinline__ T warp_min(T value) {
+    return ~warp_max(T(~value));
+}
 
 // The lanes whose `word` has the same low BITS bits as this lane's. A vote a bit is faster than
 // the `match` instruction, which takes a turn for each distinct word.
-template <int BITS> __forceinline__ u32 matching_lanes(u32 word) {
+template <int BITS>
+__forceinline__ u32 matching_lanes(u32 word) {
     u32 differing = 0;
 #pragma unroll
     for (int bit = 0; bit < BITS; ++bit) {

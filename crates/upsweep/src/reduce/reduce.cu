@@ -10,8 +10,8 @@ using Tile = TileFold<OP<OUTPUT>, VECTOR>;
 using Value = Tile::Value;
 
 struct Arguments {
-    INPUT *input;
-    OUTPUT *output;
+    INPUT* input;
+    OUTPUT* output;
     Length length;
     Signals signals;
     u64 seed;

@@ -11,8 +11,8 @@ using Value = Tile::Value;
 using Results = Pack<OUTPUT, VECTOR>;
 
 struct Arguments {
-    INPUT *input;
-    OUTPUT *output;
+    INPUT* input;
+    OUTPUT* output;
     Length length;
     Signals signals;
     u64 seed;
@@ -22,7 +22,7 @@ struct Arguments {
 
 // Stores a row that is cut short or misaligned. It passes through shared memory, so that
 // neighbouring lanes still write neighbouring items.
-__forceinline__ void store_by_item(Results results, OUTPUT *first, int step, int count) {
+__forceinline__ void store_by_item(Results results, OUTPUT* first, int step, int count) {
     __shared__ Results rows[WARPS][LANES];
     rows[warp_index()][lane_index()] = results;
     __syncwarp();
@@ -30,7 +30,7 @@ __forceinline__ void store_by_item(Results results, OUTPUT *first, int step, int
     for (int i = 0; i < VECTOR; ++i) {
         int index = i * LANES + lane_index();
         OUTPUT item;
-        memcpy(&item, reinterpret_cast<const OUTPUT *>(rows[warp_index()]) + index, sizeof item);
+        memcpy(&item, reinterpret_cast<const OUTPUT*>(rows[warp_index()]) + index, sizeof item);
         if (index < count) first[index * step] = item;
     }
     __syncwarp();
@@ -47,7 +47,8 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM) scan(Argume
     HeldShare packs(tile.share_of(input));
     // L2 holds yet more of the input than shared memory does.
     u64 ahead = u64(ticket.number + PREFETCH_TILES) * Tile::ITEMS;
-    if (PREFETCH_TILES > 0 && ahead + Tile::ITEMS <= length) prefetch(input.range(ahead, Tile::ITEMS), Tile::ITEMS);
+    if (PREFETCH_TILES > 0 && ahead + Tile::ITEMS <= length)
+        prefetch(input.range(ahead, Tile::ITEMS), Tile::ITEMS);
     packs.await();
     tile.sum_packs(packs);
     tile.go_up(arguments.signals, from_low_bytes<OUTPUT>(arguments.seed), true);
@@ -60,14 +61,14 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM) scan(Argume
     auto output = tile.share_of(Sequence<OUTPUT>{arguments.output, length, backward});
     int step = output.sequence.step(), count = output.count();
     if (output.has_packs()) {
-        Results *first = output.first_pack();
+        Results* first = output.first_pack();
         tile.go_down(packs, [&](int row, Value before, const Value(&prefixes)[VECTOR]) {
             Results pack = results(before, prefixes);
             if (backward) pack = pack.reversed();
             first[row * LANES * step] = pack;
         });
     } else if (count > 0) {
-        OUTPUT *first = output.item(0);
+        OUTPUT* first = output.item(0);
         tile.go_down(packs, [&](int row, Value before, const Value(&prefixes)[VECTOR]) {
             int offset = row * Tile::ROW_ITEMS;
             store_by_item(results(before, prefixes), first + offset * step, step, count - offset);

@@ -17,7 +17,7 @@ struct alignas(VALUE_ALIGNMENT) Value {
 
 // Some values in a row. An argsort's are their own indices until they have moved.
 struct Values {
-    const Value *stored;
+    const Value* stored;
     u64 first_index;
 
     __forceinline__ Value operator[](u32 i) const {
@@ -37,8 +37,8 @@ struct KeyMap {
 };
 
 struct Arrays {
-    Key *keys[3];
-    Value *values[3];
+    Key* keys[3];
+    Value* values[3];
     Length length;
     KeyMap map;
     // The bits of `map.mask`.

@@ -19,11 +19,11 @@ struct DigitStarts {
 };
 
 // Where a split puts its items: never back in the input, and for good if it can.
-__forceinline__ Place destination(const Tile &tile) {
+__forceinline__ Place destination(const Tile& tile) {
     return tile.place == SCRATCH || (tile.place == INPUT && tile.shift == 0) ? OUTPUT : SCRATCH;
 }
 
-__forceinline__ void add_narrowed(const Level &level, const Tile &first_tile) {
+__forceinline__ void add_narrowed(const Level& level, const Tile& first_tile) {
     if (threadIdx.x != 0) return;
     Segment segment = level.segment(first_tile.segment);
     u32 bits = bit_length(segment.greatest - segment.least);
@@ -32,8 +32,8 @@ __forceinline__ void add_narrowed(const Level &level, const Tile &first_tile) {
 
 // Makes a segment of each digit with too many items, and leaves of the others. Neighbours share a
 // leaf as far as they fit, because a leaf takes about the same time however full it is.
-__forceinline__ void add_children(const Level &level, const Tile &first_tile,
-                                  const DigitStarts &digits) {
+__forceinline__ void add_children(const Level& level, const Tile& first_tile,
+                                  const DigitStarts& digits) {
     Place place = destination(first_tile);
     if (first_tile.shift == 0) {
         if (threadIdx.x == 0 && place != OUTPUT) {
@@ -51,7 +51,8 @@ __forceinline__ void add_children(const Level &level, const Tile &first_tile,
     }
     __syncthreads();
     if (threadIdx.x == 0) {
-        for (u32 leader = 0; leader < DIGITS; leader = group_ends[leader]) leads_group[leader] = true;
+        for (u32 leader = 0; leader < DIGITS; leader = group_ends[leader])
+            leads_group[leader] = true;
     }
     __syncthreads();
     if (digit >= DIGITS || !leads_group[digit]) return;
@@ -59,7 +60,8 @@ __forceinline__ void add_children(const Level &level, const Tile &first_tile,
     u64 start = first_tile.start + digits.starts[digit];
     u64 count = digits.starts[group_ends[digit]] - digits.starts[digit];
     if (count > leaf_items) {
-        level.add_to_next(start, count, first_tile.digits().first_image(digit), first_tile.shift, place);
+        level.add_to_next(start, count, first_tile.digits().first_image(digit), first_tile.shift,
+                          place);
     } else if (count > 0) {
         level.arguments.leaves->add({start, u32(count), place});
     }

@@ -4,7 +4,7 @@
 #include "level.cuh"
 #include "rows.cuh"
 
-__forceinline__ u32 segment_of_tile(const Level &level, u32 tile) {
+__forceinline__ u32 segment_of_tile(const Level& level, u32 tile) {
     __shared__ u32 found;
     for (u32 index = threadIdx.x; index < level.segment_count; index += THREADS) {
         if (level.segment(index).first_tile <= tile && tile < level.end_tile(index)) found = index;
@@ -14,13 +14,13 @@ __forceinline__ u32 segment_of_tile(const Level &level, u32 tile) {
 }
 
 // Counts the tiles from `tile` to `end`, which are all of one segment.
-__forceinline__ void count_tiles(const Level &level, u32 segment_index, u32 tile, u32 end,
-                                 u32 *counts) {
-    const Arrays &arrays = level.arguments.arrays;
-    Segment &segment = level.segment(segment_index);
+__forceinline__ void count_tiles(const Level& level, u32 segment_index, u32 tile, u32 end,
+                                 u32* counts) {
+    const Arrays& arrays = level.arguments.arrays;
+    Segment& segment = level.segment(segment_index);
     Digits digits = segment.digits();
     u64 offset = level.offset(tile, segment.first_tile);
-    const Key *keys = arrays.keys[segment.place] + segment.start + offset;
+    const Key* keys = arrays.keys[segment.place] + segment.start + offset;
     u64 left = segment.bits == 0 ? 0 : segment.count - offset;
     auto extent = Extent<Word>::empty();
 
@@ -37,7 +37,8 @@ __forceinline__ void count_tiles(const Level &level, u32 segment_index, u32 tile
             atomicAdd(&counts[digits.of(image)], 1);
         });
         __syncthreads();
-        if (threadIdx.x < DIGITS) level.arguments.tile_counts[tile][threadIdx.x] = counts[threadIdx.x];
+        if (threadIdx.x < DIGITS)
+            level.arguments.tile_counts[tile][threadIdx.x] = counts[threadIdx.x];
         if (threadIdx.x == 0) level.arguments.tiles[tile].segment = segment_index;
         __syncthreads();
     }
@@ -49,7 +50,7 @@ __forceinline__ void count_tiles(const Level &level, u32 segment_index, u32 tile
     }
 }
 
-__forceinline__ void count_stripe(const Level &level) {
+__forceinline__ void count_stripe(const Level& level) {
     __shared__ u32 counts[DIGITS];
     u32 tile = blockIdx.x * level.stripe_tiles;
     u32 stripe_end = min(tile + level.stripe_tiles, level.tile_count);
@@ -63,7 +64,7 @@ __forceinline__ void count_stripe(const Level &level) {
 }
 
 // Fills `stripe_counts`. A warp takes a digit, and a lane some consecutive stripes.
-__forceinline__ void sum_stripes(const Level &level) {
+__forceinline__ void sum_stripes(const Level& level) {
     constexpr int MOST_PER_LANE = MOST_BLOCKS / LANES;
     u32 stripes = (level.tile_count + level.stripe_tiles - 1) / level.stripe_tiles;
     u32 per_lane = (stripes + LANES - 1) / LANES;
@@ -88,7 +89,7 @@ __forceinline__ void sum_stripes(const Level &level) {
     }
 }
 
-__forceinline__ Action choose_action(const Segment &segment, u32 leaf_items) {
+__forceinline__ Action choose_action(const Segment& segment, u32 leaf_items) {
     if (segment.least >= segment.greatest) return Action::SETTLE;
     if (!STABLE && segment.bits <= DIGIT_BITS) return Action::FILL;
     // Counting again costs a third of a level, so it pays if it saves one on evenly spread keys.
@@ -100,11 +101,11 @@ __forceinline__ Action choose_action(const Segment &segment, u32 leaf_items) {
     return pays ? Action::NARROW : Action::SPLIT;
 }
 
-__forceinline__ void describe_tiles(const Level &level) {
+__forceinline__ void describe_tiles(const Level& level) {
     // From the last warps, because the first are summing stripes.
     u32 first = (THREADS - 1 - threadIdx.x) * gridDim.x + blockIdx.x;
     for (u32 number = first; number < level.tile_count; number += THREADS * gridDim.x) {
-        Tile &tile = level.arguments.tiles[number];
+        Tile& tile = level.arguments.tiles[number];
         u32 index = tile.segment;
         Segment segment = level.segment(index);
         u64 offset = level.offset(number, segment.first_tile);

@@ -53,28 +53,32 @@ struct alignas(16) OwnBins {
     u32 bins[BINS_PER_THREAD];
 };
 
-__forceinline__ OwnBins &own_bins(Room &room) {
-    return reinterpret_cast<OwnBins *>(room.bins)[threadIdx.x];
+__forceinline__ OwnBins& own_bins(Room& room) {
+    return reinterpret_cast<OwnBins*>(room.bins)[threadIdx.x];
 }
 
 // Puts the items in the order of their bins, which must be zero, and pads them to LEAF_ITEMS.
 template <class Item>
-__forceinline__ void distribute(u32 count, const Word (&distances)[WINDOW], Word span, Room &room, Item *items) {
+__forceinline__ void distribute(u32 count, const Word (&distances)[WINDOW], Word span, Room& room,
+                                Item* items) {
     LeafRows rows(count);
     Binning binning(span, count);
     auto bin_of = [&](int row) { return binning.bin(distances[row], rows.index(row)); };
     rows.for_each([&](int row) { atomicAdd(&room.bins[bin_of(row)], 1); });
 #pragma unroll 1
-    for (u32 i = count + threadIdx.x; i < LEAF_ITEMS; i += THREADS) items[i] = Item::greatest();
+    for (u32 i = count + threadIdx.x; i < LEAF_ITEMS; i += THREADS)
+        items[i] = Item::greatest();
     __syncthreads();
 
     OwnBins counts = own_bins(room);
     u32 total = 0;
 #pragma unroll
-    for (u32 in_bin : counts.bins) total += in_bin;
+    for (u32 in_bin : counts.bins)
+        total += in_bin;
     u32 end = block_exclusive_sum(total) + total;
 #pragma unroll
-    for (int i = BINS_PER_THREAD - 1; i >= 0; --i) counts.bins[i] = end -= counts.bins[i];
+    for (int i = BINS_PER_THREAD - 1; i >= 0; --i)
+        counts.bins[i] = end -= counts.bins[i];
     own_bins(room) = counts;
     __syncthreads();
 
@@ -87,40 +91,44 @@ __forceinline__ void distribute(u32 count, const Word (&distances)[WINDOW], Word
 // Moves a column's items to where their keys went. `from` and `to` start at this lane's first item.
 // All is read before any is written, since a leaf may be sorted in place.
 template <class Source, class T>
-__forceinline__ void permute(LeafRows rows, const u32 (&sources)[WINDOW], Source from, T *room, T *to) {
+__forceinline__ void permute(LeafRows rows, const u32 (&sources)[WINDOW], Source from, T* room,
+                             T* to) {
     __syncthreads();
-    rows.pipe([&](int row) { return from[row * LANES]; }, [&](int row, T item) { room[rows.index(row)] = item; });
+    rows.pipe([&](int row) { return from[row * LANES]; },
+              [&](int row, T item) { room[rows.index(row)] = item; });
     __syncthreads();
     rows.for_each([&](int row) { to[row * LANES] = room[sources[row]]; });
 }
 
 template <class Item>
-__forceinline__ void sort_leaf(const Arrays &arrays, const Leaf &leaf, const Word (&distances)[WINDOW],
-                               Extent<Word> extent, Room &room) {
-    Item *items = reinterpret_cast<Item *>(room.items);
+__forceinline__ void sort_leaf(const Arrays& arrays, const Leaf& leaf,
+                               const Word (&distances)[WINDOW], Extent<Word> extent, Room& room) {
+    Item* items = reinterpret_cast<Item*>(room.items);
     distribute(leaf.count, distances, extent.greatest - extent.least, room, items);
     if (!sort_neighbourhoods(items)) merge_sort(items);
 
     LeafRows rows(leaf.count);
     u64 first = leaf.start + rows.index(0);
-    Key *keys = arrays.keys[OUTPUT] + first;
+    Key* keys = arrays.keys[OUTPUT] + first;
     u32 sources[WINDOW] = {};
     rows.for_each([&](int row) {
         Item item = items[rows.index(row)];
         sources[row] = item.index();
-        if (!INDICES && arrays.images_tell_keys()) keys[row * LANES] = arrays.key_of(extent.least + item.distance());
+        if (!INDICES && arrays.images_tell_keys())
+            keys[row * LANES] = arrays.key_of(extent.least + item.distance());
     });
     if (!INDICES && !arrays.images_tell_keys()) {
         permute(rows, sources, arrays.keys[leaf.place] + first, room.keys, keys);
     }
     if (HAS_VALUES) {
-        permute(rows, sources, arrays.values_from(leaf.place, first), room.values, arrays.values[OUTPUT] + first);
+        permute(rows, sources, arrays.values_from(leaf.place, first), room.values,
+                arrays.values[OUTPUT] + first);
     }
 }
 
 template <class Queue>
-__forceinline__ void finish_leaf(const Arrays &arrays, const Queue &queue, Room &room) {
-    const Leaf &leaf = queue.task();
+__forceinline__ void finish_leaf(const Arrays& arrays, const Queue& queue, Room& room) {
+    const Leaf& leaf = queue.task();
     LeafRows rows(leaf.count);
     Word words[WINDOW];
     rows.load(arrays.keys[leaf.place] + leaf.start, words);
@@ -130,13 +138,16 @@ __forceinline__ void finish_leaf(const Arrays &arrays, const Queue &queue, Room 
 
     auto extent = Extent<Word>::empty();
 #pragma unroll
-    for (Word &word : words) word = arrays.image(word);
+    for (Word& word : words)
+        word = arrays.image(word);
     rows.for_each([&](int row) { extent.include(words[row]); });
     extent = extent.over_block();
 #pragma unroll
-    for (Word &word : words) word -= extent.least;
+    for (Word& word : words)
+        word -= extent.least;
 
-    if (ALL_ITEMS_ARE_SHORT || uniform(bit_length(extent.greatest - extent.least)) <= ShortItem::DISTANCE_BITS) {
+    if (ALL_ITEMS_ARE_SHORT ||
+        uniform(bit_length(extent.greatest - extent.least)) <= ShortItem::DISTANCE_BITS) {
         sort_leaf<ShortItem>(arrays, leaf, words, extent, room);
     } else {
         sort_leaf<LongItem>(arrays, leaf, words, extent, room);
@@ -146,19 +157,20 @@ __forceinline__ void finish_leaf(const Arrays &arrays, const Queue &queue, Room 
 struct Arguments {
     Arrays arrays;
     // Null if the whole array is one leaf.
-    LeafList *list;
+    LeafList* list;
 };
 
 extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
     finish(const __grid_constant__ Arguments arguments) {
-    const Arrays &arrays = arguments.arrays;
-    LeafList *list = arguments.list;
+    const Arrays& arrays = arguments.arrays;
+    LeafList* list = arguments.list;
     auto leaf_at = [&](u32 number) {
         return list ? list->leaves[number] : Leaf{0, u32(arrays.length.get()), arrays.first_place};
     };
     u32 count = list ? list->count : arrays.length.get() > 0;
     auto queue = work_queue(leaf_at, count, list ? &list->tickets : nullptr);
 
-    Room &room = dynamic_shared<Room>();
-    for (; queue.has_task(); queue.advance()) finish_leaf(arrays, queue, room);
+    Room& room = dynamic_shared<Room>();
+    for (; queue.has_task(); queue.advance())
+        finish_leaf(arrays, queue, room);
 }

@@ -5,7 +5,8 @@
 
 constexpr int INDEX_BITS = STABLE ? 14 : 0;
 
-template <class Bits> struct PackedItem {
+template <class Bits>
+struct PackedItem {
     static constexpr int DISTANCE_BITS = 8 * sizeof(Bits) - INDEX_BITS;
     Bits bits;
 
@@ -18,7 +19,7 @@ template <class Bits> struct PackedItem {
     __forceinline__ bool operator<(PackedItem other) const { return bits < other.bits; }
 };
 
-__forceinline__ void put_in_order(PackedItem<u32> &low, PackedItem<u32> &high) {
+__forceinline__ void put_in_order(PackedItem<u32>& low, PackedItem<u32>& high) {
     u32 least = min(low.bits, high.bits);
     high.bits = max(low.bits, high.bits);
     low.bits = least;
@@ -43,4 +44,5 @@ struct WideItem {
 // Leaves whose keys lie too far apart for that use the long item.
 using ShortItem = PackedItem<Word>;
 constexpr bool ALL_ITEMS_ARE_SHORT = 8 * sizeof(Key) <= ShortItem::DISTANCE_BITS;
-using LongItem = If<ALL_ITEMS_ARE_SHORT, ShortItem, If<sizeof(Key) == 4, PackedItem<u64>, WideItem>>;
+using LongItem =
+    If<ALL_ITEMS_ARE_SHORT, ShortItem, If<sizeof(Key) == 4, PackedItem<u64>, WideItem>>;

@@ -28,7 +28,9 @@ struct Segment {
     u32 bits;
     Place place;
 
-    __forceinline__ Digits digits() const { return {Word(base), u32(max(int(bits) - DIGIT_BITS, 0))}; }
+    __forceinline__ Digits digits() const {
+        return {Word(base), u32(max(int(bits) - DIGIT_BITS, 0))};
+    }
 };
 
 // What becomes of a segment once it is counted.
@@ -64,17 +66,18 @@ struct Counters {
     u32 tile_tickets;
 };
 
-static_assert(sizeof(Counters) == 24 && sizeof(Segment) == 56 && sizeof(Tile) == 48 && sizeof(Leaf) == 16,
+static_assert(sizeof(Counters) == 24 && sizeof(Segment) == 56 && sizeof(Tile) == 48 &&
+                  sizeof(Leaf) == 16,
               "workspace.rs reserves these sizes");
 
 struct Arguments {
     Arrays arrays;
     Signals signals;
-    LeafList *leaves;
-    Counters *counters;
+    LeafList* leaves;
+    Counters* counters;
     // For even and odd levels.
-    Segment *segments[2];
-    Tile *tiles;
+    Segment* segments[2];
+    Tile* tiles;
     // Each block counts a stripe of consecutive tiles. These hold, for each digit, the keys in a
     // tile's stripe up to the tile's end, and the keys before a stripe.
     u32 (*tile_counts)[DIGITS];
@@ -84,17 +87,17 @@ struct Arguments {
 };
 
 struct Level {
-    const Arguments &arguments;
+    const Arguments& arguments;
     u32 parity;
     u32 segment_count;
     u32 tile_count;
     u32 stripe_tiles;
 
-    __forceinline__ Level(const Arguments &arguments, u32 parity, u64 size)
+    __forceinline__ Level(const Arguments& arguments, u32 parity, u64 size)
         : arguments(arguments), parity(parity), segment_count(size >> 32), tile_count(size),
           stripe_tiles((tile_count + gridDim.x - 1) / gridDim.x) {}
 
-    __forceinline__ Segment &segment(u32 index) const { return arguments.segments[parity][index]; }
+    __forceinline__ Segment& segment(u32 index) const { return arguments.segments[parity][index]; }
 
     __forceinline__ u32 end_tile(u32 segment_index) const {
         return segment_index + 1 < segment_count ? segment(segment_index + 1).first_tile
@@ -114,7 +117,8 @@ struct Level {
     __forceinline__ u64 count_before(u32 tile, u32 digit) const {
         // Without a branch, so that the loads of several calls overlap.
         u32 last = max(tile, 1) - 1;
-        u64 count = arguments.stripe_counts[last / stripe_tiles][digit] + arguments.tile_counts[last][digit];
+        u64 count = arguments.stripe_counts[last / stripe_tiles][digit] +
+                    arguments.tile_counts[last][digit];
         return count * (tile != 0);
     }
 
@@ -122,7 +126,7 @@ struct Level {
     __forceinline__ void add_to_next(u64 start, u64 count, u64 base, u32 bits, Place place) const {
         u64 tiles = (count + arguments.tile_items - 1) / arguments.tile_items;
         u64 before = atomicAdd(&arguments.counters->level_sizes[parity ^ 1], 1ull << 32 | tiles);
-        arguments.segments[parity ^ 1][before >> 32] = {start, count,       base,     ~0ull,
+        arguments.segments[parity ^ 1][before >> 32] = {start, count,       base, ~0ull,
                                                         0,     u32(before), bits, place};
     }
 };

@@ -22,7 +22,7 @@ struct Stage {
 
 // Sets the stage's `digits` and `displacements`, and returns to each of the first DIGITS threads
 // the index at which its digit starts on the stage.
-__forceinline__ u32 locate_digits(const Level &level, const Tile &tile, u32 number, Stage &stage) {
+__forceinline__ u32 locate_digits(const Level& level, const Tile& tile, u32 number, Stage& stage) {
     // One sum serves both the segment and the tile, whose counts take the low bits.
     constexpr int TILE_BITS = 16;
     static_assert(TILE_ITEMS < 1 << TILE_BITS, "a tile's counts must not carry");
@@ -46,8 +46,8 @@ __forceinline__ u32 locate_digits(const Level &level, const Tile &tile, u32 numb
     return on_stage;
 }
 
-__forceinline__ void stage_in_any_order(const Level &level, const Tile &tile, u32 number,
-                                        const Word (&keys)[ROWS], Stage &stage) {
+__forceinline__ void stage_in_any_order(const Level& level, const Tile& tile, u32 number,
+                                        const Word (&keys)[ROWS], Stage& stage) {
     u32 start = locate_digits(level, tile, number, stage);
     if (threadIdx.x < DIGITS) stage.cursors[0][threadIdx.x] = start;
     __syncthreads();
@@ -58,23 +58,24 @@ __forceinline__ void stage_in_any_order(const Level &level, const Tile &tile, u3
         [&](int row, u32 index) { stage.keys[index] = keys[row]; });
 }
 
-__forceinline__ void stage_in_order(const Level &level, const Tile &tile, u32 number,
-                                    const Word (&keys)[ROWS], Stage &stage) {
-    const Arrays &arrays = level.arguments.arrays;
+__forceinline__ void stage_in_order(const Level& level, const Tile& tile, u32 number,
+                                    const Word (&keys)[ROWS], Stage& stage) {
+    const Arrays& arrays = level.arguments.arrays;
     Digits digits = tile.digits();
     auto digit_of = [&](int row) { return digits.of(arrays.image(keys[row])) % DIGITS; };
 
     // Each warp counts its keys, so that its cursors can start behind the earlier warps' keys.
-    u32 *cursors = stage.cursors[warp_index()];
+    u32* cursors = stage.cursors[warp_index()];
 #pragma unroll
-    for (int i = 0; i < DIGITS / LANES; ++i) cursors[i * LANES + lane_index()] = 0;
+    for (int i = 0; i < DIGITS / LANES; ++i)
+        cursors[i * LANES + lane_index()] = 0;
     __syncwarp();
     TileRows rows(tile.count);
     rows.for_each([&](int row) { atomicAdd(&cursors[digit_of(row)], 1); });
     u32 start = locate_digits(level, tile, number, stage);
     if (threadIdx.x < DIGITS) {
 #pragma unroll 4
-        for (auto &warp_cursors : stage.cursors) {
+        for (auto& warp_cursors : stage.cursors) {
             u32 count = warp_cursors[threadIdx.x];
             warp_cursors[threadIdx.x] = start;
             start += count;
@@ -99,7 +100,8 @@ __forceinline__ void stage_in_order(const Level &level, const Tile &tile, u32 nu
 
 // Writes out BATCH of the stage's items, a row of the block apart.
 template <int BATCH>
-__forceinline__ void unstage(const Arrays &arrays, Digits digits, Place to, const Stage &stage, u32 first) {
+__forceinline__ void unstage(const Arrays& arrays, Digits digits, Place to, const Stage& stage,
+                             u32 first) {
     Key keys[BATCH];
     u64 indices[BATCH];
 #pragma unroll
@@ -114,7 +116,7 @@ __forceinline__ void unstage(const Arrays &arrays, Digits digits, Place to, cons
     }
 }
 
-__forceinline__ void leave_stage(const Arrays &arrays, const Tile &tile, const Stage &stage) {
+__forceinline__ void leave_stage(const Arrays& arrays, const Tile& tile, const Stage& stage) {
     constexpr int BATCH = sizeof(Value) <= 8 ? 4 : 2;
     Digits digits = tile.digits();
     Place to = destination(tile);
@@ -124,11 +126,12 @@ __forceinline__ void leave_stage(const Arrays &arrays, const Tile &tile, const S
         unstage<BATCH>(arrays, digits, to, stage, first);
     }
 #pragma unroll 1
-    for (; first < count; first += THREADS) unstage<1>(arrays, digits, to, stage, first);
+    for (; first < count; first += THREADS)
+        unstage<1>(arrays, digits, to, stage, first);
 }
 
-__forceinline__ void split_tile(const Level &level, const Tile &tile, u32 number, Stage &stage) {
-    const Arrays &arrays = level.arguments.arrays;
+__forceinline__ void split_tile(const Level& level, const Tile& tile, u32 number, Stage& stage) {
+    const Arrays& arrays = level.arguments.arrays;
     Word keys[ROWS];
     TileRows(tile.count).load(arrays.keys[tile.place] + tile.start, keys);
     arrays.prefetch_values(tile.place, tile.start, tile.count);
@@ -142,39 +145,43 @@ __forceinline__ void split_tile(const Level &level, const Tile &tile, u32 number
     if (number == tile.segment_first_tile) add_children(level, tile, stage.digits);
 }
 
-__forceinline__ void fill_tile(const Level &level, const Tile &tile, u32 number, Stage &stage) {
-    const Arrays &arrays = level.arguments.arrays;
+__forceinline__ void fill_tile(const Level& level, const Tile& tile, u32 number, Stage& stage) {
+    const Arrays& arrays = level.arguments.arrays;
     locate_digits(level, tile, number, stage);
     __syncthreads();
     u64 offset = level.offset(number, tile.segment_first_tile);
-    Key *keys = arrays.keys[OUTPUT] + tile.start;
+    Key* keys = arrays.keys[OUTPUT] + tile.start;
     for (u32 i = threadIdx.x; i < tile.count;) {
         u32 digit = stage.digits.digit_at(offset + i);
         Key key = arrays.key_of(tile.digits().first_image(digit));
         u32 end = min(stage.digits.starts[digit + 1] - offset, u64(tile.count));
-        for (; i < end; i += THREADS) keys[i] = key;
+        for (; i < end; i += THREADS)
+            keys[i] = key;
     }
 }
 
-template <class Source, class T> __forceinline__ void copy_rows(TileRows rows, Source from, T *to) {
-    rows.pipe([&](int row) { return from[row * LANES]; }, [&](int row, T item) { to[row * LANES] = item; });
+template <class Source, class T>
+__forceinline__ void copy_rows(TileRows rows, Source from, T* to) {
+    rows.pipe([&](int row) { return from[row * LANES]; },
+              [&](int row, T item) { to[row * LANES] = item; });
 }
 
-__forceinline__ void settle_tile(const Arrays &arrays, const Tile &tile) {
+__forceinline__ void settle_tile(const Arrays& arrays, const Tile& tile) {
     if (tile.place == OUTPUT) return;
     TileRows rows(tile.count);
     u64 first = tile.start + rows.index(0);
     if (!INDICES) copy_rows(rows, arrays.keys[tile.place] + first, arrays.keys[OUTPUT] + first);
-    if (HAS_VALUES) copy_rows(rows, arrays.values_from(tile.place, first), arrays.values[OUTPUT] + first);
+    if (HAS_VALUES)
+        copy_rows(rows, arrays.values_from(tile.place, first), arrays.values[OUTPUT] + first);
 }
 
-__forceinline__ void move_tiles(const Level &level) {
-    const Arguments &arguments = level.arguments;
-    Stage &stage = dynamic_shared<Stage>();
+__forceinline__ void move_tiles(const Level& level) {
+    const Arguments& arguments = level.arguments;
+    Stage& stage = dynamic_shared<Stage>();
     auto queue = work_queue([&](u32 number) { return arguments.tiles[number]; }, level.tile_count,
                             &arguments.counters->tile_tickets);
     for (; queue.has_task(); queue.advance()) {
-        const Tile &tile = queue.task();
+        const Tile& tile = queue.task();
         // Bare bytes are always filled in.
         if ((STABLE || sizeof(Key) > 1) && tile.action == Action::SPLIT) {
             split_tile(level, tile, queue.number(), stage);

@@ -2,7 +2,8 @@
 #pragma once
 #include "core.cuh"
 
-template <class T> __forceinline__ void put_in_order(T &low, T &high) {
+template <class T>
+__forceinline__ void put_in_order(T& low, T& high) {
     bool swaps = high < low;
     T least = swaps ? high : low;
     high = swaps ? low : high;
@@ -25,7 +26,8 @@ struct Network {
     static constexpr Network sorting(int length) {
         Network network;
         int top = 1;
-        while (2 * top < length) top *= 2;
+        while (2 * top < length)
+            top *= 2;
         for (int bit = top; bit > 0; bit /= 2) {
             for (int reach = 2 * top; reach > bit; reach /= 2) {
                 bool opens = reach == 2 * top;
@@ -41,7 +43,8 @@ struct Network {
     // The odd-even merge of two sorted halves. `length` is a power of two.
     static constexpr Network merging(int length) {
         Network network;
-        for (int low = 0; low < length / 2; ++low) network.add(low, low + length / 2);
+        for (int low = 0; low < length / 2; ++low)
+            network.add(low, low + length / 2);
         for (int distance = length / 4; distance > 0; distance /= 2) {
             for (int low = 0; low + distance < length; ++low) {
                 if (low & distance) network.add(low, low + distance);
@@ -51,12 +54,14 @@ struct Network {
     }
 };
 
-template <int N> constexpr Network SORTING_NETWORK = Network::sorting(N);
-template <int N> constexpr Network MERGING_NETWORK = Network::merging(N);
+template <int N>
+constexpr Network SORTING_NETWORK = Network::sorting(N);
+template <int N>
+constexpr Network MERGING_NETWORK = Network::merging(N);
 
 // Recursion makes every index a constant, which keeps the items in registers.
-template <const Network &NETWORK, int FIRST, int END, class T>
-__forceinline__ void run_network(T *items) {
+template <const Network& NETWORK, int FIRST, int END, class T>
+__forceinline__ void run_network(T* items) {
     if constexpr (END - FIRST == 1) {
         constexpr int LOW = NETWORK.lows[FIRST], HIGH = NETWORK.highs[FIRST];
         put_in_order(items[LOW], items[HIGH]);
@@ -66,10 +71,12 @@ __forceinline__ void run_network(T *items) {
     }
 }
 
-template <class T, int N> __forceinline__ void thread_sort(T (&items)[N]) {
+template <class T, int N>
+__forceinline__ void thread_sort(T (&items)[N]) {
     run_network<SORTING_NETWORK<N>, 0, SORTING_NETWORK<N>.count>(items);
 }
 
-template <class T, int N> __forceinline__ void thread_merge_halves(T (&items)[N]) {
+template <class T, int N>
+__forceinline__ void thread_merge_halves(T (&items)[N]) {
     run_network<MERGING_NETWORK<N>, 0, MERGING_NETWORK<N>.count>(items);
 }

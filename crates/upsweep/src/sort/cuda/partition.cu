@@ -10,15 +10,16 @@
 
 extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
     partition(const __grid_constant__ Arguments arguments) {
-    const Arrays &arrays = arguments.arrays;
-    Counters &counters = *arguments.counters;
+    const Arrays& arrays = arguments.arrays;
+    Counters& counters = *arguments.counters;
     bool keeps_house = blockIdx.x == 0 && threadIdx.x == 0;
     if (keeps_house) {
         arguments.leaves->count = arguments.leaves->tickets = 0;
         counters.level_sizes[0] = 0;
         u64 length = arrays.length.get();
         Level before_first(arguments, 1, 0);
-        if (length > 0) before_first.add_to_next(0, length, 0, arrays.bit_count, arrays.first_place);
+        if (length > 0)
+            before_first.add_to_next(0, length, 0, arrays.bit_count, arrays.first_place);
     }
 
     for (u32 parity = 0;; parity ^= 1) {

@@ -7,24 +7,29 @@
 // Odd, so that the windows of a warp start in different banks.
 constexpr int WINDOW = 17;
 
-template <class T> __forceinline__ void load_sorted_window(const T *items, T (&window)[WINDOW]) {
+template <class T>
+__forceinline__ void load_sorted_window(const T* items, T (&window)[WINDOW]) {
 #pragma unroll
-    for (int i = 0; i < WINDOW; ++i) window[i] = items[threadIdx.x * WINDOW + i];
+    for (int i = 0; i < WINDOW; ++i)
+        window[i] = items[threadIdx.x * WINDOW + i];
     thread_sort(window);
 }
 
-template <int COUNT, class T> __forceinline__ void store_items(const T *from, T *to) {
+template <int COUNT, class T>
+__forceinline__ void store_items(const T* from, T* to) {
 #pragma unroll
-    for (int i = 0; i < COUNT; ++i) to[i] = from[i];
+    for (int i = 0; i < COUNT; ++i)
+        to[i] = from[i];
 }
 
 // Sorts each window, then merges the items between the middles of neighbouring windows. Returns
 // whether that put all in order.
-template <class T> __forceinline__ bool sort_neighbourhoods(T *items) {
+template <class T>
+__forceinline__ bool sort_neighbourhoods(T* items) {
     constexpr int HALF = WINDOW / 2;
     T window[WINDOW];
     load_sorted_window(items, window);
-    T *own = items + threadIdx.x * WINDOW;
+    T* own = items + threadIdx.x * WINDOW;
     store_items<HALF + 1>(window, own);
     __syncthreads();
 
@@ -44,7 +49,7 @@ template <class T> __forceinline__ bool sort_neighbourhoods(T *items) {
 
 // The items from `skipped` on of the merge of two neighbouring runs (Green et al.'s merge path).
 template <class T>
-__forceinline__ void merge_window(const T *runs, u32 run_items, u32 skipped, T (&window)[WINDOW]) {
+__forceinline__ void merge_window(const T* runs, u32 run_items, u32 skipped, T (&window)[WINDOW]) {
     u32 low = skipped - min(skipped, run_items), high = min(skipped, run_items);
     while (low < high) {
         u32 middle = (low + high) / 2;
@@ -57,7 +62,7 @@ __forceinline__ void merge_window(const T *runs, u32 run_items, u32 skipped, T (
     u32 left = low, right = run_items + skipped - low, last = 2 * run_items - 1;
     T left_item = runs[left], right_item = runs[min(right, last)];
 #pragma unroll
-    for (T &item : window) {
+    for (T& item : window) {
         bool takes_right = right <= last && (left >= run_items || right_item < left_item);
         item = takes_right ? right_item : left_item;
         T following = runs[takes_right ? min(++right, last) : ++left];
@@ -67,7 +72,8 @@ __forceinline__ void merge_window(const T *runs, u32 run_items, u32 skipped, T (
 }
 
 // A merge sort in which a thread rests while its window lies outside the overlap of two runs.
-template <class T> __forceinline__ void merge_sort(T *items) {
+template <class T>
+__forceinline__ void merge_sort(T* items) {
     T window[WINDOW];
     load_sorted_window(items, window);
     bool changed = true;
@@ -78,7 +84,7 @@ template <class T> __forceinline__ void merge_sort(T *items) {
         if (run_threads == THREADS) return;
 
         u32 rank = threadIdx.x % (2 * run_threads), run_items = run_threads * WINDOW;
-        const T *runs = items + (threadIdx.x - rank) * WINDOW;
+        const T* runs = items + (threadIdx.x - rank) * WINDOW;
         changed = rank < run_threads ? runs[run_items] < window[WINDOW - 1]
                                      : window[0] < runs[run_items - 1];
         if (changed) merge_window(runs, run_items, rank * WINDOW, window);
