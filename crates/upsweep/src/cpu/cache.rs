@@ -23,6 +23,19 @@ pub(crate) fn prefetch(address: *const u8) {
     let _ = address;
 }
 
+/// Asks for the line at `address` in the L1 cache. Stores wait for their lines one after another,
+/// so scattered ones go faster with this just before each.
+#[inline(always)]
+pub(crate) fn prefetch_for_store(address: *const u8) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch never faults.
+    unsafe {
+        _mm_prefetch::<_MM_HINT_T0>(address.cast());
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = address;
+}
+
 /// [`prefetch`] for each line of `bytes` bytes.
 #[inline(always)]
 pub(crate) fn prefetch_range(start: *const u8, bytes: usize) {

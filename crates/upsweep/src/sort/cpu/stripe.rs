@@ -169,6 +169,7 @@ unsafe fn scatter<const SIZE: usize>(
         // for each bucket. An end never leaves its buffer.
         unsafe {
             let end = *ends.add(bucket);
+            cpu::prefetch_for_store(buffers.add(end as usize).cast());
             buffers.add(end as usize).copy_from_nonoverlapping(items.add(index), 1);
             *ends.add(bucket) = end + 1;
             if (end + 1) % BLOCK as u32 == 0 {

@@ -21,6 +21,18 @@ unsafe fn mask_of_first(count: usize) -> __m256i {
     _mm256_cmpgt_epi32(_mm256_set1_epi32(count as i32), lane_numbers())
 }
 
+impl U32x8 {
+    /// Takes `other` in the lanes whose number has `bit` set, and `self` in the rest.
+    #[inline(always)]
+    unsafe fn blend(self, other: Self, bit: usize) -> Self {
+        Self(match bit {
+            1 => _mm256_blend_epi32::<0xAA>(self.0, other.0),
+            2 => _mm256_blend_epi32::<0xCC>(self.0, other.0),
+            _ => _mm256_blend_epi32::<0xF0>(self.0, other.0),
+        })
+    }
+}
+
 impl Vector for U32x8 {
     type Word = u32;
     const LANES: usize = 8;
@@ -58,28 +70,20 @@ impl Vector for U32x8 {
     }
 
     #[inline(always)]
-    unsafe fn min(self, other: Self) -> Self {
-        Self(_mm256_min_epu32(self.0, other.0))
+    unsafe fn min_max(self, other: Self) -> (Self, Self) {
+        (Self(_mm256_min_epu32(self.0, other.0)), Self(_mm256_max_epu32(self.0, other.0)))
     }
 
     #[inline(always)]
-    unsafe fn max(self, other: Self) -> Self {
-        Self(_mm256_max_epu32(self.0, other.0))
+    unsafe fn min_max_by_lane(self, other: Self, bit: usize) -> (Self, Self) {
+        let (min, max) = self.min_max(other);
+        (min.blend(max, bit), max.blend(min, bit))
     }
 
     #[inline(always)]
     unsafe fn swap_lanes(self, pattern: usize) -> Self {
         let order = _mm256_xor_si256(lane_numbers(), _mm256_set1_epi32(pattern as i32));
         Self(_mm256_permutevar8x32_epi32(self.0, order))
-    }
-
-    #[inline(always)]
-    unsafe fn blend(self, other: Self, bit: usize) -> Self {
-        Self(match bit {
-            1 => _mm256_blend_epi32::<0xAA>(self.0, other.0),
-            2 => _mm256_blend_epi32::<0xCC>(self.0, other.0),
-            _ => _mm256_blend_epi32::<0xF0>(self.0, other.0),
-        })
     }
 
     #[inline(always)]
@@ -94,7 +98,7 @@ impl Vector for U32x8 {
 
     #[inline(always)]
     unsafe fn partition(self, pivot: Self, count: usize, front: *mut u32, back: *mut u32) -> usize {
-        let low = _mm256_cmpeq_epi32(self.min(pivot).0, self.0);
+        let low = _mm256_cmpeq_epi32(_mm256_min_epu32(self.0, pivot.0), self.0);
         let low = _mm256_movemask_ps(_mm256_castsi256_ps(low)) as u8;
         // Unused lanes count as high, which leaves them between the two sides.
         let high = !low | first_lanes(8 - count) as u8;

@@ -7,6 +7,10 @@ use std::arch::x86_64::*;
 
 use super::vector::{PARTITION_ORDER, Vector, first_lanes, lanes_with};
 
+/// The truth table of `a ^ b ^ c`, which turns two words and the lesser into the greater. Intel's
+/// cores have two ports for this, but only one for a minimum or maximum.
+const XOR: i32 = 0x96;
+
 #[derive(Clone, Copy)]
 pub(super) struct U32x16(__m512i);
 
@@ -40,13 +44,16 @@ impl Vector for U32x16 {
     }
 
     #[inline(always)]
-    unsafe fn min(self, other: Self) -> Self {
-        Self(_mm512_min_epu32(self.0, other.0))
+    unsafe fn min_max(self, other: Self) -> (Self, Self) {
+        let min = _mm512_min_epu32(self.0, other.0);
+        (Self(min), Self(_mm512_ternarylogic_epi32::<XOR>(self.0, other.0, min)))
     }
 
     #[inline(always)]
-    unsafe fn max(self, other: Self) -> Self {
-        Self(_mm512_max_epu32(self.0, other.0))
+    unsafe fn min_max_by_lane(self, other: Self, bit: usize) -> (Self, Self) {
+        let min = _mm512_min_epu32(self.0, other.0);
+        let taken = _mm512_mask_ternarylogic_epi32::<XOR>(min, lanes_with(bit), self.0, other.0);
+        (Self(taken), Self(_mm512_ternarylogic_epi32::<XOR>(self.0, other.0, taken)))
     }
 
     #[inline(always)]
@@ -54,11 +61,6 @@ impl Vector for U32x16 {
         let lanes = _mm512_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
         let order = _mm512_xor_si512(lanes, _mm512_set1_epi32(pattern as i32));
         Self(_mm512_permutexvar_epi32(order, self.0))
-    }
-
-    #[inline(always)]
-    unsafe fn blend(self, other: Self, bit: usize) -> Self {
-        Self(_mm512_mask_blend_epi32(lanes_with(bit), self.0, other.0))
     }
 
     #[inline(always)]
@@ -117,13 +119,16 @@ impl Vector for U64x8 {
     }
 
     #[inline(always)]
-    unsafe fn min(self, other: Self) -> Self {
-        Self(_mm512_min_epu64(self.0, other.0))
+    unsafe fn min_max(self, other: Self) -> (Self, Self) {
+        let min = _mm512_min_epu64(self.0, other.0);
+        (Self(min), Self(_mm512_ternarylogic_epi64::<XOR>(self.0, other.0, min)))
     }
 
     #[inline(always)]
-    unsafe fn max(self, other: Self) -> Self {
-        Self(_mm512_max_epu64(self.0, other.0))
+    unsafe fn min_max_by_lane(self, other: Self, bit: usize) -> (Self, Self) {
+        let min = _mm512_min_epu64(self.0, other.0);
+        let taken = _mm512_mask_ternarylogic_epi64::<XOR>(min, lanes_with(bit) as u8, self.0, other.0);
+        (Self(taken), Self(_mm512_ternarylogic_epi64::<XOR>(self.0, other.0, taken)))
     }
 
     #[inline(always)]
@@ -131,11 +136,6 @@ impl Vector for U64x8 {
         let lanes = _mm512_setr_epi64(0, 1, 2, 3, 4, 5, 6, 7);
         let order = _mm512_xor_si512(lanes, _mm512_set1_epi64(pattern as i64));
         Self(_mm512_permutexvar_epi64(order, self.0))
-    }
-
-    #[inline(always)]
-    unsafe fn blend(self, other: Self, bit: usize) -> Self {
-        Self(_mm512_mask_blend_epi64(lanes_with(bit) as u8, self.0, other.0))
     }
 
     #[inline(always)]

@@ -99,7 +99,7 @@ unsafe fn merge_step<V: Vector, const ROWS: usize, const RUN: usize, const DISTA
         } {
             let (low, high) = (rows[LOW], rows[LOW + DISTANCE]);
             // SAFETY: the caller has `V`'s instructions.
-            (rows[LOW], rows[LOW + DISTANCE]) = unsafe { (low.min(high), low.max(high)) };
+            (rows[LOW], rows[LOW + DISTANCE]) = unsafe { low.min_max(high) };
         }
     });
 }
@@ -112,15 +112,14 @@ unsafe fn merge_columns<V: Vector, const ROWS: usize, const COLUMNS: usize>(rows
         // Each word meets its mirror image in the group, which leaves two bitonic halves.
         for row in 0..ROWS.div_ceil(2) {
             let mirror = rows[ROWS - 1 - row].swap_lanes(COLUMNS - 1);
-            let (min, max) = (rows[row].min(mirror), rows[row].max(mirror));
-            rows[ROWS - 1 - row] = max.blend(min, COLUMNS / 2).swap_lanes(COLUMNS - 1);
-            rows[row] = min.blend(max, COLUMNS / 2);
+            let (taken, left) = rows[row].min_max_by_lane(mirror, COLUMNS / 2);
+            rows[ROWS - 1 - row] = left.swap_lanes(COLUMNS - 1);
+            rows[row] = taken;
         }
         unroll!(DISTANCE in [4, 2, 1] {
             if const { DISTANCE < COLUMNS / 2 } {
                 for row in rows.iter_mut() {
-                    let partner = row.swap_lanes(DISTANCE);
-                    *row = row.min(partner).blend(row.max(partner), DISTANCE);
+                    (*row, _) = row.min_max_by_lane(row.swap_lanes(DISTANCE), DISTANCE);
                 }
             }
         });

@@ -18,12 +18,13 @@ pub(in crate::sort::cpu) trait Vector: Copy {
     unsafe fn load_first(from: *const Self::Word, count: usize) -> Self;
     /// Stores `count <= LANES` words.
     unsafe fn store_first(self, to: *mut Self::Word, count: usize);
-    unsafe fn min(self, other: Self) -> Self;
-    unsafe fn max(self, other: Self) -> Self;
+    /// The lesser and the greater in each lane.
+    unsafe fn min_max(self, other: Self) -> (Self, Self);
+    /// The greater in the lanes whose number has `bit` set and the lesser in the rest; and then
+    /// the words that this leaves.
+    unsafe fn min_max_by_lane(self, other: Self, bit: usize) -> (Self, Self);
     /// Lane `i` of the result is lane `i ^ pattern`.
     unsafe fn swap_lanes(self, pattern: usize) -> Self;
-    /// Takes `other` in the lanes whose number has `bit` set, and `self` in the rest.
-    unsafe fn blend(self, other: Self, bit: usize) -> Self;
     /// Interleaves the lanes of the two, starting with `self`.
     unsafe fn zip(self, other: Self) -> (Self, Self);
     /// Partitions the last `count` lanes and returns how many are at most `pivot`. Those are
