@@ -9,7 +9,9 @@ mod team;
 #[cfg(test)]
 pub(crate) mod testing;
 
-pub(crate) use cache::{CACHE_LINE, finish_streaming, prefetch_for_store, prefetch_range, stream_bytes, stream_lines};
+pub(crate) use cache::{
+    CACHE_LINE, finish_streaming, prefetch_for_store, prefetch_range, stream_bytes, stream_lines,
+};
 pub(crate) use context::{Cpu, CpuDevice, CpuStream};
 pub(crate) use memory::HostMemory;
 pub(crate) use simd::Simd;

@@ -66,6 +66,24 @@ impl<'a> Team<'a> {
         });
     }
 
+    /// [`for_each`](Self::for_each), whose step also gets the task that its worker will do next,
+    /// so that it can prefetch. The last few are not taken ahead, which would unbalance the end.
+    pub fn for_each_looking_ahead(
+        self,
+        tasks: usize,
+        step: &(dyn Fn(usize, usize, Option<usize>) + Sync),
+    ) {
+        let tickets = AtomicUsize::new(0);
+        let take = || Some(tickets.fetch_add(1, Relaxed)).filter(|&task| task < tasks);
+        self.run(&|worker| {
+            let mut next = None;
+            while let Some(task) = next.or_else(take) {
+                next = if task + 3 * self.len < tasks { take() } else { None };
+                step(worker, task, next);
+            }
+        });
+    }
+
     /// Cuts `range` into a stripe for each worker, in their order, and calls `step(worker, stripe)`.
     /// Stripes differ in length by at most one.
     pub fn for_each_stripe(self, range: Range<usize>, step: &(dyn Fn(usize, Range<usize>) + Sync)) {

@@ -137,7 +137,7 @@ unsafe fn sorted_sample(
             *words.add(i) = keys.image_at(input, i * stride + jitter);
         }
         let bounds = Bounds { min: 0, max: keys.all_ones() };
-        u64::sort(keys.simd, Run { words, spare, output: words, len: count, bounds });
+        u64::sort(keys.simd, Run { words, spare, output: words, len: count, bounds }, &mut |_| {});
         slice::from_raw_parts(words, count)
     }
 }

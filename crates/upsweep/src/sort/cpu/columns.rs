@@ -3,7 +3,7 @@
 //! To the code that moves them both are columns of items of some size, so that one loop for each
 //! size serves every pairing of key and value.
 
-use crate::cpu::SharedPtr;
+use crate::cpu::{self, SharedPtr};
 
 /// Runs `$body` with `$size` as a constant, for sizes from 1 to 16.
 macro_rules! with_item_size {
@@ -60,6 +60,14 @@ impl Columns {
     #[inline]
     pub fn iter(self) -> impl Iterator<Item = Column> {
         [self.keys, self.values].into_iter().filter(|column| column.size > 0)
+    }
+
+    /// Asks for the first `len` items of each column to be brought into the cache.
+    #[inline]
+    pub fn prefetch(self, len: usize) {
+        for column in [self.keys, self.values] {
+            cpu::prefetch_range(column.at(0), len * column.size);
+        }
     }
 
     /// Copies the first `len` items of each column, unless it is its own destination.

@@ -8,7 +8,7 @@ use std::slice;
 
 use super::columns::{Column, Columns, with_item_size};
 use super::keys::{Bounds, Keys};
-use super::words::{Run, Word};
+use super::words::{Progress, Run, Word};
 use super::workspace::LeafSpace;
 
 /// Sorts `len > 0` items from `input` into `output`.
@@ -22,14 +22,15 @@ pub(super) unsafe fn sort(
     input: Columns,
     output: Columns,
     len: usize,
+    progress: Progress,
 ) {
     // SAFETY: the caller's contract. A stable sort's space has room for 64-bit words.
     unsafe {
         if !space.stable {
             let (input, output) = (input.keys.at(0), output.keys.at(0));
             return match keys.size {
-                8 => sort_images::<u64>(keys, space, input, output, len),
-                _ => sort_images::<u32>(keys, space, input, output, len),
+                8 => sort_images::<u64>(keys, space, input, output, len, progress),
+                _ => sort_images::<u32>(keys, space, input, output, len, progress),
             };
         }
         // Gathering cannot work in place.
@@ -38,9 +39,9 @@ pub(super) unsafe fn sort(
         if bounds.min == bounds.max {
             space.items.copy_to(output, len);
         } else if bounds.bits() + index_bits(len) <= u32::BITS {
-            sort_indexed::<u32>(keys, space, bounds, output, len);
+            sort_indexed::<u32>(keys, space, bounds, output, len, progress);
         } else {
-            sort_indexed::<u64>(keys, space, bounds, output, len);
+            sort_indexed::<u64>(keys, space, bounds, output, len, progress);
         }
     }
 }
@@ -51,6 +52,7 @@ unsafe fn sort_images<W: Word>(
     input: *const u8,
     output: *mut u8,
     len: usize,
+    progress: Progress,
 ) {
     let (words, spare) = (space.words.cast::<W>(), space.spare.cast::<W>());
     // Sorting straight into the output hides its cache misses behind the networks.
@@ -58,7 +60,7 @@ unsafe fn sort_images<W: Word>(
     // SAFETY: the caller's contract. `input` may be `spare`, but is read before that is written.
     unsafe {
         let bounds = keys.to_words(input, words, len);
-        W::sort(keys.simd, Run { words, spare, output: sorted, len, bounds });
+        W::sort(keys.simd, Run { words, spare, output: sorted, len, bounds }, progress);
         if sorted == words || !keys.is_identity() {
             keys.write_keys(sorted, output, len);
         }
@@ -75,6 +77,7 @@ unsafe fn sort_indexed<W: Word>(
     bounds: Bounds,
     output: Columns,
     len: usize,
+    progress: Progress,
 ) {
     let (words, spare) = (space.words.cast::<W>(), space.spare.cast::<W>());
     let index_bits = index_bits(len);
@@ -100,7 +103,7 @@ unsafe fn sort_indexed<W: Word>(
             },
         );
         let packed = Bounds { min: 0, max: pack(bounds.max, index_mask) };
-        W::sort(keys.simd, Run { words, spare, output: words, len, bounds: packed });
+        W::sort(keys.simd, Run { words, spare, output: words, len, bounds: packed }, progress);
 
         let words = slice::from_raw_parts_mut(words, len);
         if dropped > 0 {
@@ -113,7 +116,7 @@ unsafe fn sort_indexed<W: Word>(
                 }
                 let (len, bounds) = (group.len(), Bounds::of(group, |word| word));
                 let words = group.as_mut_ptr();
-                W::sort(keys.simd, Run { words, spare, output: words, len, bounds });
+                W::sort(keys.simd, Run { words, spare, output: words, len, bounds }, &mut |_| {});
             }
         }
         for (from, to) in input.iter().zip(output.iter()) {

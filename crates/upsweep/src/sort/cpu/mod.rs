@@ -73,7 +73,7 @@ unsafe fn sort_tuned(
         if shape.splits() {
             Sorter { keys, workspace, output }.sort(team, input, 0..len, 0);
         } else {
-            leaf::sort(keys, workspace.leaf_space(0), input, output, len);
+            leaf::sort(keys, workspace.leaf_space(0), input, output, len, &mut |_| {});
         }
     }
     Ok(())

@@ -10,7 +10,7 @@ use super::classifier::Classifier;
 use super::columns::Columns;
 use super::keys::{Bounds, Keys};
 use super::leaf;
-use super::stripe::Stripe;
+use super::stripe::{BLOCK, Stripe};
 use super::workspace::{MAX_BUCKETS, Workspace};
 use crate::cpu::Team;
 
@@ -64,9 +64,9 @@ impl Sorter {
             let oversized = |bucket: usize| place(bucket).len() > shape.leaf_len;
             let shared = |bucket: usize| place(bucket).len() > range.len() / (2 * team.len());
             let shared = |bucket: usize| oversized(bucket) && shared(bucket);
-            team.for_each(buckets, &|worker, bucket| {
+            team.for_each_looking_ahead(buckets, &|worker, bucket, next| {
                 if !oversized(bucket) {
-                    self.finish(team, worker, bucket, place(bucket));
+                    self.finish(team, worker, bucket, place(bucket), next);
                 }
             });
             if !(0..buckets).any(oversized) {
@@ -92,7 +92,15 @@ impl Sorter {
     }
 
     /// Collects a bucket that fits a leaf from all the stripes, and sorts it into its place.
-    unsafe fn finish(&self, team: Team, worker: usize, bucket: usize, place: Range<usize>) {
+    /// Memory would be idle during that sort, so bucket `next` is fetched at the same pace.
+    unsafe fn finish(
+        &self,
+        team: Team,
+        worker: usize,
+        bucket: usize,
+        place: Range<usize>,
+        next: Option<usize>,
+    ) {
         if place.is_empty() {
             return;
         }
@@ -100,10 +108,21 @@ impl Sorter {
         let mut len = 0;
         // SAFETY: the stripes hold `place.len()` items for this bucket, which fit `space`.
         unsafe {
-            for stripe in team.workers().map(|worker| Stripe::of(&self.workspace, worker)) {
+            let stripes = || team.workers().map(|worker| Stripe::of(&self.workspace, worker));
+            for stripe in stripes() {
                 len += stripe.collect(bucket, space.items.skip(len));
             }
-            leaf::sort(self.keys, space, space.items, self.output.skip(place.start), len);
+            let mut upcoming = next
+                .into_iter()
+                .flat_map(|next| stripes().flat_map(move |stripe| stripe.blocks(next)));
+            let mut sorted = 0;
+            let mut progress = |words: usize| {
+                let due = (sorted + words) / BLOCK - sorted / BLOCK;
+                upcoming.by_ref().take(due).for_each(|block| block.prefetch(BLOCK));
+                sorted += words;
+            };
+            let output = self.output.skip(place.start);
+            leaf::sort(self.keys, space, space.items, output, len, &mut progress);
         }
     }
 

@@ -125,6 +125,26 @@ impl<'a> Stripe<'a> {
         unsafe { *self.space.ends[0].add(bucket) as usize % BLOCK }
     }
 
+    /// The numbers of the full blocks of `bucket`, in order.
+    unsafe fn listed(self, bucket: usize) -> &'a [usize] {
+        // SAFETY: as `len`, and `deal` filled these entries.
+        unsafe {
+            let listing = *self.space.listings.add(bucket);
+            slice::from_raw_parts(self.workspace.entry(listing.start), listing.blocks)
+        }
+    }
+
+    /// Where the items of `bucket` lie: its full blocks, then its buffer.
+    ///
+    /// # Safety
+    /// As [`len`](Self::len).
+    pub unsafe fn blocks(self, bucket: usize) -> impl Iterator<Item = Columns> {
+        let blocks = &self.workspace.blocks;
+        // SAFETY: the caller's contract.
+        let full = unsafe { self.listed(bucket) }.iter().map(|block| blocks.skip(block * BLOCK));
+        full.chain([self.space.buffers.skip(bucket * BLOCK)])
+    }
+
     /// Copies the items of `bucket` to `output`, in their input order, and returns their number.
     ///
     /// # Safety
@@ -132,15 +152,12 @@ impl<'a> Stripe<'a> {
     pub unsafe fn collect(self, bucket: usize, output: Columns) -> usize {
         let blocks = self.workspace.blocks;
         let distance = PREFETCH_BYTES.div_ceil(BLOCK * (blocks.keys.size + blocks.values.size));
-        // SAFETY: the caller's contract, and `deal` filled these entries.
+        // SAFETY: the caller's contract.
         unsafe {
-            let listing = *self.space.listings.add(bucket);
-            let listed = slice::from_raw_parts(self.workspace.entry(listing.start), listing.blocks);
+            let listed = self.listed(bucket);
             for step in 0..listed.len() + distance {
                 if let Some(block) = listed.get(step) {
-                    for column in blocks.iter() {
-                        cpu::prefetch_range(column.at(block * BLOCK), BLOCK * column.size);
-                    }
+                    blocks.skip(block * BLOCK).prefetch(BLOCK);
                 }
                 if let Some(place) = step.checked_sub(distance) {
                     blocks.skip(listed[place] * BLOCK).copy_to(output.skip(place * BLOCK), BLOCK);

@@ -108,7 +108,7 @@ fn words_of_every_length_up_to_several_networks() {
                 bounds: keys::Bounds { min: 0, max: W::MAX.widen() },
             };
             // SAFETY: three separate arrays of at least `len` words.
-            unsafe { W::sort(simd, run) };
+            unsafe { W::sort(simd, run, &mut |_| {}) };
             assert!(output == expected && spare[len..] == expected[len..], "{len} on {simd:?}");
         }
     }

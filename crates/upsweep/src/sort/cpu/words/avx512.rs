@@ -127,7 +127,8 @@ impl Vector for U64x8 {
     #[inline(always)]
     unsafe fn min_max_by_lane(self, other: Self, bit: usize) -> (Self, Self) {
         let min = _mm512_min_epu64(self.0, other.0);
-        let taken = _mm512_mask_ternarylogic_epi64::<XOR>(min, lanes_with(bit) as u8, self.0, other.0);
+        let taken =
+            _mm512_mask_ternarylogic_epi64::<XOR>(min, lanes_with(bit) as u8, self.0, other.0);
         (Self(taken), Self(_mm512_ternarylogic_epi64::<XOR>(self.0, other.0, taken)))
     }
 

@@ -29,24 +29,27 @@ pub(super) struct Run<W> {
     pub bounds: Bounds,
 }
 
+/// Is told how many more words are in their final places, by the sorts that finish a few at a time.
+pub(super) type Progress<'a> = &'a mut dyn FnMut(usize);
+
 /// A width that has sorting kernels: 32 or 64 bits.
 pub(super) trait Word: Unsigned {
     /// Sorts `run` into ascending order.
     ///
     /// # Safety
     /// The pointers are aligned, valid for `run.len` words and related as [`Run`] says.
-    unsafe fn sort(simd: Simd, run: Run<Self>);
+    unsafe fn sort(simd: Simd, run: Run<Self>, progress: Progress);
 }
 
 impl Word for u32 {
-    unsafe fn sort(simd: Simd, run: Run<u32>) {
+    unsafe fn sort(simd: Simd, run: Run<u32>, progress: Progress) {
         // SAFETY: the caller's contract, and a `Simd` names only what the processor has.
         unsafe {
             match simd {
                 #[cfg(target_arch = "x86_64")]
-                Simd::Avx512 => quicksort::sort::<avx512::U32x16>(run),
+                Simd::Avx512 => quicksort::sort::<avx512::U32x16>(run, progress),
                 #[cfg(target_arch = "x86_64")]
-                Simd::Avx2 => quicksort::sort::<avx2::U32x8>(run),
+                Simd::Avx2 => quicksort::sort::<avx2::U32x8>(run, progress),
                 _ => radix::sort(run),
             }
         }
@@ -54,12 +57,12 @@ impl Word for u32 {
 }
 
 impl Word for u64 {
-    unsafe fn sort(simd: Simd, run: Run<u64>) {
+    unsafe fn sort(simd: Simd, run: Run<u64>, progress: Progress) {
         // SAFETY: the caller's contract, and a `Simd` names only what the processor has.
         unsafe {
             match simd {
                 #[cfg(target_arch = "x86_64")]
-                Simd::Avx512 => quicksort::sort::<avx512::U64x8>(run),
+                Simd::Avx512 => quicksort::sort::<avx512::U64x8>(run, progress),
                 // AVX2 has four such lanes and no minimum for them, so counting is faster.
                 _ => radix::sort(run),
             }

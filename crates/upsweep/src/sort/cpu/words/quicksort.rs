@@ -9,9 +9,9 @@
 use std::slice;
 
 use super::super::keys::{Bounds, Unsigned};
-use super::Run;
 use super::network::{self, MAX_ROWS};
 use super::vector::Vector;
+use super::{Progress, Run};
 
 /// A split is lopsided when one side has less than this fraction of the words.
 const LOPSIDED: usize = 8;
@@ -24,17 +24,17 @@ enum Pivot {
 
 /// # Safety
 /// As [`Word::sort`](super::Word::sort), on a processor with `V`'s instructions.
-pub(super) unsafe fn sort<V: Vector>(run: Run<V::Word>) {
+pub(super) unsafe fn sort<V: Vector>(run: Run<V::Word>, progress: Progress) {
     // SAFETY: the caller's contract.
-    unsafe { recurse::<V>(run, Pivot::Interpolated) }
+    unsafe { recurse::<V>(run, Pivot::Interpolated, progress) }
 }
 
-unsafe fn recurse<V: Vector>(run: Run<V::Word>, method: Pivot) {
+unsafe fn recurse<V: Vector>(run: Run<V::Word>, method: Pivot, progress: Progress) {
     // SAFETY: the caller's contract.
     unsafe {
         V::enable(
             #[inline(always)]
-            move || split::<V>(run, method),
+            move || split::<V>(run, method, progress),
         )
     }
 }
@@ -52,7 +52,7 @@ unsafe fn finish<V: Vector>(input: *const V::Word, output: *mut V::Word, len: us
 }
 
 #[inline(always)]
-unsafe fn split<V: Vector>(mut run: Run<V::Word>, mut method: Pivot) {
+unsafe fn split<V: Vector>(mut run: Run<V::Word>, mut method: Pivot, progress: Progress) {
     // SAFETY: the two sides of a split are disjoint parts of the caller's three arrays.
     unsafe {
         while run.len > MAX_ROWS * V::LANES {
@@ -84,11 +84,12 @@ unsafe fn split<V: Vector>(mut run: Run<V::Word>, mut method: Pivot) {
                 };
             }
             // Low side first, so that the output is written in one ascending stream.
-            recurse::<V>(low, method);
+            recurse::<V>(low, method, progress);
             run = high;
         }
         if run.len > 0 {
             finish::<V>(run.words, run.output, run.len);
+            progress(run.len);
         }
     }
 }
