@@ -1,6 +1,9 @@
-"""Prints NumPy's version, and its median seconds to sort the raw keys on standard input."""
+"""Times NumPy's sort for the benchmark.
 
-import statistics
+Takes a type and a length, reads that many raw keys from standard input, and prints NumPy's version.
+Then, for each further line of input, it sorts a fresh copy of the keys and prints the seconds.
+"""
+
 import sys
 import time
 
@@ -8,17 +11,15 @@ import numpy as np
 
 
 def main() -> None:
-    dtype, repetitions = np.dtype(sys.argv[1]), int(sys.argv[2])
-    unsorted = np.frombuffer(sys.stdin.buffer.read(), dtype)
+    dtype, length = np.dtype(sys.argv[1]), int(sys.argv[2])
+    unsorted = np.frombuffer(sys.stdin.buffer.read(length * dtype.itemsize), dtype)
     keys = np.empty_like(unsorted)
-    samples = []
-    for _ in range(1 + repetitions):
+    print(np.__version__, flush=True)
+    while sys.stdin.buffer.readline():
         keys[:] = unsorted
         start = time.perf_counter()
         keys.sort()
-        samples.append(time.perf_counter() - start)
-    # The first run only warms up.
-    print(np.__version__, statistics.median(samples[1:]))
+        print(time.perf_counter() - start, flush=True)
 
 
 if __name__ == "__main__":

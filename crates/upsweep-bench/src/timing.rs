@@ -7,9 +7,13 @@ use anyhow::{Context, Result};
 
 use crate::case::Peer;
 
-pub const REPETITIONS: usize = 11;
+const REPETITIONS: usize = 11;
 
-/// The median of [`REPETITIONS`] samples, after one to warm up.
+/// Slow work varies less, so this many samples are enough once they have taken [`LONG_SECONDS`].
+const FEW_REPETITIONS: usize = 5;
+const LONG_SECONDS: f64 = 0.2;
+
+/// The median of [`REPETITIONS`] samples, or of fewer long ones, after one to warm up.
 pub fn median(sample: impl FnMut() -> Result<f64>) -> Result<f64> {
     median_unless_beaten(f64::INFINITY, sample)
 }
@@ -22,7 +26,10 @@ fn median_unless_beaten(rival: f64, mut sample: impl FnMut() -> Result<f64>) -> 
     let mut samples = Vec::new();
     while samples.len() < REPETITIONS {
         samples.push(sample()?);
-        if samples.len() == AUDITION && samples.iter().all(|&time| time > CLEARLY * rival) {
+        let beaten =
+            samples.len() == AUDITION && samples.iter().all(|&time| time > CLEARLY * rival);
+        let long = samples.len() == FEW_REPETITIONS && samples.iter().sum::<f64>() > LONG_SECONDS;
+        if beaten || long {
             break;
         }
     }

@@ -1,5 +1,6 @@
 //! The CPU's cases. Both sides work on plain slices, with the same number of threads.
 
+mod numpy;
 mod small;
 mod sort;
 mod sums;

@@ -1,18 +1,19 @@
-//! Sorts of uniform keys: on every thread against the parallel crates, and on one against NumPy.
+//! Sorts: on every thread against the parallel crates, and on one against NumPy.
 
-use std::io::Write;
-use std::process::{Command, Stdio};
-
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
+use fastrand::Rng;
 use rayon::prelude::*;
 use upsweep::sort::{self, Order};
 use upsweep::{Element, Stream};
 
-use super::{Cpu, random_bits};
+use super::{Cpu, numpy, random_bits};
 use crate::case::{Case, Outcome, Peer, Race, Target, length_name};
-use crate::timing::{Heat, REPETITIONS, median, wall_clock};
+use crate::timing::{Heat, median, wall_clock};
 
 const LENGTH: usize = 1 << 24;
+
+/// For the cases that have no target, and only show that no input is slow.
+const SHORT_LENGTH: usize = 1 << 22;
 
 /// Another crate's sort, and its name.
 type Rival<K> = (&'static str, fn(&mut [K]));
@@ -33,17 +34,41 @@ macro_rules! rivals {
 
 pub fn cases() -> Vec<Case<Cpu>> {
     const PARALLEL: Target = Target::ratio(1.3, 2.5);
-    let length = length_name(LENGTH);
+    let (length, short) = (length_name(LENGTH), length_name(SHORT_LENGTH));
+    let skewed = |name: &str, key: fn(&mut Rng) -> u32| {
+        Case::race(format!("sort u32 {name} {short}"), Target::None, move |cpu| {
+            let mut rng = Rng::with_seed(1);
+            parallel(cpu, (0..SHORT_LENGTH).map(|_| key(&mut rng)).collect(), &rivals!(u32))
+        })
+    };
     vec![
-        Case::race(format!("sort u32 {length}"), PARALLEL, |cpu| parallel(cpu, &rivals!(u32))),
-        Case::race(format!("sort u64 {length}"), PARALLEL, |cpu| parallel(cpu, &rivals!(u64))),
+        Case::race(format!("sort u32 {length}"), PARALLEL, |cpu| {
+            parallel(cpu, random_bits(LENGTH), &rivals!(u32))
+        }),
+        Case::race(format!("sort u64 {length}"), PARALLEL, |cpu| {
+            parallel(cpu, random_bits(LENGTH), &rivals!(u64))
+        }),
         Case::new(format!("sort u32 one thread {length}"), against_numpy::<u32>),
         Case::new(format!("sort u64 one thread {length}"), against_numpy::<u64>),
+        skewed("zipf ranks", zipf_rank),
+        skewed("zipf hashed", |rng| spread(zipf_rank(rng))),
+        skewed("16 distinct", |rng| spread(rng.u32(..16))),
+        Case::race(format!("pairs u32+u32 {short}"), Target::None, pairs),
+        Case::race(format!("argsort u32 {short}"), Target::None, indices),
     ]
 }
 
-fn parallel<K: Element + Ord>(cpu: &Cpu, rivals: &[Rival<K>]) -> Result<Race> {
-    let unsorted = random_bits::<K>(LENGTH);
+/// A rank whose chance is inversely proportional to it.
+fn zipf_rank(rng: &mut Rng) -> u32 {
+    (SHORT_LENGTH as f64).powf(rng.f64()) as u32
+}
+
+/// Scatters small numbers over all 32 bits, one to one.
+fn spread(number: u32) -> u32 {
+    number.wrapping_mul(0x9E37_79B9)
+}
+
+fn parallel<K: Element + Ord>(cpu: &Cpu, unsorted: Vec<K>, rivals: &[Rival<K>]) -> Result<Race> {
     let our_seconds = check_and_time(&cpu.stream, &unsorted)?;
     let mut keys = unsorted.clone();
     let mut heat = Heat::default();
@@ -60,13 +85,12 @@ fn parallel<K: Element + Ord>(cpu: &Cpu, rivals: &[Rival<K>]) -> Result<Race> {
 }
 
 fn against_numpy<K: Element + Ord>(cpu: &Cpu) -> Result<Outcome> {
-    let import = Command::new("python3").args(["-c", "import numpy"]).output();
-    if !import.is_ok_and(|import| import.status.success()) {
+    if !numpy::is_installed() {
         return Ok(Outcome::Skipped { reason: "python3 with NumPy was not found".into() });
     }
     let unsorted = random_bits::<K>(LENGTH);
     let our_seconds = check_and_time(&cpu.one_thread, &unsorted)?;
-    let race = Race { our_seconds, peer: time_numpy(&unsorted)?, floor_seconds: None };
+    let race = Race { our_seconds, peer: numpy::time_sort(&unsorted)?, floor_seconds: None };
     Ok(Target::ratio(1.0, 1.5).judge(race))
 }
 
@@ -81,19 +105,42 @@ fn check_and_time<K: Element + Ord>(stream: &Stream, unsorted: &[K]) -> Result<f
     })
 }
 
-fn time_numpy<K: Element>(unsorted: &[K]) -> Result<Peer> {
-    let mut python = Command::new("python3")
-        .args(["-c", include_str!("../../peers/numpy_sort.py")])
-        .args([format!("u{}", size_of::<K>()), REPETITIONS.to_string()])
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .spawn()?;
-    python
-        .stdin
-        .take()
-        .context("python3 has no input")?
-        .write_all(bytemuck::cast_slice(unsorted))?;
-    let output = String::from_utf8(python.wait_with_output()?.stdout)?;
-    let (version, seconds) = output.trim().split_once(' ').context("NumPy's sort failed")?;
-    Ok(Peer { name: format!("NumPy {version}"), seconds: seconds.parse()? })
+/// Each value is its key's position, so equal values also show that the sort is stable.
+fn pairs(cpu: &Cpu) -> Result<Race> {
+    let unsorted = random_bits::<u32>(SHORT_LENGTH);
+    let (peer, expected) = rayon_pairs(&unsorted)?;
+    let (mut keys, mut values) = (unsorted.clone(), Vec::new());
+    let our_seconds = median(|| {
+        keys.copy_from_slice(&unsorted);
+        values.splice(.., 0..SHORT_LENGTH as u32);
+        wall_clock(|| sort::pairs(&cpu.stream, &mut keys, &mut values, Order::Ascending))
+    })?;
+    ensure!(keys.into_iter().zip(values).eq(expected), "the pairs differ from rayon's");
+    Ok(Race { our_seconds, peer, floor_seconds: None })
+}
+
+fn indices(cpu: &Cpu) -> Result<Race> {
+    let keys = random_bits::<u32>(SHORT_LENGTH);
+    let (peer, expected) = rayon_pairs(&keys)?;
+    let mut order = vec![0u32; SHORT_LENGTH];
+    let our_seconds =
+        median(|| wall_clock(|| sort::indices(&cpu.stream, &keys, &mut order, Order::Ascending)))?;
+    ensure!(
+        order.iter().eq(expected.iter().map(|pair| &pair.1)),
+        "the indices differ from rayon's"
+    );
+    Ok(Race { our_seconds, peer, floor_seconds: None })
+}
+
+/// Times rayon's stable sort of keys that come paired with their positions, and gives its answer.
+fn rayon_pairs(keys: &[u32]) -> Result<(Peer, Vec<(u32, u32)>)> {
+    let mut pairs = Vec::new();
+    let seconds = median(|| {
+        pairs.splice(.., keys.iter().copied().zip(0..));
+        wall_clock(|| {
+            pairs.par_sort_by_key(|&(key, _)| key);
+            Ok(())
+        })
+    })?;
+    Ok((Peer { name: "rayon, stable".into(), seconds }, pairs))
 }

@@ -1,0 +1,45 @@
+//! `numpy.sort` as a peer, in a Python process that takes one sample at a time.
+
+use std::io::{BufRead, BufReader, Write};
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result};
+use upsweep::Element;
+
+use crate::case::Peer;
+use crate::timing::Heat;
+
+/// NumPy's names for AVX-512, before version 2.4 and since. It ignores those that it does not know.
+const AVX512: &str =
+    "AVX512F AVX512CD AVX512_SKX AVX512_CLX AVX512_CNL X86_V4 AVX512_ICL AVX512_SPR";
+
+pub fn is_installed() -> bool {
+    let import = Command::new("python3").args(["-c", "import numpy"]).output();
+    import.is_ok_and(|import| import.status.success())
+}
+
+/// Times the sort of unsigned keys at its best: on Zen 4, its AVX2 code beats its AVX-512 code.
+pub fn time_sort<K: Element>(unsorted: &[K]) -> Result<Peer> {
+    let mut heat = Heat::default();
+    for (setting, disabled) in [("", ""), (" without AVX-512", AVX512)] {
+        let mut python = Command::new("python3")
+            .args(["-c", include_str!("../../peers/numpy_sort.py")])
+            .args([format!("u{}", size_of::<K>()), unsorted.len().to_string()])
+            .env("NPY_DISABLE_CPU_FEATURES", disabled)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()?;
+        let (mut input, output) =
+            python.stdin.take().zip(python.stdout.take()).context("python3 has no pipes")?;
+        let mut answers = BufReader::new(output).lines();
+        let mut ask = move |request: &[u8]| -> Result<String> {
+            input.write_all(request)?;
+            Ok(answers.next().context("NumPy's sort failed")??)
+        };
+        let version = ask(bytemuck::cast_slice(unsorted))?;
+        // The sample owns the pipe, so Python ends with it.
+        heat.enter(&format!("NumPy {version}{setting}"), move || Ok(ask(b"\n")?.parse()?))?;
+        python.wait()?;
+    }
+    heat.winner()
+}
