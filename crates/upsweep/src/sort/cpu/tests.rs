@@ -177,3 +177,15 @@ fn scratch_stays_within_the_documented_limit() {
         }
     }
 }
+
+#[test]
+fn the_scratch_limit_leaves_room_for_sixteen_workers() {
+    let stream = CpuStream::new(device(Simd::Portable, 16));
+    for key in [U32, U64] {
+        for len in [1 << 20, 1 << 24, 1 << 28] {
+            let plan = plan(key, Order::Ascending, Payload::None);
+            let shape = Shape::new(&stream.context(), &plan, len, Tuning::DEFAULT);
+            assert_eq!(shape.workers, 16, "{len} of {key}");
+        }
+    }
+}
