@@ -8,11 +8,10 @@
 use super::{Known, Vector};
 use crate::cpu::prefetch_range;
 
-/// Vectors in a group.
-pub(crate) const GROUP: usize = 1 << VECTOR_LEVELS;
+pub(crate) const MAX_GROUP: usize = 8;
 
-/// The levels of the tree that combine two vectors.
-const VECTOR_LEVELS: usize = 3;
+/// Consecutive vectors, of which the first [`Vector::GROUP`] count.
+pub(crate) type Group<V> = [V; MAX_GROUP];
 
 /// The most levels within one vector, which has up to 64 lanes.
 const LANE_LEVELS: usize = 6;
@@ -20,7 +19,7 @@ const LANE_LEVELS: usize = 6;
 /// A group after the way up.
 pub(crate) struct Swept<V> {
     /// The left children of each level that combines two vectors, where Blelloch's scan has them.
-    lefts: [V; GROUP],
+    lefts: Group<V>,
     /// For each level within the last vector, the total of each lane's sibling.
     siblings: [V; LANE_LEVELS],
     /// The group's total, in every lane.
@@ -30,18 +29,18 @@ pub(crate) struct Swept<V> {
 // Every method needs `V`'s instructions, and nothing else.
 impl<V: Vector> Swept<V> {
     #[inline(always)]
-    pub unsafe fn up<O: Known>(mut vectors: [V; GROUP]) -> Self {
+    pub unsafe fn up<O: Known>(mut vectors: Group<V>) -> Self {
         // SAFETY: the caller has `V`'s instructions.
         unsafe {
             level_up::<V, O, 0>(&mut vectors);
             level_up::<V, O, 1>(&mut vectors);
             level_up::<V, O, 2>(&mut vectors);
-            let mut total = vectors[GROUP - 1];
+            let mut total = vectors[V::GROUP - 1];
             let mut siblings = [total; LANE_LEVELS];
-            for level in 0..V::LANES.ilog2() as usize {
+            for (level, sibling) in siblings[..V::LANES.ilog2() as usize].iter_mut().enumerate() {
                 // Operations commute, so both partners get the same total.
-                siblings[level] = total.swap_lanes(distance::<V>(VECTOR_LEVELS + level));
-                total = O::combine(total, siblings[level]);
+                *sibling = total.swap_lanes(distance::<V>(V::GROUP.ilog2() as usize + level));
+                total = O::combine(total, *sibling);
             }
             Swept { lefts: vectors, siblings, total }
         }
@@ -49,15 +48,15 @@ impl<V: Vector> Swept<V> {
 
     /// Each item's exclusive prefix, given the group's in every lane of `prefix`.
     #[inline(always)]
-    pub unsafe fn down<O: Known>(self, mut prefix: V) -> [V; GROUP] {
+    pub unsafe fn down<O: Known>(self, mut prefix: V) -> Group<V> {
         // SAFETY: the caller has `V`'s instructions.
         unsafe {
             for level in (0..V::LANES.ilog2() as usize).rev() {
                 let right = O::combine(prefix, self.siblings[level]);
-                prefix = prefix.blend(right, distance::<V>(VECTOR_LEVELS + level));
+                prefix = prefix.blend(right, distance::<V>(V::GROUP.ilog2() as usize + level));
             }
             let mut vectors = self.lefts;
-            vectors[GROUP - 1] = prefix;
+            vectors[V::GROUP - 1] = prefix;
             level_down::<V, O, 2>(&mut vectors);
             level_down::<V, O, 1>(&mut vectors);
             level_down::<V, O, 0>(&mut vectors);
@@ -71,12 +70,12 @@ impl<V: Vector> Swept<V> {
 /// # Safety
 /// `from` is valid for a group, and the processor has `V`'s instructions.
 #[inline(always)]
-pub(crate) unsafe fn load_group<V: Vector>(from: *const u8, ahead: *const u8) -> [V; GROUP] {
-    prefetch_range(ahead, GROUP * V::BYTES);
+pub(crate) unsafe fn load_group<V: Vector>(from: *const u8, ahead: *const u8) -> Group<V> {
+    prefetch_range(ahead, V::GROUP * V::BYTES);
     // SAFETY: the caller's contract.
     unsafe {
-        let mut vectors = [V::splat(0); GROUP];
-        for (index, vector) in vectors.iter_mut().enumerate() {
+        let mut vectors = [V::splat(0); MAX_GROUP];
+        for (index, vector) in vectors[..V::GROUP].iter_mut().enumerate() {
             *vector = V::load(from.add(index * V::BYTES));
         }
         vectors
@@ -97,8 +96,8 @@ fn places(level: usize, pair: usize) -> (usize, usize) {
 }
 
 #[inline(always)]
-unsafe fn level_up<V: Vector, O: Known, const LEVEL: usize>(vectors: &mut [V; GROUP]) {
-    for pair in 0..GROUP >> (LEVEL + 1) {
+unsafe fn level_up<V: Vector, O: Known, const LEVEL: usize>(vectors: &mut Group<V>) {
+    for pair in 0..V::GROUP >> (LEVEL + 1) {
         let (a, b) = places(LEVEL, pair);
         // SAFETY: the caller has `V`'s instructions.
         unsafe {
@@ -109,8 +108,8 @@ unsafe fn level_up<V: Vector, O: Known, const LEVEL: usize>(vectors: &mut [V; GR
 }
 
 #[inline(always)]
-unsafe fn level_down<V: Vector, O: Known, const LEVEL: usize>(vectors: &mut [V; GROUP]) {
-    for pair in 0..GROUP >> (LEVEL + 1) {
+unsafe fn level_down<V: Vector, O: Known, const LEVEL: usize>(vectors: &mut Group<V>) {
+    for pair in 0..V::GROUP >> (LEVEL + 1) {
         let (a, b) = places(LEVEL, pair);
         // SAFETY: the caller has `V`'s instructions.
         unsafe {

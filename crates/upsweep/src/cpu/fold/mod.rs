@@ -15,7 +15,7 @@ mod tree;
 mod vector;
 mod widen;
 
-pub(crate) use self::group::{GROUP, Swept, load_group};
+pub(crate) use self::group::{Group, MAX_GROUP, Swept, load_group};
 use self::operation::known;
 pub(crate) use self::operation::{Encoding, Known, Operation};
 use self::portable::Portable;

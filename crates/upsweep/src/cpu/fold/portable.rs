@@ -28,6 +28,8 @@ impl<L: Lane, const LANES: usize> Portable<L, LANES> {
 
 impl<L: Lane, const LANES: usize> Vector for Portable<L, LANES> {
     type Lane = L;
+    /// More would not fit the registers where the compiler leaves lanes as scalars.
+    const GROUP: usize = 4;
 
     #[inline(always)]
     unsafe fn stream(self, to: *mut u8) {

@@ -1,6 +1,6 @@
 //! The kernel that combines a block of items into one.
 
-use super::{Encoding, GROUP, Kernel, Known, Lane, Swept, Tree, Vector, load_group};
+use super::{Encoding, Group, Kernel, Known, Lane, Swept, Tree, Vector, load_group};
 
 /// How far ahead to fetch. The processor's own prefetcher stops at the end of each page.
 const PREFETCH_BYTES: usize = 2048;
@@ -39,20 +39,20 @@ impl Total {
             } else {
                 // Starting from the last vector needs no identity, and keeps groups aligned.
                 let mut totals = encoding.encode::<V, O>(self.vector(vectors - 1));
-                let groups = (vectors - 1) / GROUP;
+                let groups = (vectors - 1) / V::GROUP;
                 for group in 0..groups {
                     let mut items = self.group::<V>(group);
                     for items in &mut items {
                         *items = encoding.encode::<V, O>(*items);
                     }
-                    for half in [GROUP / 2, GROUP / 4, GROUP / 8] {
+                    for half in [V::GROUP / 2, V::GROUP / 4, V::GROUP / 8] {
                         for index in 0..half {
                             items[index] = O::combine(items[index], items[index + half]);
                         }
                     }
                     totals = O::combine(totals, items[0]);
                 }
-                for vector in groups * GROUP..vectors - 1 {
+                for vector in groups * V::GROUP..vectors - 1 {
                     totals = O::combine(totals, encoding.encode::<V, O>(self.vector(vector)));
                 }
                 (combine_lanes::<V, O>(totals), vectors * V::LANES)
@@ -69,7 +69,7 @@ impl Total {
     /// Floats need no encoding for a sum or a product.
     #[inline(always)]
     unsafe fn balanced<V: Vector, O: Known>(self) -> u64 {
-        let group_len = GROUP * V::LANES;
+        let group_len = V::GROUP * V::LANES;
         let mut tree = Tree::new(0);
         // SAFETY: `len` is a power of two, so exactly one of these loops covers it.
         unsafe {
@@ -101,8 +101,8 @@ impl Total {
     }
 
     #[inline(always)]
-    unsafe fn group<V: Vector>(&self, group: usize) -> [V; GROUP] {
-        let start = self.items.wrapping_add(group * GROUP * V::BYTES);
+    unsafe fn group<V: Vector>(&self, group: usize) -> Group<V> {
+        let start = self.items.wrapping_add(group * V::GROUP * V::BYTES);
         // SAFETY: the caller's group lies below `len`.
         unsafe { load_group(start, start.wrapping_add(PREFETCH_BYTES)) }
     }

@@ -1,5 +1,7 @@
 //! The vocabulary in which scans and reductions are written once for every instruction set.
 
+use super::MAX_GROUP;
+
 /// The signed integer of an item's width. Floats travel as their bits.
 pub(crate) trait Lane: Copy + Ord {
     fn from_bits(bits: u64) -> Self;
@@ -33,6 +35,8 @@ pub(crate) trait Vector: Copy {
     const SIZE: usize = size_of::<Self::Lane>();
     const BYTES: usize = size_of::<Self>();
     const LANES: usize = Self::BYTES / Self::SIZE;
+    /// Vectors that a kernel takes at a time: 2, 4 or [`MAX_GROUP`].
+    const GROUP: usize = MAX_GROUP;
 
     #[inline(always)]
     unsafe fn load(from: *const u8) -> Self {

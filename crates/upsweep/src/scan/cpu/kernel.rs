@@ -6,10 +6,12 @@
 use std::mem::{self, MaybeUninit};
 
 use crate::cpu::CACHE_LINE;
-use crate::cpu::fold::{Encoding, GROUP, Kernel, Known, Swept, Tree, Vector, load_group};
+use crate::cpu::fold::{
+    Encoding, Group, Kernel, Known, MAX_GROUP, Swept, Tree, Vector, load_group,
+};
 
 /// A group of the widest vectors.
-const MAX_GROUP_BYTES: usize = GROUP * CACHE_LINE;
+const MAX_GROUP_BYTES: usize = MAX_GROUP * CACHE_LINE;
 
 /// One run of a scan.
 ///
@@ -36,7 +38,7 @@ impl Kernel for Run<'_> {
     #[inline(always)]
     unsafe fn run<V: Vector, O: Known>(self, encoding: Encoding) {
         let Run { tree, input, output, len, exclusive, backward, stream, ahead, ahead_size } = self;
-        let group_len = GROUP * V::LANES;
+        let group_len = V::GROUP * V::LANES;
         // Where `count` items lie in an array of `len`, after the scan has done `done`.
         let place = |len: usize, done: usize, count: usize| {
             if backward { len - done - count } else { done }
@@ -58,17 +60,17 @@ impl Kernel for Run<'_> {
                     // No prefix depends on later items, so the padding can be anything.
                     to = padded.as_mut_ptr().cast();
                     from = to;
-                    to.write_bytes(0, GROUP * V::BYTES);
+                    to.write_bytes(0, V::GROUP * V::BYTES);
                     to.add(padded_items).copy_from_nonoverlapping(input, count * V::SIZE);
                 }
                 let items = load_group(from, ahead.wrapping_add(start * ahead_size));
                 let prefixes = scanner.scan_group::<O>(tree, items);
                 if stream && count == group_len {
-                    for (index, vector) in prefixes.iter().enumerate() {
+                    for (index, vector) in prefixes[..V::GROUP].iter().enumerate() {
                         vector.stream(to.add(index * V::BYTES));
                     }
                 } else {
-                    for (index, vector) in prefixes.iter().enumerate() {
+                    for (index, vector) in prefixes[..V::GROUP].iter().enumerate() {
                         vector.store(to.add(index * V::BYTES));
                     }
                 }
@@ -92,11 +94,7 @@ struct Scanner<V> {
 impl<V: Vector> Scanner<V> {
     /// Takes and gives vectors as they lie in memory.
     #[inline(always)]
-    unsafe fn scan_group<O: Known>(
-        &mut self,
-        tree: &mut Tree,
-        mut items: [V; GROUP],
-    ) -> [V; GROUP] {
+    unsafe fn scan_group<O: Known>(&mut self, tree: &mut Tree, mut items: Group<V>) -> Group<V> {
         // SAFETY: the caller has `V`'s instructions.
         unsafe {
             for vector in &mut items {
@@ -106,13 +104,13 @@ impl<V: Vector> Scanner<V> {
             let after = if const { O::OPERATION.is_associative() } {
                 O::combine(self.prefix, swept.total)
             } else {
-                tree.push(O::OPERATION, V::SIZE, GROUP * V::LANES, swept.total.first());
+                tree.push(O::OPERATION, V::SIZE, V::GROUP * V::LANES, swept.total.first());
                 V::splat(tree.prefix)
             };
             let mut prefixes = swept.down::<O>(mem::replace(&mut self.prefix, after));
             if !self.exclusive {
-                for index in 0..GROUP {
-                    let next = prefixes.get(index + 1).unwrap_or(&after);
+                for index in 0..V::GROUP {
+                    let next = prefixes[..V::GROUP].get(index + 1).unwrap_or(&after);
                     prefixes[index] = prefixes[index].shift_in(*next);
                 }
             }
@@ -125,12 +123,12 @@ impl<V: Vector> Scanner<V> {
 
     /// Turns memory's order into the scan's, or back.
     #[inline(always)]
-    unsafe fn oriented(&self, vectors: [V; GROUP]) -> [V; GROUP] {
+    unsafe fn oriented(&self, vectors: Group<V>) -> Group<V> {
         let mut oriented = vectors;
         if self.backward {
-            for index in 0..GROUP {
+            for index in 0..V::GROUP {
                 // SAFETY: the caller has `V`'s instructions.
-                oriented[index] = unsafe { vectors[GROUP - 1 - index].reverse() };
+                oriented[index] = unsafe { vectors[V::GROUP - 1 - index].reverse() };
             }
         }
         oriented
