@@ -197,18 +197,37 @@ fn many_keys<K: Sample>(stream: &Stream) {
     }
 }
 
-fn every_value_size(stream: &Stream) {
+fn with_values<K: Sample>(stream: &Stream, order: Order, check: fn(&Case<K>)) {
     for (shape, len) in [(Shape::Uniform, 1001), (Shape::Zipf, 70_001)] {
-        let case = Case::<u32>::new(stream, shape, len, Order::Descending);
-        case.pairs::<u8>().pairs::<u16>().pairs::<[u8; 3]>().pairs::<[u8; 4]>().pairs::<[u16; 3]>();
-        case.pairs::<u64>()
-            .pairs::<[f32; 3]>()
-            .pairs::<[u8; 15]>()
-            .pairs::<u128>()
-            .indices::<u64>();
-        Case::<u8>::new(stream, shape, len, Order::Ascending).pairs::<[u64; 2]>().indices::<u64>();
-        Case::<u64>::new(stream, shape, len, Order::Ascending).pairs::<u8>().pairs::<u128>();
+        check(&Case::new(stream, shape, len, order));
     }
+}
+
+fn narrow_values(stream: &Stream) {
+    with_values::<u32>(stream, Order::Descending, |case| {
+        case.pairs::<u8>().pairs::<u16>().pairs::<[u8; 3]>().pairs::<[u8; 4]>();
+    });
+}
+
+fn middling_values(stream: &Stream) {
+    with_values::<u32>(stream, Order::Descending, |case| {
+        case.pairs::<[u16; 3]>().pairs::<u64>().indices::<u64>();
+    });
+}
+
+fn wide_values(stream: &Stream) {
+    with_values::<u32>(stream, Order::Descending, |case| {
+        case.pairs::<[f32; 3]>().pairs::<[u8; 15]>().pairs::<u128>();
+    });
+}
+
+fn unlike_widths(stream: &Stream) {
+    with_values::<u8>(stream, Order::Ascending, |case| {
+        case.pairs::<[u64; 2]>().indices::<u64>();
+    });
+    with_values::<u64>(stream, Order::Ascending, |case| {
+        case.pairs::<u8>().pairs::<u128>();
+    });
 }
 
 fn bit_ranges(stream: &Stream) {
@@ -295,7 +314,10 @@ on_every_device! {
     of_every_length_f64: every_length::<f64>;
     of_many_u32: many_keys::<u32>;
     of_many_u64: many_keys::<u64>;
-    with_every_value_size: every_value_size;
+    with_narrow_values: narrow_values;
+    with_middling_values: middling_values;
+    with_wide_values: wide_values;
+    with_values_unlike_the_keys: unlike_widths;
     by_bit_ranges: bit_ranges;
     of_special_floats: special_floats;
     within_the_scratch_limit: scratch_limit;
