@@ -8,6 +8,7 @@ usage: run test [PATTERN]        the GPU suite, without the huge tests
        run huge [PATTERN]        the tests that need tens of GiB, one at a time
        run memcheck [PATTERN]    the small tests under compute-sanitizer
        run racecheck [PATTERN]   the same, looking for races in shared memory
+       run example NAME          an example, on the GPU unless UPSWEEP_DEVICE says otherwise
        run bench [ARGUMENT...]   upsweep-bench
        run numpy [MIB]           `upsweep sort` and `scan` against NumPy; 1024 MiB by default
 
@@ -54,6 +55,7 @@ huge) RUST_TEST_THREADS=1 run_tests '/huge/' "${1:-}" ;;
 memcheck | racecheck)
     run_tests '/small/' "${1:-}" compute-sanitizer --tool "$task" --error-exitcode 1
     ;;
+example) UPSWEEP_DEVICE=${UPSWEEP_DEVICE:-cuda} limited "$bundle/examples/$1" "${@:2}" ;;
 bench) limited "$bundle/upsweep-bench" "$@" ;;
 numpy) limited python3 "$bundle/numpy_check.py" "$bundle/upsweep" --device cuda --mib "${1:-1024}" ;;
 *) usage ;;

@@ -14,8 +14,8 @@ use crate::tools::Tools;
 const BUNDLE: &str = "target/gpu-bundle";
 const SIZE_LIMIT_MIB: u64 = 50;
 
-/// The packages whose tests travel. The command's tests name its path on the build machine.
-const TESTED_PACKAGES: [&str; 2] = ["upsweep", "upsweep-cuda"];
+/// The packages whose tests and examples travel. The command's tests name its path on the build machine.
+const TESTED_PACKAGES: [&str; 3] = ["upsweep", "upsweep-cuda", "upsweep-cudarc-test"];
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -37,14 +37,12 @@ pub fn build(shell: &Shell, options: &Options) -> Result<()> {
     let tools = Tools::install(shell)?;
     let bundle = shell.create_dir(BUNDLE)?;
     // Only the kernel cache carries over: a stale program would report on old code.
-    for stale in ["upsweep", "tests", "peers"] {
+    for stale in ["upsweep", "tests", "examples", "peers"] {
         shell.remove_path(bundle.join(stale))?;
     }
 
-    let tests = compile(shell, options.bench_only)?;
-    let test_folder = shell.create_dir(bundle.join("tests"))?;
-    for test in &tests {
-        copy_stripped(shell, test, &test_folder)?;
+    for (folder, program) in compile(shell, options.bench_only)? {
+        copy_stripped(shell, &program, &shell.create_dir(bundle.join(folder))?)?;
     }
     copy_stripped(shell, Path::new("target/release/upsweep-bench"), &bundle)?;
     if !options.bench_only {
@@ -79,30 +77,31 @@ pub fn build(shell: &Shell, options: &Options) -> Result<()> {
     Ok(())
 }
 
-/// Builds everything in one release build, and returns the test programs.
-fn compile(shell: &Shell, bench_only: bool) -> Result<Vec<PathBuf>> {
+/// Builds everything in one release build, and returns the tests and examples with their folders.
+fn compile(shell: &Shell, bench_only: bool) -> Result<Vec<(&'static str, PathBuf)>> {
     let targets: &[&str] = if bench_only {
         &["--bin", "upsweep-bench", "--bin", "upsweep-precompile"]
     } else {
-        &["--bins", "--tests"]
+        &["--bins", "--tests", "--examples"]
     };
     let cargo = cmd!(shell, "cargo build --release --workspace --exclude xtask {targets...}")
         .args(["--target-dir", "target", "--message-format", "json-render-diagnostics"]);
     let output = Command::from(cargo).stderr(Stdio::inherit()).output()?;
     ensure!(output.status.success(), "the release build failed");
 
-    let mut tests = Vec::new();
+    let mut programs = Vec::new();
     for message in serde_json::Deserializer::from_slice(&output.stdout).into_iter::<Value>() {
         let message = message?;
         let manifest = Path::new(message["manifest_path"].as_str().unwrap_or_default());
         let travels = TESTED_PACKAGES
             .iter()
             .any(|package| manifest.ends_with(Path::new(package).join("Cargo.toml")));
-        if travels && message["profile"]["test"] == true {
-            tests.extend(message["executable"].as_str().map(PathBuf::from));
+        if let Some(program) = message["executable"].as_str().filter(|_| travels) {
+            let folder = if message["profile"]["test"] == true { "tests" } else { "examples" };
+            programs.push((folder, program.into()));
         }
     }
-    Ok(tests)
+    Ok(programs)
 }
 
 fn copy_stripped(shell: &Shell, program: &Path, folder: &Path) -> Result<()> {

@@ -1,12 +1,14 @@
 //! Devices and their contexts.
 
+use std::any::Any;
 use std::ffi::{CStr, c_int};
 use std::marker::PhantomData;
 use std::ptr::null_mut;
 use std::sync::Arc;
 
-use crate::Result;
 use crate::driver::{Driver, Handle, call};
+use crate::host::{in_host_function, outside_host_function};
+use crate::{Error, Result};
 
 /// The number of GPUs that the driver sees.
 pub fn device_count() -> Result<usize> {
@@ -41,12 +43,17 @@ impl Attribute {
     pub const MEMORY_POOLS: Self = Self(115);
 }
 
-/// A device's primary context, which CUDA's runtime API and its libraries also use.
+/// A context: a device's primary one, which CUDA's runtime API also uses, or someone else's.
 pub struct Context {
     pub(crate) driver: &'static Driver,
     pub(crate) device: c_int,
     raw: Handle,
+    /// What keeps a borrowed context alive. The primary one has none.
+    lender: Option<Lender>,
 }
+
+/// Whatever must live as long as a borrowed handle is used.
+pub type Lender = Box<dyn Any + Send + Sync>;
 
 // SAFETY: the driver lets any thread use a context, also at the same time.
 unsafe impl Send for Context {}
@@ -63,7 +70,35 @@ impl Context {
             call!(driver, cuDeviceGet(&mut device, ordinal.try_into().unwrap_or(c_int::MAX)))?;
             call!(driver, cuDevicePrimaryCtxRetain(&mut raw, device))?;
         }
-        Ok(Arc::new(Self { driver, device, raw }))
+        Ok(Arc::new(Self { driver, device, raw, lender: None }))
+    }
+
+    /// Borrows a context.
+    ///
+    /// # Safety
+    /// `raw` must be a `CUcontext` that lives as long as `lender`.
+    pub unsafe fn borrowed(raw: Handle, lender: Lender) -> Result<Arc<Self>> {
+        let mut context = Self { driver: Driver::get()?, device: 0, raw, lender: Some(lender) };
+        let _current = context.enter()?;
+        // SAFETY: the output is writable.
+        unsafe { call!(context.driver, cuCtxGetDevice(&mut context.device)) }?;
+        Ok(Arc::new(context))
+    }
+
+    /// The GPU's number.
+    pub fn ordinal(&self) -> usize {
+        self.device as usize
+    }
+
+    /// Whether this is its GPU's primary context.
+    pub fn is_primary(&self) -> Result<bool> {
+        let (mut flags, mut active) = (0, 0);
+        // SAFETY: the outputs are writable.
+        unsafe {
+            call!(self.driver, cuDevicePrimaryCtxGetState(self.device, &mut flags, &mut active))
+        }?;
+        // Retaining one that is not active would create it.
+        Ok(active != 0 && Self::primary(self.ordinal())?.raw == self.raw)
     }
 
     /// The `CUcontext`.
@@ -99,7 +134,11 @@ impl Context {
     }
 
     /// Makes this the thread's context until the guard drops. Nesting costs next to nothing.
+    #[inline]
     pub fn enter(&self) -> Result<Current> {
+        if in_host_function() {
+            return Err(Error::InHostFunction);
+        }
         let mut previous = null_mut();
         // SAFETY: `previous` is writable.
         unsafe { call!(self.driver, cuCtxGetCurrent(&mut previous)) }?;
@@ -126,17 +165,33 @@ impl Context {
 
     /// Runs a handle's destructor in this context. A failure is dropped: it means that the context
     /// is broken, which every later call reports.
-    pub(crate) fn release(&self, destroy: impl FnOnce(&Driver) -> c_int) {
-        if let Ok(_current) = self.enter_relaxed() {
-            destroy(self.driver);
-        }
+    ///
+    /// # Safety
+    /// `destroy` must be sound for `handle` from now on.
+    pub(crate) unsafe fn release(
+        self: &Arc<Self>,
+        destroy: unsafe extern "C" fn(Handle) -> c_int,
+        handle: Handle,
+    ) {
+        let (context, handle) = (self.clone(), handle.expose_provenance());
+        outside_host_function(move || {
+            if let Ok(_current) = context.enter_relaxed() {
+                // SAFETY: the caller vouches for the pair.
+                unsafe { destroy(std::ptr::with_exposed_provenance_mut(handle)) };
+            }
+        });
     }
 }
 
 impl Drop for Context {
     fn drop(&mut self) {
-        // SAFETY: this pairs with the retain, and every handle keeps its context alive.
-        unsafe { (self.driver.cuDevicePrimaryCtxRelease_v2)(self.device) };
+        let (driver, device, lender) = (self.driver, self.device, self.lender.take());
+        outside_host_function(move || {
+            if lender.is_none() {
+                // SAFETY: this pairs with the retain, and every handle keeps its context alive.
+                unsafe { (driver.cuDevicePrimaryCtxRelease_v2)(device) };
+            }
+        });
     }
 }
 
@@ -149,6 +204,7 @@ pub struct Current {
 }
 
 impl Drop for Current {
+    #[inline]
     fn drop(&mut self) {
         if let Some(mode) = &mut self.capture_mode {
             // SAFETY: `mode` came from the driver, on this thread.

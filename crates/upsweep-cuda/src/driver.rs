@@ -6,22 +6,28 @@ use std::sync::OnceLock;
 
 use libloading::Library;
 
+use crate::command::{CopyParameters, HostParameters, KernelParameters, Memset};
 use crate::{Error, Result};
 
-pub(crate) type Handle = *mut c_void;
+/// Any of the driver's opaque pointers.
+pub type Handle = *mut c_void;
+
+/// A `CUhostFn`.
+pub(crate) type HostEntry = unsafe extern "C" fn(*mut c_void);
 
 pub(crate) const OUT_OF_MEMORY: c_int = 2;
-pub(crate) const NOT_READY: c_int = 600;
+pub(crate) const NOT_FOUND: c_int = 500;
+const NOT_READY: c_int = 600;
 
 const LIBRARY: &str = if cfg!(windows) { "nvcuda.dll" } else { "libcuda.so.1" };
 
 /// Declares a struct of C function pointers that return a status, and how to fill it.
 macro_rules! function_table {
     ($table:ident { $($name:ident($($argument:ty),*);)* }) => {
-        #[allow(non_snake_case)]
+        #[allow(non_snake_case, dead_code)]
         pub(crate) struct $table {
             $(pub $name: unsafe extern "C" fn($($argument),*) -> std::ffi::c_int,)*
-            _library: libloading::Library,
+            library: libloading::Library,
         }
 
         impl $table {
@@ -36,7 +42,7 @@ macro_rules! function_table {
                     // SAFETY: the caller vouches for the signature, and the table owns the library.
                     $($name: *unsafe { library.get(stringify!($name)) }
                         .map_err(|_| stringify!($name))?,)*
-                    _library: library,
+                    library,
                 })
             }
         }
@@ -74,14 +80,28 @@ function_table!(Driver {
     cuDeviceGetAttribute(*mut c_int, c_int, c_int);
     cuDevicePrimaryCtxRetain(*mut Handle, c_int);
     cuDevicePrimaryCtxRelease_v2(c_int);
+    cuDevicePrimaryCtxGetState(c_int, *mut c_uint, *mut c_int);
+    cuDeviceCanAccessPeer(*mut c_int, c_int, c_int);
     cuCtxGetCurrent(*mut Handle);
+    cuCtxGetDevice(*mut c_int);
     cuCtxPushCurrent_v2(Handle);
     cuCtxPopCurrent_v2(*mut Handle);
+    cuCtxSynchronize();
+    cuCtxGetLimit(*mut usize, c_int);
+    cuCtxSetLimit(c_int, usize);
+    cuCtxGetCacheConfig(*mut c_int);
+    cuCtxSetCacheConfig(c_int);
+    cuCtxGetSharedMemConfig(*mut c_int);
+    cuCtxSetSharedMemConfig(c_int);
+    cuCtxGetStreamPriorityRange(*mut c_int, *mut c_int);
+    cuCtxEnablePeerAccess(Handle, c_uint);
+    cuCtxDisablePeerAccess(Handle);
 
     cuMemGetInfo_v2(*mut usize, *mut usize);
     cuMemPoolCreate(*mut Handle, *const PoolProperties);
     cuMemPoolDestroy(Handle);
     cuMemPoolSetAttribute(Handle, c_int, *mut c_void);
+    cuMemPoolSetAccess(Handle, *const [c_int; 3], usize);
     cuMemPoolTrimTo(Handle, usize);
     cuMemAllocFromPoolAsync(*mut u64, usize, Handle, Handle);
     cuMemFreeAsync(u64, Handle);
@@ -90,9 +110,20 @@ function_table!(Driver {
     cuMemHostAlloc(*mut *mut c_void, usize, c_uint);
     cuMemFreeHost(*mut c_void);
     cuMemcpyAsync(u64, u64, usize, Handle);
+    cuMemcpy3DAsync_v2(*const CopyParameters, Handle);
     cuMemsetD8Async(u64, u8, usize, Handle);
+    cuMemsetD16Async(u64, u16, usize, Handle);
+    cuMemsetD32Async(u64, u32, usize, Handle);
+    cuMemsetD2D8Async(u64, usize, u8, usize, usize, Handle);
+    cuMemsetD2D16Async(u64, usize, u16, usize, usize, Handle);
+    cuMemsetD2D32Async(u64, usize, u32, usize, usize, Handle);
 
-    cuStreamCreate(*mut Handle, c_uint);
+    cuStreamCreateWithPriority(*mut Handle, c_uint, c_int);
+    cuStreamGetPriority(Handle, *mut c_int);
+    cuStreamGetCtx(Handle, *mut Handle);
+    cuStreamQuery(Handle);
+    cuStreamGetCaptureInfo_v2(Handle, *mut c_int, *mut u64, *mut Handle, *mut Handle, *mut usize);
+    cuLaunchHostFunc(Handle, HostEntry, *mut c_void);
     cuStreamDestroy_v2(Handle);
     cuStreamSynchronize(Handle);
     cuStreamWaitEvent(Handle, Handle, c_uint);
@@ -101,8 +132,39 @@ function_table!(Driver {
     cuEventRecord(Handle, Handle);
     cuEventQuery(Handle);
     cuEventSynchronize(Handle);
+    cuEventElapsedTime(*mut f32, Handle, Handle);
 
+    cuGraphCreate(*mut Handle, c_uint);
+    cuGraphDestroy(Handle);
+    cuGraphAddEmptyNode(*mut Handle, Handle, *const Handle, usize);
+    cuGraphAddKernelNode(*mut Handle, Handle, *const Handle, usize, *const KernelParameters);
+    cuGraphAddMemcpyNode(*mut Handle, Handle, *const Handle, usize, *const CopyParameters, Handle);
+    cuGraphAddMemsetNode(*mut Handle, Handle, *const Handle, usize, *const Memset, Handle);
+    cuGraphAddHostNode(*mut Handle, Handle, *const Handle, usize, *const HostParameters);
+    cuGraphKernelNodeSetAttribute(Handle, c_int, *const [u64; 8]);
+    cuGraphInstantiateWithFlags(*mut Handle, Handle, u64);
+    cuGraphExecDestroy(Handle);
+    cuGraphExecKernelNodeSetParams(Handle, Handle, *const KernelParameters);
+    cuGraphExecMemcpyNodeSetParams(Handle, Handle, *const CopyParameters, Handle);
+    cuGraphExecMemsetNodeSetParams(Handle, Handle, *const Memset, Handle);
+    cuGraphLaunch(Handle, Handle);
+    cuUserObjectCreate(*mut Handle, *mut c_void, HostEntry, c_uint, c_uint);
+    cuUserObjectRelease(Handle, c_uint);
+    cuGraphRetainUserObject(Handle, Handle, c_uint, c_uint);
+
+    cuLinkCreate_v2(c_uint, *mut c_int, *mut *mut c_void, *mut Handle);
+    cuLinkAddData_v2(
+        Handle, c_int, *mut c_void, usize, *const c_char, c_uint, *mut c_int, *mut *mut c_void
+    );
+    cuLinkComplete(Handle, *mut *mut c_void, *mut usize);
+    cuLinkDestroy(Handle);
     cuModuleLoadData(*mut Handle, *const c_void);
+    cuModuleLoadDataEx(*mut Handle, *const c_void, c_uint, *mut c_int, *mut *mut c_void);
+    cuModuleGetGlobal_v2(*mut u64, *mut usize, Handle, *const c_char);
+    cuFuncGetAttribute(*mut c_int, c_int, Handle);
+    cuFuncSetCacheConfig(Handle, c_int);
+    cuFuncSetSharedMemConfig(Handle, c_int);
+    cuOccupancyMaxPotentialBlockSize(*mut c_int, *mut c_int, Handle, Handle, usize, c_int);
     cuModuleUnload(Handle);
     cuModuleGetFunction(*mut Handle, Handle, *const c_char);
     cuFuncSetAttribute(Handle, c_int, c_int);
@@ -115,6 +177,8 @@ function_table!(Driver {
         Handle, c_uint, c_uint, c_uint, c_uint, c_uint, c_uint, c_uint, Handle, *mut *mut c_void
     );
 });
+
+type ParameterInfo = unsafe extern "C" fn(Handle, usize, *mut usize, *mut usize) -> c_int;
 
 impl Driver {
     /// The initialised driver, opened once for the process.
@@ -145,6 +209,17 @@ impl Driver {
             ))
         })?;
         Ok(driver)
+    }
+
+    /// `cuFuncGetParamInfo`, which came with driver 550.
+    pub(crate) fn parameter_info(&self) -> Option<ParameterInfo> {
+        // SAFETY: the signature is that of `cuda.h`, and the library is never closed.
+        unsafe { self.library.get("cuFuncGetParamInfo") }.ok().map(|symbol| *symbol)
+    }
+
+    /// The answer of a query that says "not ready" instead of "no".
+    pub(crate) fn readiness(&self, call: &'static str, code: c_int) -> Result<bool> {
+        if code == NOT_READY { Ok(false) } else { self.check(call, code).map(|()| true) }
     }
 
     #[inline]

@@ -17,7 +17,10 @@ pub enum Error {
         /// The driver's words for the code.
         description: String,
     },
-    /// NVRTC refused a program.
+    /// A host function called CUDA, which would deadlock.
+    #[error("a host function cannot use a GPU")]
+    InHostFunction,
+    /// NVRTC, or the driver's compiler or linker, refused a program.
     #[error("{name} did not compile: {log}")]
     Compile {
         /// The program's file name.
@@ -34,6 +37,11 @@ impl Error {
             Self::Driver { code, .. } => Some(*code),
             _ => None,
         }
+    }
+
+    /// Whether a module lacks the name that was looked up.
+    pub fn is_not_found(&self) -> bool {
+        self.code() == Some(crate::driver::NOT_FOUND)
     }
 
     /// Whether the driver ran out of memory.

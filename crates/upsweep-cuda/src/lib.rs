@@ -5,18 +5,33 @@
 //! do not track which work uses which memory, so whatever touches device memory is `unsafe`.
 
 mod cache;
+mod capture;
+mod command;
 mod context;
 mod driver;
 mod error;
+mod event;
+mod function;
+mod graph;
+mod host;
+mod jit;
 mod memory;
 mod module;
 mod nvrtc;
+mod settings;
 mod stream;
 
 pub use cache::KernelCache;
-pub use context::{Attribute, Context, Current, device_count, driver_version};
+pub use capture::Capture;
+pub use command::{Command, Copy2d, KernelArguments, Memset};
+pub use context::{Attribute, Context, Current, Lender, device_count, driver_version};
+pub use driver::Handle;
 pub use error::{Error, Result};
+pub use event::Event;
+pub use function::{Function, Launch};
+pub use graph::{ExecutableGraph, Graph, GraphNode};
+pub use host::{HostFunction, outside_host_function};
 pub use memory::{DeviceAddress, MemoryPool, PinnedMemory};
-pub use module::{Function, Launch, Module};
+pub use module::Module;
 pub use nvrtc::{Nvrtc, Program};
-pub use stream::{Event, Stream};
+pub use stream::Stream;

@@ -9,6 +9,9 @@ use crate::{Attribute, Context, Result, Stream};
 /// An address in the space that the host and its GPUs share: a `CUdeviceptr`.
 pub type DeviceAddress = u64;
 
+/// The `CUmemLocationType` of a GPU.
+const ON_DEVICE: i32 = 1;
+
 /// Allocates and frees device memory in stream order.
 ///
 /// The pool is private, so its settings do not reach other libraries in the process. Where the
@@ -28,7 +31,6 @@ impl MemoryPool {
     /// `kept_bytes`.
     pub fn new(context: &Arc<Context>, mut kept_bytes: u64) -> Result<Self> {
         const PINNED: i32 = 1;
-        const ON_DEVICE: i32 = 1;
         const RELEASE_THRESHOLD: i32 = 4;
 
         let mut pool = Self { context: context.clone(), raw: None };
@@ -85,6 +87,17 @@ impl MemoryPool {
         unsafe { call!(self.context.driver, cuMemFree_v2(address)) }
     }
 
+    /// Lets the kernels of `peer` use the pool's memory, or stops that. Pools ignore the setting
+    /// of [`Context::set_peer_access`].
+    pub fn share_with(&self, peer: &Context, shared: bool) -> Result<()> {
+        const READ_WRITE: i32 = 3;
+        let Some(pool) = self.raw else { return Ok(()) };
+        let _current = self.context.enter_relaxed()?;
+        let access = [ON_DEVICE, peer.device, if shared { READ_WRITE } else { 0 }];
+        // SAFETY: the pool is alive, and `access` is one `CUmemAccessDesc`.
+        unsafe { call!(self.context.driver, cuMemPoolSetAccess(pool, &access, 1)) }
+    }
+
     /// Gives back to the driver all freed memory whose streams were waited for.
     pub fn trim(&self) -> Result<()> {
         let Some(pool) = self.raw else { return Ok(()) };
@@ -98,7 +111,7 @@ impl Drop for MemoryPool {
     fn drop(&mut self) {
         if let Some(pool) = self.raw {
             // SAFETY: the pool is ours. The driver keeps it until its last free has run.
-            self.context.release(|driver| unsafe { (driver.cuMemPoolDestroy)(pool) });
+            unsafe { self.context.release(self.context.driver.cuMemPoolDestroy, pool) };
         }
     }
 }
@@ -134,6 +147,6 @@ impl PinnedMemory {
 impl Drop for PinnedMemory {
     fn drop(&mut self) {
         // SAFETY: the memory is ours, and whoever queued a copy vouched for its lifetime.
-        self.context.release(|driver| unsafe { (driver.cuMemFreeHost)(self.start.cast()) });
+        unsafe { self.context.release(self.context.driver.cuMemFreeHost, self.start.cast()) };
     }
 }

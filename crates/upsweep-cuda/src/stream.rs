@@ -1,15 +1,16 @@
-//! Streams and events.
+//! Streams.
 
 use std::ptr::null_mut;
 use std::sync::Arc;
 
-use crate::driver::{Handle, NOT_READY, call};
-use crate::{Context, DeviceAddress, Result};
+use crate::driver::{Handle, call};
+use crate::{Context, DeviceAddress, Event, Lender, Result};
 
-/// An ordered queue of GPU work that does not synchronise with the default stream.
+/// An ordered queue of GPU work.
 pub struct Stream {
     pub(crate) context: Arc<Context>,
     raw: Handle,
+    lender: Option<Lender>,
 }
 
 // SAFETY: the driver lets any thread use a stream, also at the same time.
@@ -18,14 +19,59 @@ unsafe impl Send for Stream {}
 unsafe impl Sync for Stream {}
 
 impl Stream {
-    /// Creates a stream.
-    pub fn new(context: &Arc<Context>) -> Result<Self> {
+    /// Creates a stream that does not synchronise with the default stream. The driver clamps
+    /// `priority`.
+    pub fn new(context: &Arc<Context>, priority: i32) -> Result<Self> {
         const NON_BLOCKING: u32 = 1;
         let _current = context.enter()?;
         let mut raw = null_mut();
         // SAFETY: `raw` is writable.
-        unsafe { call!(context.driver, cuStreamCreate(&mut raw, NON_BLOCKING)) }?;
-        Ok(Self { context: context.clone(), raw })
+        unsafe {
+            call!(context.driver, cuStreamCreateWithPriority(&mut raw, NON_BLOCKING, priority))
+        }?;
+        Ok(Self { context: context.clone(), raw, lender: None })
+    }
+
+    /// Borrows a stream, or gives `None` if it is not one of `context`.
+    ///
+    /// # Safety
+    /// `raw` must be a `CUstream` that is alive whenever the result is used.
+    pub unsafe fn borrowed(
+        context: &Arc<Context>,
+        raw: Handle,
+        lender: Lender,
+    ) -> Result<Option<Self>> {
+        let _current = context.enter()?;
+        let mut owner = null_mut();
+        // SAFETY: `owner` is writable, and the caller vouches for the stream.
+        unsafe { call!(context.driver, cuStreamGetCtx(raw, &mut owner)) }?;
+        Ok((owner == context.raw()).then(|| Self {
+            context: context.clone(),
+            raw,
+            lender: Some(lender),
+        }))
+    }
+
+    /// Whether the stream is someone else's.
+    pub fn is_borrowed(&self) -> bool {
+        self.lender.is_some()
+    }
+
+    /// The priority in effect. Lower numbers go first.
+    pub fn priority(&self) -> Result<i32> {
+        let _current = self.context.enter()?;
+        let mut priority = 0;
+        // SAFETY: `priority` is writable, and the stream is alive.
+        unsafe { call!(self.context.driver, cuStreamGetPriority(self.raw, &mut priority)) }?;
+        Ok(priority)
+    }
+
+    /// Whether everything queued has run.
+    pub fn is_done(&self) -> Result<bool> {
+        let _current = self.context.enter_relaxed()?;
+        let driver = self.context.driver;
+        // SAFETY: the stream is alive.
+        driver.readiness("cuStreamQuery", unsafe { (driver.cuStreamQuery)(self.raw) })
     }
 
     /// The `CUstream`.
@@ -49,14 +95,14 @@ impl Stream {
     pub fn record(&self, event: &Event) -> Result<()> {
         let _current = self.context.enter()?;
         // SAFETY: both handles are alive.
-        unsafe { call!(self.context.driver, cuEventRecord(event.raw, self.raw)) }
+        unsafe { call!(self.context.driver, cuEventRecord(event.raw(), self.raw)) }
     }
 
     /// Holds later work back until `event` has happened.
     pub fn wait(&self, event: &Event) -> Result<()> {
         let _current = self.context.enter()?;
         // SAFETY: both handles are alive.
-        unsafe { call!(self.context.driver, cuStreamWaitEvent(self.raw, event.raw, 0)) }
+        unsafe { call!(self.context.driver, cuStreamWaitEvent(self.raw, event.raw(), 0)) }
     }
 
     /// Queues a copy between any two kinds of memory, the host's included.
@@ -68,68 +114,13 @@ impl Stream {
         // SAFETY: the caller vouches for the ranges.
         unsafe { call!(self.context.driver, cuMemcpyAsync(to, from, bytes, self.raw)) }
     }
-
-    /// Queues the clearing of device memory.
-    ///
-    /// # Safety
-    /// The range must stay valid, and free of other use, until it is cleared.
-    pub unsafe fn zero(&self, address: DeviceAddress, bytes: usize) -> Result<()> {
-        let _current = self.context.enter()?;
-        // SAFETY: the caller vouches for the range.
-        unsafe { call!(self.context.driver, cuMemsetD8Async(address, 0, bytes, self.raw)) }
-    }
 }
 
 impl Drop for Stream {
     fn drop(&mut self) {
-        // SAFETY: the stream is ours. The driver still finishes what is queued.
-        self.context.release(|driver| unsafe { (driver.cuStreamDestroy_v2)(self.raw) });
-    }
-}
-
-/// A point in a stream. One that was never recorded counts as having happened.
-pub struct Event {
-    context: Arc<Context>,
-    raw: Handle,
-}
-
-// SAFETY: the driver lets any thread use an event, also at the same time.
-unsafe impl Send for Event {}
-// SAFETY: as above.
-unsafe impl Sync for Event {}
-
-impl Event {
-    /// Creates an event that keeps no time, the cheapest kind.
-    pub fn new(context: &Arc<Context>) -> Result<Self> {
-        const DISABLE_TIMING: u32 = 2;
-        let _current = context.enter()?;
-        let mut raw = null_mut();
-        // SAFETY: `raw` is writable.
-        unsafe { call!(context.driver, cuEventCreate(&mut raw, DISABLE_TIMING)) }?;
-        Ok(Self { context: context.clone(), raw })
-    }
-
-    /// Whether the event has happened.
-    pub fn is_done(&self) -> Result<bool> {
-        let _current = self.context.enter_relaxed()?;
-        // SAFETY: the event is alive.
-        match unsafe { (self.context.driver.cuEventQuery)(self.raw) } {
-            NOT_READY => Ok(false),
-            code => self.context.driver.check("cuEventQuery", code).map(|()| true),
+        if self.lender.is_none() {
+            // SAFETY: the stream is ours. The driver still finishes what is queued.
+            unsafe { self.context.release(self.context.driver.cuStreamDestroy_v2, self.raw) };
         }
-    }
-
-    /// Waits until the event has happened.
-    pub fn synchronize(&self) -> Result<()> {
-        let _current = self.context.enter_relaxed()?;
-        // SAFETY: the event is alive.
-        unsafe { call!(self.context.driver, cuEventSynchronize(self.raw)) }
-    }
-}
-
-impl Drop for Event {
-    fn drop(&mut self) {
-        // SAFETY: the event is ours. Streams that wait for it are not affected.
-        self.context.release(|driver| unsafe { (driver.cuEventDestroy_v2)(self.raw) });
     }
 }

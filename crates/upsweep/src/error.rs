@@ -4,7 +4,7 @@ pub type Result<T> = std::result::Result<T, Error>;
 /// Why a call failed.
 ///
 /// Arguments are checked, and memory is found, before anything is written. So after any error but
-/// [`Error::Driver`], the data is unchanged and the stream is still usable.
+/// [`Error::Driver`] and [`Error::Panicked`], the data is unchanged and the stream is still usable.
 #[derive(Clone, Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -46,15 +46,15 @@ pub enum Error {
         /// The array's length.
         len: usize,
     },
-    /// A buffer belongs to another device than the stream.
-    #[error("{argument} is memory of {owner}, but the stream belongs to {device}")]
+    /// A buffer belongs to another device than the stream or graph.
+    #[error("{argument} belongs to {owner}, but is used on {device}")]
     #[non_exhaustive]
     WrongDevice {
         /// The argument's name.
         argument: &'static str,
         /// The buffer's device.
         owner: String,
-        /// The stream's device.
+        /// The device that was to use it.
         device: String,
     },
     /// The memory is held by a guard, or by a call on another thread.
@@ -65,15 +65,62 @@ pub enum Error {
         argument: &'static str,
     },
     /// An allocation failed.
-    #[error("out of memory on {device}: could not allocate {bytes} bytes")]
+    #[error(
+        "out of memory on {device}: could not allocate {bytes} bytes{}",
+        limit.map(|limit| format!(" within the limit of {limit}")).unwrap_or_default()
+    )]
     #[non_exhaustive]
     OutOfMemory {
         /// The device.
         device: String,
         /// The size asked for.
         bytes: usize,
+        /// The [memory limit](crate::Device::set_memory_limit), if that refused it.
+        limit: Option<usize>,
     },
-    /// A kernel did not compile.
+    /// The call has no meaning here, as a kernel has none on the CPU.
+    #[error("{what} is not supported {place}")]
+    #[non_exhaustive]
+    Unsupported {
+        /// What was asked for.
+        what: &'static str,
+        /// Where.
+        place: &'static str,
+    },
+    /// The call needs the host, so a graph cannot hold it. Nothing was recorded, and a capture
+    /// can go on.
+    #[error("{what} cannot be part of a graph or its capture")]
+    #[non_exhaustive]
+    NotCapturable {
+        /// What was asked for.
+        what: String,
+    },
+    /// A dependency would close a cycle in a graph.
+    #[error("node {after} cannot run after node {before}: that would make a cycle")]
+    #[non_exhaustive]
+    Cycle {
+        /// The number of the node that was to run first.
+        before: usize,
+        /// The number of the node that it already waits for, or is.
+        after: usize,
+    },
+    /// Two nodes of a graph could run at once, though one writes memory that the other uses.
+    #[error("nodes {first} and {second} need a dependency: one writes what the other uses")]
+    #[non_exhaustive]
+    Race {
+        /// The lower of the nodes' numbers.
+        first: usize,
+        /// The higher.
+        second: usize,
+    },
+    /// A host function that was queued earlier panicked. The work behind it has gone on.
+    #[error("a host function panicked: {message}")]
+    #[non_exhaustive]
+    Panicked {
+        /// The panic's message.
+        message: String,
+    },
+    /// A kernel did not compile, load or link.
     #[error("{name} did not compile: {log}")]
     #[non_exhaustive]
     Compile {
@@ -99,7 +146,15 @@ impl Error {
     }
 
     pub(crate) fn out_of_host_memory(bytes: usize) -> Self {
-        Self::OutOfMemory { device: "cpu".to_owned(), bytes }
+        Self::OutOfMemory { device: "cpu".to_owned(), bytes, limit: None }
+    }
+
+    pub(crate) fn not_on_cpu(what: &'static str) -> Self {
+        Self::Unsupported { what, place: "on the CPU" }
+    }
+
+    pub(crate) fn not_capturable(what: impl Into<String>) -> Self {
+        Self::NotCapturable { what: what.into() }
     }
 }
 
@@ -109,6 +164,9 @@ impl From<upsweep_cuda::Error> for Error {
         use upsweep_cuda::Error as Cuda;
         match error {
             Cuda::Unavailable(reason) => Self::Unavailable { reason },
+            Cuda::InHostFunction => {
+                Self::Unsupported { what: "using a GPU", place: "in a host function" }
+            }
             Cuda::Compile { name, log } => Self::Compile { name, log },
             Cuda::Driver { code, .. } => Self::Driver { code, message: error.to_string() },
         }

@@ -19,7 +19,12 @@ pub enum Coverage {
 /// their number. `portable` leaves out what the oldest supported card lacks.
 pub fn precompile(architecture: u32, portable: bool, coverage: Coverage) -> Result<usize> {
     let target = Target { architecture, portable };
-    let lists = [scan::cuda::kernels, reduce::cuda::kernels, sort::cuda::kernels];
+    let lists = [
+        scan::cuda::kernels,
+        reduce::cuda::kernels,
+        sort::cuda::kernels,
+        crate::runtime::fill::kernels,
+    ];
     let specs: std::collections::HashSet<KernelSpec> =
         lists.into_iter().flat_map(|list| list(target, coverage)).collect();
     specs.par_iter().try_for_each(|spec| spec.compile().map(drop))?;

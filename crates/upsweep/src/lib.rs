@@ -40,4 +40,9 @@ pub use element::{Element, ElementType, Index, Number, WidensTo};
 pub use error::{Error, Result};
 pub use half::{bf16, f16};
 pub use op::Op;
-pub use runtime::{Buffer, Device, ReadGuard, Stream, View, ViewMut, WriteGuard};
+#[cfg(feature = "cudarc")]
+pub use runtime::cudarc;
+pub use runtime::{
+    Buffer, Device, Event, Loan, Pitched, ReadGuard, Stream, View, ViewMut, WriteGuard, graph,
+    module, properties,
+};

@@ -2,6 +2,7 @@
 
 mod cub;
 mod harness;
+mod launch;
 mod library;
 mod reduce;
 mod scan;
@@ -47,10 +48,17 @@ impl Rig for Gpu {
     const LARGE: usize = 1 << 28;
 
     fn cases() -> Vec<Case<Self>> {
-        [scan::cases(), reduce::cases(), sort::cases(), scratch::cases(), startup::cases()]
-            .into_iter()
-            .flatten()
-            .collect()
+        [
+            scan::cases(),
+            reduce::cases(),
+            sort::cases(),
+            scratch::cases(),
+            startup::cases(),
+            launch::cases(),
+        ]
+        .into_iter()
+        .flatten()
+        .collect()
     }
 
     fn stream(&self) -> &Stream {

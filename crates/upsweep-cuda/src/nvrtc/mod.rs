@@ -25,6 +25,8 @@ function_table!(Functions {
     nvrtcGetProgramLog(Handle, *mut u8);
     nvrtcGetCUBINSize(Handle, *mut usize);
     nvrtcGetCUBIN(Handle, *mut u8);
+    nvrtcGetPTXSize(Handle, *mut usize);
+    nvrtcGetPTX(Handle, *mut u8);
 });
 
 /// The major versions that compile our kernels, the preferred one first.
@@ -127,6 +129,17 @@ impl Nvrtc {
 
     /// Compiles `program` to a cubin.
     pub fn compile(&self, program: &Program) -> Result<Vec<u8>> {
+        self.translate(program, self.functions.nvrtcGetCUBINSize, self.functions.nvrtcGetCUBIN)
+    }
+
+    /// Compiles `program` to PTX.
+    pub fn compile_to_ptx(&self, program: &Program) -> Result<String> {
+        let text =
+            self.translate(program, self.functions.nvrtcGetPTXSize, self.functions.nvrtcGetPTX)?;
+        Ok(String::from_utf8_lossy(&text).trim_end_matches('\0').to_owned())
+    }
+
+    fn translate(&self, program: &Program, get_size: GetSize, get: Get) -> Result<Vec<u8>> {
         let failure = |log: String| Error::Compile { name: program.name.to_owned(), log };
         let c_strings = |texts: &mut dyn Iterator<Item = &str>| {
             CStrings::new(texts).ok_or_else(|| failure("its text holds a zero byte".to_owned()))
@@ -155,7 +168,7 @@ impl Nvrtc {
             let count = options.pointers.len() as c_int;
             let result = match (nvrtc.nvrtcCompileProgram)(handle, count, options.pointers.as_ptr())
             {
-                0 => Ok(fetch(handle, nvrtc.nvrtcGetCUBINSize, nvrtc.nvrtcGetCUBIN)),
+                0 => Ok(fetch(handle, get_size, get)),
                 _ => {
                     let log = fetch(handle, nvrtc.nvrtcGetProgramLogSize, nvrtc.nvrtcGetProgramLog);
                     let log = String::from_utf8_lossy(&log);
@@ -168,15 +181,14 @@ impl Nvrtc {
     }
 }
 
+type GetSize = unsafe extern "C" fn(Handle, *mut usize) -> c_int;
+type Get = unsafe extern "C" fn(Handle, *mut u8) -> c_int;
+
 /// Copies an output out of a program.
 ///
 /// # Safety
 /// `program` must be alive, and `get` must write no more bytes than `get_size` states.
-unsafe fn fetch(
-    program: Handle,
-    get_size: unsafe extern "C" fn(Handle, *mut usize) -> c_int,
-    get: unsafe extern "C" fn(Handle, *mut u8) -> c_int,
-) -> Vec<u8> {
+unsafe fn fetch(program: Handle, get_size: GetSize, get: Get) -> Vec<u8> {
     let mut size = 0;
     // SAFETY: the caller vouches for the program.
     unsafe { get_size(program, &mut size) };

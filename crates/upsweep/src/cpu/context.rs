@@ -21,7 +21,7 @@ impl CpuDevice {
         format!("CPU, {threads} thread{plural}, {}", self.simd.name())
     }
 
-    fn threads(&self) -> usize {
+    pub fn threads(&self) -> usize {
         self.pool
             .as_ref()
             .map_or_else(rayon::current_num_threads, |pool| pool.current_num_threads())

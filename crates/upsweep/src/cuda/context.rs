@@ -1,77 +1,25 @@
 //! What a GPU job runs with: a stream, kernels and scratch memory.
 
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::cell::RefCell;
+use std::sync::{Arc, MutexGuard};
 
 use bytemuck::NoUninit;
-use upsweep_cuda::{Current, Launch};
+use upsweep_cuda::{Command, Copy2d, Current, Function, HostFunction, KernelArguments, Launch};
 
 use super::kernel::Kernel;
 use super::staging::Direction;
-use super::timeline::Timeline;
-use super::{Address, CudaDevice, DeviceMemory, KernelSpec, Signals, Target};
+use super::stream::Workspace;
+use super::{Address, CudaStream, DeviceMemory, KernelSpec, Signals, Target};
 use crate::Result;
-use crate::runtime::lock;
 
-pub(crate) struct CudaStream {
-    pub timeline: Arc<Timeline>,
-    device: Arc<CudaDevice>,
-    target: Target,
-    workspace: Mutex<Workspace>,
-}
-
-/// The memory that a stream's calls use in turn.
-#[derive(Default)]
-struct Workspace {
-    scratch: Option<DeviceMemory>,
-    signals: Option<DeviceMemory>,
-}
-
-impl CudaStream {
-    pub fn new(device: &Arc<CudaDevice>, target: Target) -> Result<Self> {
-        let timeline = Timeline::new(&device.context)?;
-        Ok(Self { timeline, device: device.clone(), target, workspace: Mutex::default() })
-    }
-
-    /// Takes the stream for one job, so that no other thread's launches come between its own.
-    pub fn context(&self) -> Result<Gpu<'_>> {
-        let workspace = lock(&self.workspace);
-        let current = self.device.context.enter()?;
-        Ok(Gpu { stream: self, target: self.target, workspace, _current: current })
-    }
-
-    pub fn synchronize(&self) -> Result<()> {
-        Ok(self.timeline.stream.synchronize()?)
-    }
-
-    pub fn allocate(&self, bytes: usize) -> Result<DeviceMemory> {
-        DeviceMemory::new(&self.device, &self.timeline, bytes)
-    }
-
-    pub fn allocate_zeroed(&self, bytes: usize) -> Result<DeviceMemory> {
-        let memory = self.allocate(bytes)?;
-        // SAFETY: the memory is new, and its free is queued on the same stream.
-        unsafe { self.timeline.stream.zero(memory.address, bytes) }?;
-        Ok(memory)
-    }
-
-    pub fn scratch_bytes(&self) -> usize {
-        let workspace = lock(&self.workspace);
-        workspace.scratch.iter().chain(&workspace.signals).map(|memory| memory.bytes).sum()
-    }
-
-    pub fn trim_scratch(&self) -> Result<()> {
-        *lock(&self.workspace) = Workspace::default();
-        self.synchronize()?;
-        Ok(self.device.pool.trim()?)
-    }
-}
-
-/// One job's hold on a GPU stream.
+/// One job's hold on a GPU stream. The job cannot tell whether its work is queued or recorded.
 pub(crate) struct Gpu<'a> {
     pub stream: &'a CudaStream,
     pub target: Target,
-    workspace: MutexGuard<'a, Workspace>,
-    _current: Current,
+    pub(super) workspace: MutexGuard<'a, Workspace>,
+    /// Where work goes instead of to the stream.
+    pub(super) recording: Option<RefCell<Vec<Command>>>,
+    pub(super) _current: Current,
 }
 
 impl Gpu<'_> {
@@ -105,24 +53,75 @@ impl Gpu<'_> {
         arguments: &A,
     ) -> Result<()> {
         let launch = Launch { grid: [blocks, 1, 1], ..kernel.shape };
-        let arguments = [std::ptr::from_ref(arguments).cast()];
+        if self.recording.is_none() {
+            let arguments = [std::ptr::from_ref(arguments).cast()];
+            // SAFETY: the caller vouches for the arguments.
+            return Ok(unsafe { kernel.function.launch(self.queue(), launch, &arguments) }?);
+        }
+        let mut values = KernelArguments::default();
+        values.push(bytemuck::bytes_of(arguments));
+        // SAFETY: as above.
+        unsafe { self.launch_function(&kernel.function, launch, &values) }
+    }
+
+    /// Queues any kernel.
+    ///
+    /// # Safety
+    /// The kernel must be sound for these arguments.
+    pub unsafe fn launch_function(
+        &self,
+        function: &Function,
+        launch: Launch,
+        arguments: &KernelArguments,
+    ) -> Result<()> {
         // SAFETY: the caller vouches for the arguments.
-        Ok(unsafe { kernel.function.launch(&self.stream.timeline.stream, launch, &arguments) }?)
+        unsafe {
+            match self.recording {
+                None => Ok(function.launch(self.queue(), launch, &arguments.pointers())?),
+                Some(_) => {
+                    self.enqueue(Command::Kernel(function.clone(), launch, arguments.clone()))
+                }
+            }
+        }
+    }
+
+    /// Queues a call on the host.
+    pub fn call(&self, function: HostFunction) -> Result<()> {
+        // SAFETY: a captured stream is only ever given recordings, which keep their commands.
+        unsafe {
+            match self.recording {
+                None => Ok(self.queue().call_once(Arc::new(function))?),
+                Some(_) => self.enqueue(Command::Host(Arc::new(function))),
+            }
+        }
+    }
+
+    /// Queues a command.
+    ///
+    /// # Safety
+    /// Its memory must stay valid, and free of conflicting use, until it has run.
+    pub unsafe fn enqueue(&self, command: Command) -> Result<()> {
+        match &self.recording {
+            // SAFETY: the caller vouches for the command.
+            None => unsafe { self.queue().enqueue(&command) }?,
+            Some(recording) => recording.borrow_mut().push(command),
+        }
+        Ok(())
     }
 
     /// Queues a copy.
     ///
     /// # Safety
-    /// Both ranges must stay valid, and free of conflicting use, until the copy has run.
+    /// As for [`Gpu::enqueue`].
     pub unsafe fn copy(&self, from: Address, to: Address, bytes: usize) -> Result<()> {
         if bytes > 0 {
             // SAFETY: the caller vouches for the ranges.
-            unsafe { self.stream.timeline.stream.copy(from, to, bytes) }?;
+            unsafe { self.enqueue(Command::Copy(Copy2d::flat(from, to, bytes))) }?;
         }
         Ok(())
     }
 
-    /// Copies from host memory.
+    /// Copies from pageable host memory, which a recording never has.
     ///
     /// # Safety
     /// As for [`Gpu::copy`].
@@ -131,7 +130,7 @@ impl Gpu<'_> {
         unsafe { self.stage(Direction::ToDevice, from, to, bytes) }
     }
 
-    /// Copies to host memory.
+    /// Copies to pageable host memory.
     ///
     /// # Safety
     /// As for [`Gpu::copy`].
@@ -150,18 +149,22 @@ impl Gpu<'_> {
         if bytes == 0 {
             return Ok(());
         }
-        let CudaStream { device, timeline, .. } = self.stream;
         // SAFETY: the caller vouches for the ranges.
-        unsafe { device.staging.copy(&timeline.stream, direction, from, to, bytes) }
+        unsafe { self.stream.device.staging.copy(self.queue(), direction, from, to, bytes) }
+    }
+
+    fn queue(&self) -> &upsweep_cuda::Stream {
+        &self.stream.timeline.stream
     }
 }
 
 /// Replaces `held` if it is too small. The old memory goes first, to make room for the new.
 fn grow(
-    held: &mut Option<DeviceMemory>,
+    held: &mut Option<Arc<DeviceMemory>>,
     bytes: usize,
     allocate: impl FnOnce() -> Result<DeviceMemory>,
 ) -> Result<&DeviceMemory> {
-    let memory = held.take().filter(|memory| memory.bytes >= bytes).map_or_else(allocate, Ok)?;
+    let large_enough = held.take().filter(|memory| memory.bytes >= bytes);
+    let memory = large_enough.map_or_else(|| allocate().map(Arc::new), Ok)?;
     Ok(held.insert(memory))
 }

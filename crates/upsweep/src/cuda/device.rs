@@ -1,15 +1,14 @@
 //! An opened GPU: its context, memory pool and loaded kernels.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, Weak};
 
-use upsweep_cuda::{Attribute, Context, MemoryPool, Nvrtc};
+use upsweep_cuda::{Attribute, Context, Handle, Lender, MemoryPool, Nvrtc};
 
+use super::Target;
 use super::kernel::LoadedKernels;
 use super::staging::Staging;
-use super::timeline::Timeline;
-use super::{Address, Target};
-use crate::runtime::lock;
+use crate::runtime::{Account, lock};
 use crate::{Error, Result};
 
 const OLDEST_ARCHITECTURE: u32 = 75;
@@ -20,11 +19,12 @@ const KEPT_SHARE: usize = 16;
 pub(crate) struct CudaDevice {
     pub ordinal: usize,
     pub name: String,
-    pub(super) context: Arc<Context>,
-    pub(super) multiprocessors: u32,
+    pub context: Arc<Context>,
+    pub account: Arc<Account>,
+    pub multiprocessors: u32,
     pub(super) kernels: LoadedKernels,
     pub(super) staging: Staging,
-    pub(super) pool: MemoryPool,
+    pub pool: MemoryPool,
     architecture: u32,
 }
 
@@ -36,19 +36,42 @@ impl CudaDevice {
         if let Some(device) = opened.get(&ordinal) {
             return Ok(device.clone());
         }
-        let device = Arc::new(Self::new(ordinal)?);
+        let count = upsweep_cuda::device_count()?;
+        if ordinal >= count {
+            let reason = format!("there is no cuda:{ordinal}: the GPU count is {count}");
+            return Err(Error::Unavailable { reason });
+        }
+        Nvrtc::get()?;
+        let device = Arc::new(Self::new(Context::primary(ordinal)?)?);
         opened.insert(ordinal, device.clone());
         Ok(device)
     }
 
-    fn new(ordinal: usize) -> Result<Self> {
-        let unavailable = |reason: String| Err(Error::Unavailable { reason });
-        let count = upsweep_cuda::device_count()?;
-        if ordinal >= count {
-            return unavailable(format!("there is no cuda:{ordinal}: the GPU count is {count}"));
+    /// The device of someone else's context. One context is one device, so that memory can pass
+    /// between all that use it.
+    ///
+    /// # Safety
+    /// `raw` must be a `CUcontext` that lives as long as `lender`.
+    pub unsafe fn borrow(raw: Handle, lender: Lender) -> Result<Arc<Self>> {
+        static BORROWED: Mutex<BTreeMap<usize, Weak<CudaDevice>>> = Mutex::new(BTreeMap::new());
+        // SAFETY: the caller vouches for the context.
+        let context = unsafe { Context::borrowed(raw, lender) }?;
+        if context.is_primary()? {
+            return Self::open(context.ordinal());
         }
-        let nvrtc = Nvrtc::get()?;
-        let context = Context::primary(ordinal)?;
+        let mut borrowed = lock(&BORROWED);
+        borrowed.retain(|_, device| device.strong_count() > 0);
+        if let Some(device) = borrowed.get(&raw.addr()).and_then(Weak::upgrade) {
+            return Ok(device);
+        }
+        let device = Arc::new(Self::new(context)?);
+        borrowed.insert(raw.addr(), Arc::downgrade(&device));
+        Ok(device)
+    }
+
+    fn new(context: Arc<Context>) -> Result<Self> {
+        let unavailable = |reason: String| Err(Error::Unavailable { reason });
+        let (nvrtc, ordinal) = (Nvrtc::get()?, context.ordinal());
         let name = context.name()?;
         let major = context.attribute(Attribute::CAPABILITY_MAJOR)?;
         let minor = context.attribute(Attribute::CAPABILITY_MINOR)?;
@@ -66,6 +89,7 @@ impl CudaDevice {
             ordinal,
             name,
             multiprocessors: context.attribute(Attribute::MULTIPROCESSORS)? as u32,
+            account: Account::new(format!("cuda:{ordinal}"), || total_bytes),
             kernels: LoadedKernels::default(),
             staging: Staging::default(),
             pool: MemoryPool::new(&context, (total_bytes / KEPT_SHARE) as u64)?,
@@ -76,52 +100,5 @@ impl CudaDevice {
 
     pub fn native_target(&self) -> Target {
         Target { architecture: self.architecture, portable: false }
-    }
-}
-
-/// Uninitialised GPU memory, allocated and freed in the order of one stream.
-pub(crate) struct DeviceMemory {
-    pub address: Address,
-    pub bytes: usize,
-    /// The stream that the free will be queued on.
-    pub(super) timeline: Arc<Timeline>,
-    device: Arc<CudaDevice>,
-}
-
-impl DeviceMemory {
-    pub(super) fn new(
-        device: &Arc<CudaDevice>,
-        timeline: &Arc<Timeline>,
-        bytes: usize,
-    ) -> Result<Self> {
-        let out_of_memory =
-            || Error::OutOfMemory { device: format!("cuda:{}", device.ordinal), bytes };
-        // The driver rounds sizes up, and calls those that overflow invalid.
-        if isize::try_from(bytes).is_err() {
-            return Err(out_of_memory());
-        }
-        let allocate = || device.pool.allocate(bytes.max(1), &timeline.stream);
-        let mut address = allocate();
-        if address.as_ref().is_err_and(upsweep_cuda::Error::is_out_of_memory) {
-            // Queued frees and the pool's reserve may make room.
-            timeline.stream.synchronize()?;
-            device.pool.trim()?;
-            address = allocate();
-        }
-        match address {
-            Ok(address) => {
-                Ok(Self { address, bytes, timeline: timeline.clone(), device: device.clone() })
-            }
-            Err(error) if error.is_out_of_memory() => Err(out_of_memory()),
-            Err(error) => Err(error.into()),
-        }
-    }
-}
-
-impl Drop for DeviceMemory {
-    fn drop(&mut self) {
-        // SAFETY: only this stream has used the memory, or `History::defer_free` has made it wait
-        // for the others. A failure means a broken context, which every later call reports.
-        let _ = unsafe { self.device.pool.free(self.address, &self.timeline.stream) };
     }
 }

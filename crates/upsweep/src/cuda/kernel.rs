@@ -148,7 +148,7 @@ impl KernelSpec {
         let module = unsafe { Module::load(&device.context, &self.compile()?) }?;
         let function = module.function(self.source.entry)?;
         let (threads, shared_bytes) = (self.threads as u32, self.shared_bytes as u32);
-        function.allow_shared_bytes(shared_bytes)?;
+        function.set_attribute(Function::MAX_DYNAMIC_SHARED_BYTES, shared_bytes as i32)?;
         let resident_blocks =
             function.blocks_per_multiprocessor(threads, shared_bytes)? * device.multiprocessors;
         let cooperative = self.source.cooperative;

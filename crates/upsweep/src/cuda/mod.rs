@@ -2,15 +2,20 @@
 
 mod context;
 mod device;
+mod history;
 mod kernel;
+mod memory;
 mod signals;
 mod staging;
+mod stream;
 pub(crate) mod tile_fold;
 mod timeline;
 
-pub(crate) use context::{CudaStream, Gpu};
-pub(crate) use device::{CudaDevice, DeviceMemory};
+pub(crate) use context::Gpu;
+pub(crate) use device::CudaDevice;
+pub(crate) use history::History;
 pub(crate) use kernel::{DeviceLength, KernelSpec, Source, Target, embed};
+pub(crate) use memory::DeviceMemory;
 pub(crate) use signals::Signals;
-pub(crate) use timeline::History;
+pub(crate) use stream::CudaStream;
 pub(crate) use upsweep_cuda::DeviceAddress as Address;

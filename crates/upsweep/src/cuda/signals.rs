@@ -46,6 +46,8 @@ mod tests {
     struct SetLaunchCount(u32);
 
     impl Job<1> for SetLaunchCount {
+        const NAME: &str = "test";
+
         unsafe fn run_on_cpu(&self, _: &mut crate::cpu::Cpu, _: [*mut u8; 1]) -> Result<()> {
             unreachable!("signals exist only on a GPU")
         }

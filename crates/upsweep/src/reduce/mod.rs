@@ -121,6 +121,8 @@ struct Reduce {
 }
 
 impl Job<3> for Reduce {
+    const NAME: &str = "reduce";
+
     #[inline]
     unsafe fn run_on_cpu(&self, cpu: &mut Cpu, [input, output, count]: [*mut u8; 3]) -> Result<()> {
         // SAFETY: the operands have the plan's types, and the input at least this length.

@@ -5,44 +5,104 @@
 //! queued), and a [`History`] of the work that streams have queued on it.
 
 use std::ops::Range;
-use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard};
 
-use super::{Device, lock};
+use smallvec::SmallVec;
+use upsweep_cuda::{Module, PinnedMemory, outside_host_function};
+
+use super::{Charge, Device, lock};
 use crate::cpu::HostMemory;
 use crate::cuda::{DeviceMemory, History};
 use crate::{Error, Result};
 
+#[expect(dead_code, reason = "some are held only to be dropped")]
 pub(super) enum Memory {
     Host(HostMemory),
     Cuda(DeviceMemory),
+    /// Host memory that a GPU reaches.
+    Pinned(PinnedMemory, Charge),
+    /// A module's code and globals. A launch reads the code, an empty range.
+    Module(Arc<Module>),
+    /// Someone else's. No graph may hold it if it is lent only for a scope.
+    Foreign {
+        scoped: bool,
+    },
 }
 
 pub(super) struct Allocation {
     pub device: Device,
-    pub history: Mutex<History>,
+    /// The unfinished captures that write it.
+    pub captures: AtomicUsize,
     memory: Memory,
-    leases: Mutex<Vec<Claim>>,
+    uses: Mutex<Uses>,
+}
+
+pub(super) struct Uses {
+    pub history: History,
+    leases: SmallVec<[Claim; 2]>,
+}
+
+impl Uses {
+    /// Refuses a use of the bytes at `addresses` that conflicts with a lease.
+    #[inline]
+    pub fn check(
+        &self,
+        argument: &'static str,
+        addresses: &Range<usize>,
+        writes: bool,
+    ) -> Result<()> {
+        let overlaps =
+            |held: &Range<usize>| held.start.max(addresses.start) < held.end.min(addresses.end);
+        if self.leases.iter().any(|held| (held.writes || writes) && overlaps(&held.addresses)) {
+            return Err(Error::InUse { argument });
+        }
+        Ok(())
+    }
 }
 
 impl Allocation {
-    pub fn new(device: Device, memory: Memory) -> Self {
-        let history = match &memory {
-            Memory::Host(_) => History::default(),
-            Memory::Cuda(memory) => History::starting_at(memory),
-        };
-        Self { device, history: Mutex::new(history), memory, leases: Mutex::default() }
+    pub fn new(device: &Device, memory: Memory, history: History) -> Arc<Self> {
+        Arc::new(Self {
+            device: device.clone(),
+            captures: AtomicUsize::new(0),
+            memory,
+            uses: Mutex::new(Uses { history, leases: SmallVec::new() }),
+        })
     }
 
-    /// The address of the first byte, in the device's address space.
-    pub fn start(&self) -> *mut u8 {
-        match &self.memory {
-            Memory::Host(memory) => memory.as_ptr(),
-            Memory::Cuda(memory) => std::ptr::without_provenance_mut(memory.address as usize),
+    /// Whoever holds several of these at once must take them in the order of their addresses.
+    #[inline]
+    pub fn uses(&self) -> MutexGuard<'_, Uses> {
+        lock(&self.uses)
+    }
+
+    /// Whether the host can address the bytes.
+    pub fn is_on_host(&self) -> bool {
+        self.device.is_cpu() || matches!(self.memory, Memory::Pinned(..))
+    }
+
+    pub fn is_scoped(&self) -> bool {
+        matches!(self.memory, Memory::Foreign { scoped: true })
+    }
+
+    pub fn is_module(&self) -> bool {
+        matches!(self.memory, Memory::Module(_))
+    }
+
+    /// Refuses the host while a capture that writes the bytes goes on: they would not yet be what
+    /// the program's order suggests.
+    pub fn check_not_captured(&self) -> Result<()> {
+        match self.captures.load(Ordering::Relaxed) {
+            0 => Ok(()),
+            _ => Err(Error::not_capturable("a wait for items that the capture writes")),
         }
     }
 
-    pub fn is_on_host(&self) -> bool {
-        matches!(self.memory, Memory::Host(_))
+    /// Waits for the queued work that a use by the host conflicts with.
+    pub fn wait(&self, writes: bool) -> Result<()> {
+        let events = self.uses().history.conflicts(writes, None)?;
+        Ok(events.iter().try_for_each(|event| event.synchronize())?)
     }
 
     /// Claims the bytes at `addresses` until the lease drops. One that is leaked keeps them
@@ -53,20 +113,25 @@ impl Allocation {
         addresses: Range<usize>,
         writes: bool,
     ) -> Result<Lease<'_>> {
+        let mut uses = self.uses();
+        uses.check(argument, &addresses, writes)?;
         let claim = Claim { addresses, writes };
-        let mut leases = lock(&self.leases);
-        if leases.iter().any(|held| held.conflicts_with(&claim)) {
-            return Err(Error::InUse { argument });
-        }
-        leases.push(claim.clone());
+        uses.leases.push(claim.clone());
         Ok(Lease { allocation: self, claim })
     }
 }
 
 impl Drop for Allocation {
     fn drop(&mut self) {
-        if let Memory::Cuda(memory) = &mut self.memory {
-            lock(&self.history).defer_free(memory);
+        let history = std::mem::take(&mut self.uses().history);
+        match std::mem::replace(&mut self.memory, Memory::Foreign { scoped: false }) {
+            Memory::Host(memory) => drop(memory),
+            Memory::Cuda(memory) => outside_host_function(move || history.free(memory)),
+            // The driver cannot queue the release of these.
+            memory @ (Memory::Pinned(..) | Memory::Module(_)) => {
+                outside_host_function(move || history.drop_after_all(memory))
+            }
+            Memory::Foreign { .. } => {}
         }
     }
 }
@@ -77,13 +142,6 @@ struct Claim {
     writes: bool,
 }
 
-impl Claim {
-    fn conflicts_with(&self, other: &Self) -> bool {
-        let (ours, theirs) = (&self.addresses, &other.addresses);
-        (self.writes || other.writes) && ours.start.max(theirs.start) < ours.end.min(theirs.end)
-    }
-}
-
 /// The right of host code to use part of an allocation.
 pub(super) struct Lease<'a> {
     allocation: &'a Allocation,
@@ -92,7 +150,7 @@ pub(super) struct Lease<'a> {
 
 impl Drop for Lease<'_> {
     fn drop(&mut self) {
-        let mut leases = lock(&self.allocation.leases);
+        let leases = &mut self.allocation.uses().leases;
         if let Some(index) = leases.iter().position(|held| *held == self.claim) {
             leases.swap_remove(index);
         }

@@ -5,52 +5,29 @@ use std::sync::Arc;
 
 use bytemuck::Pod;
 
-use super::allocation::{Allocation, Memory};
-use super::stream::Queue;
+use super::allocation::Allocation;
 use super::view::Region;
-use super::{Device, ReadGuard, Stream, View, ViewMut, WriteGuard};
-use crate::cpu::HostMemory;
-use crate::{Error, Result};
+use super::{Device, ReadGuard, View, ViewMut, WriteGuard};
+use crate::Result;
 
-/// An array that lives on a device. [`Stream::zeros`] and [`Stream::upload`] make one.
+/// An array that lives on a device. [`Stream::zeros`](super::Stream::zeros) and
+/// [`Stream::upload`](super::Stream::upload) make one.
 ///
 /// It may be dropped while work on it is still queued: the memory is freed after that work.
 pub struct Buffer<T> {
     allocation: Arc<Allocation>,
+    address: usize,
     len: usize,
     items: PhantomData<T>,
 }
 
-impl Stream {
-    /// Allocates a buffer of `len` zeros.
-    pub fn zeros<T: Pod>(&self, len: usize) -> Result<Buffer<T>> {
-        self.allocate(len, true)
-    }
-
-    /// Allocates a buffer that holds a copy of `items`.
-    pub fn upload<T: Pod>(&self, items: &[T]) -> Result<Buffer<T>> {
-        let mut buffer = self.allocate(items.len(), false)?;
-        self.copy(items, &mut buffer)?;
-        Ok(buffer)
-    }
-
-    fn allocate<T: Pod>(&self, len: usize, zeroed: bool) -> Result<Buffer<T>> {
-        const { assert!(align_of::<T>() <= HostMemory::ALIGNMENT, "items are aligned too widely") };
-        let size = size_of::<T>();
-        let bytes = len.checked_mul(size).ok_or_else(|| {
-            Error::invalid("len", format!("of {len} items of {size} bytes overflows a size"))
-        })?;
-        let memory = match &self.queue {
-            Queue::Cpu(_) => Memory::Host(HostMemory::zeroed(bytes)?),
-            Queue::Cuda(cuda) if zeroed => Memory::Cuda(cuda.allocate_zeroed(bytes)?),
-            Queue::Cuda(cuda) => Memory::Cuda(cuda.allocate(bytes)?),
-        };
-        let allocation = Arc::new(Allocation::new(self.device().clone(), memory));
-        Ok(Buffer { allocation, len, items: PhantomData })
-    }
-}
-
 impl<T: Pod> Buffer<T> {
+    /// # Safety
+    /// `len` aligned items from `address` on must be part of `allocation`.
+    pub(super) unsafe fn within(allocation: Arc<Allocation>, address: u64, len: usize) -> Self {
+        Self { allocation, address: address as usize, len, items: PhantomData }
+    }
+
     /// The number of items.
     pub fn len(&self) -> usize {
         self.len
@@ -66,12 +43,12 @@ impl<T: Pod> Buffer<T> {
         &self.allocation.device
     }
 
-    /// The items in `range`, for reading, or [`Error::OutOfRange`].
+    /// The items in `range`, for reading, or [`OutOfRange`](crate::Error::OutOfRange).
     pub fn slice(&self, range: impl RangeBounds<usize>) -> Result<View<'_, T>> {
         View::from(self).slice(range)
     }
 
-    /// The items in `range`, for writing, or [`Error::OutOfRange`].
+    /// The items in `range`, for writing, or [`OutOfRange`](crate::Error::OutOfRange).
     pub fn slice_mut(&mut self, range: impl RangeBounds<usize>) -> Result<ViewMut<'_, T>> {
         ViewMut::from(self).into_slice(range)
     }
@@ -98,7 +75,8 @@ impl<T: Pod> Buffer<T> {
 
     pub(super) fn region(&self) -> Region<'_> {
         let bytes = self.len * size_of::<T>();
-        Region { start: self.allocation.start(), bytes, owner: Some(&self.allocation) }
+        let start = std::ptr::with_exposed_provenance_mut(self.address);
+        Region { start, bytes, owner: Some(&self.allocation) }
     }
 }
 

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use rayon::ThreadPool;
 
 use super::Stream;
-use crate::cpu::{CpuDevice, Simd};
-use crate::cuda::{CudaDevice, Target};
+use super::stream::Queue;
+use crate::cpu::{CpuDevice, CpuStream, Simd};
+use crate::cuda::{CudaDevice, CudaStream, Target};
 use crate::{Error, Result};
 
 /// The CPU or one GPU. Clones are cheap, and equal devices share their memory.
@@ -48,9 +49,17 @@ impl Device {
     /// # Errors
     /// [`Error::Unavailable`] says which of them is missing, and what to install.
     pub fn cuda(ordinal: usize) -> Result<Self> {
-        let gpu = CudaDevice::open(ordinal)?;
+        CudaDevice::open(ordinal).map(Self::of_gpu)
+    }
+
+    pub(super) fn of_gpu(gpu: Arc<CudaDevice>) -> Self {
         let target = gpu.native_target();
-        Ok(Self(Backend::Cuda(gpu, target)))
+        Self(Backend::Cuda(gpu, target))
+    }
+
+    /// The CPU, then every usable GPU.
+    pub fn list() -> Vec<Self> {
+        std::iter::once(Self::cpu()).chain(Self::usable_gpus()).collect()
     }
 
     /// The number of GPUs that the driver sees, usable or not.
@@ -79,15 +88,55 @@ impl Device {
 
     /// Creates a stream on this device.
     pub fn stream(&self) -> Result<Stream> {
-        Stream::new(self)
+        self.stream_with_priority(0)
+    }
+
+    /// Creates a stream whose work goes ahead of that of streams with higher numbers. `priority`
+    /// is clamped to [`Device::stream_priorities`].
+    pub fn stream_with_priority(&self, priority: i32) -> Result<Stream> {
+        let queue = match &self.0 {
+            Backend::Cpu(cpu) => Queue::Cpu(CpuStream::new(cpu.clone())),
+            Backend::Cuda(gpu, target) => {
+                let stream = upsweep_cuda::Stream::new(&gpu.context, priority)?;
+                Queue::Cuda(CudaStream::new(gpu, *target, stream)?)
+            }
+        };
+        Stream::new(self, queue)
+    }
+
+    #[inline]
+    pub(super) fn is_cpu(&self) -> bool {
+        matches!(self.0, Backend::Cpu(_))
+    }
+
+    /// The GPU, for `what` has no meaning on the CPU.
+    pub(super) fn gpu(&self, what: &'static str) -> Result<&Arc<CudaDevice>> {
+        match &self.0 {
+            Backend::Cpu(_) => Err(Error::not_on_cpu(what)),
+            Backend::Cuda(gpu, _) => Ok(gpu),
+        }
+    }
+
+    /// Refuses an `argument` that belongs to another device.
+    #[inline]
+    pub(crate) fn check_owns(&self, argument: &'static str, owner: &Self) -> Result<()> {
+        if self == owner {
+            return Ok(());
+        }
+        let (mut owner, device) = (owner.to_string(), self.to_string());
+        if owner == device {
+            owner.insert_str(0, "another context of ");
+        }
+        Err(Error::WrongDevice { argument, owner, device })
+    }
+
+    fn usable_gpus() -> impl Iterator<Item = Self> {
+        (0..Self::cuda_count().unwrap_or(0)).filter_map(|ordinal| Self::cuda(ordinal).ok())
     }
 
     fn automatic() -> Result<Self> {
         match std::env::var("UPSWEEP_DEVICE").as_deref() {
-            Ok("" | "auto") | Err(_) => {
-                let mut ordinals = 0..Self::cuda_count().unwrap_or(0);
-                Ok(ordinals.find_map(|ordinal| Self::cuda(ordinal).ok()).unwrap_or_else(Self::cpu))
-            }
+            Ok("" | "auto") | Err(_) => Ok(Self::usable_gpus().next().unwrap_or_else(Self::cpu)),
             Ok(name) => Self::named("UPSWEEP_DEVICE", name),
         }
     }

@@ -7,8 +7,19 @@ use std::slice;
 use bytemuck::Pod;
 
 use super::allocation::Lease;
+use super::view::Region;
 use super::{View, ViewMut};
 use crate::Result;
+
+/// Keeps new work off the region and, if the host can address it, waits for the queued work.
+fn claim_for_host(region: Region<'_>, writes: bool) -> Result<Option<Lease<'_>>> {
+    let lease = region.lease("the view", writes)?;
+    if let Some(owner) = region.owner.filter(|owner| owner.is_on_host()) {
+        owner.check_not_captured()?;
+        owner.wait(writes)?;
+    }
+    Ok(lease)
+}
 
 /// The items of a view, as a slice: see [`View::read`].
 pub struct ReadGuard<'a, T: Pod> {
@@ -18,7 +29,7 @@ pub struct ReadGuard<'a, T: Pod> {
 
 impl<'a, T: Pod> ReadGuard<'a, T> {
     pub(super) fn new(view: View<'a, T>) -> Result<Self> {
-        let lease = view.region.lease("the view", false)?;
+        let lease = claim_for_host(view.region, false)?;
         let items = if view.region.is_on_host() {
             // SAFETY: the view borrows these items, and the lease keeps writers out.
             Cow::Borrowed(unsafe { slice::from_raw_parts(view.region.start.cast(), view.len()) })
@@ -48,7 +59,7 @@ pub struct WriteGuard<'a, T: Pod> {
 impl<'a, T: Pod> WriteGuard<'a, T> {
     pub(super) fn new(view: ViewMut<'a, T>) -> Result<Self> {
         let mirror = (!view.region.is_on_host()).then(|| view.as_view().to_vec()).transpose()?;
-        let lease = view.region.lease("the view", true)?;
+        let lease = claim_for_host(view.region, true)?;
         Ok(Self { view, mirror, lease })
     }
 

@@ -1,26 +1,28 @@
 //! How a call reaches a back end.
 //!
 //! A public function checks its arguments, then describes its work as a [`Job`], which holds no
-//! types and no borrows, and its arrays as [`Operand`]s. [`Stream::submit`] does the rest once for
-//! all algorithms: it checks devices, takes leases, orders streams and stages host memory.
+//! types and no borrows, and its arrays as [`Operand`]s. `submit.rs` does the rest once for all
+//! algorithms, and a graph can keep both to run them again.
 
 use std::ptr::null_mut;
 
 use bytemuck::Pod;
 
-use super::allocation::Lease;
-use super::stream::Queue;
 use super::view::Region;
-use super::{Stream, View, ViewMut, lock};
+use super::{View, ViewMut};
 use crate::cpu::Cpu;
-use crate::cuda::{Address, CudaStream, DeviceMemory, Gpu};
+use crate::cuda::{Address, Gpu};
 use crate::error::check_length;
-use crate::{Error, Index, Result};
+use crate::{Index, Result};
 
 /// Work on `N` arrays. What it launches may depend on its own fields, never on the arrays' items.
 pub(crate) trait Job<const N: usize>: Send + Sync + 'static {
-    /// Whether a GPU needs copies of host operands, rather than their host addresses.
-    const STAGED: bool = true;
+    /// What a drawing of a graph calls it.
+    const NAME: &str;
+
+    /// Whether it takes memory of any device as it is. Other jobs get their own device's, with
+    /// copies standing in for host slices on a GPU.
+    const TAKES_ANY_MEMORY: bool = false;
 
     /// Does the work.
     ///
@@ -39,11 +41,11 @@ pub(crate) trait Job<const N: usize>: Send + Sync + 'static {
 /// An array that a job uses, and how.
 #[derive(Clone, Copy)]
 pub(crate) struct Operand<'a> {
-    name: &'static str,
-    region: Region<'a>,
+    pub(super) name: &'static str,
+    pub(super) region: Region<'a>,
     /// Whether the items that are there before the job matter.
-    reads: bool,
-    writes: bool,
+    pub(super) reads: bool,
+    pub(super) writes: bool,
 }
 
 impl<'a> Operand<'a> {
@@ -73,8 +75,15 @@ impl<'a> Operand<'a> {
         Self { reads: length.is_stored(), ..Self::write(name, view) }
     }
 
-    fn is_host_slice(&self) -> bool {
+    pub(super) fn is_host_slice(&self) -> bool {
         self.region.owner.is_none() && self.region.bytes > 0
+    }
+
+    /// Whether it must be ordered with other streams' reads too. Any launch may change its
+    /// module's globals, so that goes even for reading one.
+    pub(super) fn is_exclusive(&self) -> bool {
+        self.writes
+            || (self.region.bytes > 0 && self.region.owner.is_some_and(|owner| owner.is_module()))
     }
 }
 
@@ -134,106 +143,4 @@ impl Length {
         };
         count.min(self.capacity as u64) as usize
     }
-}
-
-impl Stream {
-    /// Runs or queues `job`, which must have been made for these `operands`.
-    #[inline]
-    pub(crate) fn submit<const N: usize, J: Job<N>>(
-        &self,
-        job: J,
-        operands: [Operand; N],
-    ) -> Result<()> {
-        let mut leases = [const { None }; N];
-        for (operand, lease) in operands.iter().zip(&mut leases) {
-            if operand.region.owner.is_some() {
-                *lease = self.admit(operand)?;
-            }
-        }
-        match &self.queue {
-            Queue::Cpu(cpu) => {
-                let pointers = operands.map(|operand| operand.region.start);
-                // SAFETY: borrows and leases keep the operands ours until this returns.
-                unsafe { job.run_on_cpu(&mut cpu.context(), pointers) }
-            }
-            Queue::Cuda(cuda) => {
-                submit_to_cuda(cuda, &operands, J::STAGED, &mut |gpu, addresses| {
-                    // SAFETY: the work is ordered with all other use of these addresses.
-                    unsafe { job.run_on_cuda(gpu, std::array::from_fn(|index| addresses[index])) }
-                })
-            }
-        }
-    }
-
-    fn admit<'a>(&self, operand: &Operand<'a>) -> Result<Option<Lease<'a>>> {
-        if let Some(owner) = operand.region.owner.filter(|owner| owner.device != *self.device()) {
-            return Err(Error::WrongDevice {
-                argument: operand.name,
-                owner: owner.device.to_string(),
-                device: self.device().to_string(),
-            });
-        }
-        operand.region.lease(operand.name, operand.writes)
-    }
-}
-
-const MOST_OPERANDS: usize = 8;
-
-type Enqueue<'a> = dyn FnMut(&mut Gpu, &[Address]) -> Result<()> + 'a;
-
-fn submit_to_cuda(
-    cuda: &CudaStream,
-    operands: &[Operand],
-    staged: bool,
-    enqueue: &mut Enqueue,
-) -> Result<()> {
-    let mut gpu = cuda.context()?;
-    for operand in operands {
-        if let Some(owner) = operand.region.owner {
-            lock(&owner.history).hold_back(&cuda.timeline, operand.writes)?;
-        }
-    }
-    let result = run_staged(&mut gpu, operands, staged, enqueue);
-    // A job that failed may have queued part of its work.
-    let sequence = cuda.timeline.advance();
-    for operand in operands {
-        if let Some(owner) = operand.region.owner {
-            lock(&owner.history).record(&cuda.timeline, sequence, operand.writes);
-        }
-    }
-    drop(gpu);
-    if operands.iter().any(Operand::is_host_slice) {
-        // The borrows of host slices end when this returns.
-        return result.and(cuda.synchronize());
-    }
-    result
-}
-
-/// Queues a job, with a copy on the GPU standing in for each host slice.
-fn run_staged(
-    gpu: &mut Gpu,
-    operands: &[Operand],
-    staged: bool,
-    enqueue: &mut Enqueue,
-) -> Result<()> {
-    let mut addresses = [0; MOST_OPERANDS];
-    let mut copies: Vec<(&Operand, DeviceMemory)> = Vec::new();
-    for (operand, address) in operands.iter().zip(&mut addresses) {
-        *address = operand.region.address();
-        if staged && operand.is_host_slice() {
-            let copy = gpu.stream.allocate(operand.region.bytes)?;
-            *address = copy.address;
-            copies.push((operand, copy));
-        }
-    }
-    for (Operand { region, .. }, copy) in copies.iter().filter(|(operand, _)| operand.reads) {
-        // SAFETY: both arrays have this size, and the caller waits before the borrow ends.
-        unsafe { gpu.upload(region.address(), copy.address, region.bytes) }?;
-    }
-    enqueue(gpu, &addresses)?;
-    for (Operand { region, .. }, copy) in copies.iter().filter(|(operand, _)| operand.writes) {
-        // SAFETY: as above, and a written operand is borrowed mutably.
-        unsafe { gpu.download(copy.address, region.address(), region.bytes) }?;
-    }
-    Ok(())
 }

@@ -1,23 +1,43 @@
 //! Devices, streams and memory, and the one path by which every algorithm reaches a back end:
 //! [`Stream::submit`].
 
+mod account;
+mod allocate;
 mod allocation;
 mod buffer;
+#[cfg(feature = "cudarc")]
+pub mod cudarc;
 mod device;
+mod event;
+pub(crate) mod fill;
+mod foreign;
+pub mod graph;
 mod guard;
+mod host_call;
 mod job;
+#[cfg(doctest)]
+mod misuse;
+pub mod module;
+mod named;
+mod pitched;
+pub mod properties;
 mod stream;
+mod submit;
 #[cfg(test)]
 mod tests;
 mod transfer;
 mod view;
 
+pub(crate) use account::{Account, Charge};
 pub use buffer::Buffer;
 #[cfg(test)]
 pub(crate) use device::Backend;
 pub use device::Device;
+pub use event::Event;
+pub use foreign::Loan;
 pub use guard::{ReadGuard, WriteGuard};
 pub(crate) use job::{Job, Length, LengthSource, Operand};
+pub use pitched::Pitched;
 pub use stream::Stream;
 pub use view::{View, ViewMut};
 

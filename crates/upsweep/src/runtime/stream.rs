@@ -1,11 +1,12 @@
-use std::ffi::c_void;
 use std::fmt;
+use std::sync::Arc;
 
 use super::Device;
-use super::device::Backend;
-use crate::Result;
+use super::graph::Recording;
+use super::host_call::Faults;
 use crate::cpu::CpuStream;
 use crate::cuda::CudaStream;
+use crate::{Error, Result};
 
 /// An ordered queue of work on one device, with scratch memory of its own.
 ///
@@ -16,20 +17,42 @@ use crate::cuda::CudaStream;
 pub struct Stream {
     device: Device,
     pub(super) queue: Queue,
+    pub(super) faults: Arc<Faults>,
 }
 
 pub(super) enum Queue {
     Cpu(CpuStream),
     Cuda(CudaStream),
+    Recording(Recording),
+}
+
+/// A queue whose work runs now, rather than with a graph.
+#[derive(Clone, Copy)]
+pub(super) enum Eager<'a> {
+    Cpu(&'a CpuStream),
+    Cuda(&'a CudaStream),
 }
 
 impl Stream {
-    pub(super) fn new(device: &Device) -> Result<Self> {
-        let queue = match &device.0 {
-            Backend::Cpu(cpu) => Queue::Cpu(CpuStream::new(cpu.clone())),
-            Backend::Cuda(gpu, target) => Queue::Cuda(CudaStream::new(gpu, *target)?),
-        };
-        Ok(Self { device: device.clone(), queue })
+    pub(super) fn new(device: &Device, queue: Queue) -> Result<Self> {
+        if let Some(error) = &device.account().misconfigured {
+            return Err(error.clone());
+        }
+        Ok(Self { device: device.clone(), queue, faults: Arc::default() })
+    }
+
+    /// The queue, or `None` during a capture, ours or the caller's.
+    pub(super) fn eager(&self) -> Result<Option<Eager<'_>>> {
+        Ok(match &self.queue {
+            Queue::Cpu(cpu) => Some(Eager::Cpu(cpu)),
+            Queue::Cuda(cuda) if !cuda.timeline.is_captured()? => Some(Eager::Cuda(cuda)),
+            _ => None,
+        })
+    }
+
+    /// The queue, for `what` cannot be captured.
+    pub(super) fn eager_for(&self, what: &'static str) -> Result<Eager<'_>> {
+        self.eager()?.ok_or_else(|| Error::not_capturable(what))
     }
 
     /// The stream's device.
@@ -37,12 +60,32 @@ impl Stream {
         &self.device
     }
 
-    /// Waits for all work queued so far.
-    pub fn synchronize(&self) -> Result<()> {
+    /// The priority in effect: see [`Device::stream_with_priority`].
+    pub fn priority(&self) -> Result<i32> {
         match &self.queue {
-            Queue::Cpu(_) => Ok(()),
-            Queue::Cuda(cuda) => cuda.synchronize(),
+            Queue::Cuda(cuda) => Ok(cuda.timeline.stream.priority()?),
+            _ => Ok(0),
         }
+    }
+
+    /// Waits for all work queued so far.
+    ///
+    /// # Errors
+    /// [`Error::Panicked`], once, if one of its host functions did.
+    pub fn synchronize(&self) -> Result<()> {
+        if let Eager::Cuda(cuda) = self.eager_for("a wait for the stream")? {
+            cuda.synchronize()?;
+        }
+        self.faults.take()
+    }
+
+    /// Whether all work queued so far has run. It reports errors as [`Stream::synchronize`] does.
+    pub fn is_done(&self) -> Result<bool> {
+        let done = match self.eager_for("a query of the stream")? {
+            Eager::Cpu(_) => true,
+            Eager::Cuda(cuda) => cuda.timeline.stream.is_done()?,
+        };
+        self.faults.take().map(|()| done)
     }
 
     /// The scratch memory that the stream holds. It grows to what the hungriest call so far
@@ -51,33 +94,25 @@ impl Stream {
         match &self.queue {
             Queue::Cpu(cpu) => cpu.scratch_bytes(),
             Queue::Cuda(cuda) => cuda.scratch_bytes(),
+            Queue::Recording(_) => 0,
         }
     }
 
     /// Grows the scratch memory ahead of the calls that will need it.
     pub fn reserve_scratch(&self, bytes: usize) -> Result<()> {
-        match &self.queue {
-            Queue::Cpu(cpu) => cpu.context().scratch(bytes).map(drop),
-            Queue::Cuda(cuda) => cuda.context()?.scratch(bytes).map(drop),
+        match self.eager_for("reserving scratch memory")? {
+            Eager::Cpu(cpu) => cpu.context().scratch(bytes).map(drop),
+            Eager::Cuda(cuda) => cuda.reserve_scratch(bytes),
         }
     }
 
     /// Waits for the stream, and gives its scratch memory back to the system.
     pub fn trim_scratch(&self) -> Result<()> {
-        match &self.queue {
-            Queue::Cpu(cpu) => cpu.trim_scratch(),
-            Queue::Cuda(cuda) => cuda.trim_scratch()?,
+        match self.eager_for("trimming scratch memory")? {
+            Eager::Cpu(cpu) => cpu.trim_scratch(),
+            Eager::Cuda(cuda) => cuda.trim_scratch()?,
         }
         Ok(())
-    }
-
-    /// The `CUstream`, for queuing other libraries' work in order with ours; `None` on the CPU.
-    /// It is valid while this stream lives.
-    pub fn raw_handle(&self) -> Option<*mut c_void> {
-        match &self.queue {
-            Queue::Cpu(_) => None,
-            Queue::Cuda(cuda) => Some(cuda.timeline.stream.raw()),
-        }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::fmt;
 use std::marker::PhantomData;
-use std::ops::{Bound, RangeBounds};
+use std::ops::{Bound, Range, RangeBounds};
 use std::sync::Arc;
 
 use bytemuck::Pod;
@@ -30,15 +30,35 @@ impl<'a> Region<'a> {
         self.start.expose_provenance() as u64
     }
 
+    pub fn addresses(&self) -> Range<usize> {
+        self.start.addr()..self.start.addr() + self.bytes
+    }
+
     pub fn is_on_host(&self) -> bool {
         self.owner.is_none_or(|owner| owner.is_on_host())
+    }
+
+    /// Whether it is ordinary host memory, which a GPU can only copy while the host waits.
+    pub fn is_pageable(&self) -> bool {
+        self.owner.is_none_or(|owner| owner.device.is_cpu())
+    }
+
+    fn cast<U>(self) -> Result<Self> {
+        let (bytes, size, alignment) = (self.bytes, size_of::<U>(), align_of::<U>());
+        let problem = if !bytes.is_multiple_of(size) {
+            format!("has {bytes} bytes, which is no whole number of {size}-byte items")
+        } else if !self.start.addr().is_multiple_of(alignment) {
+            format!("does not start at a multiple of {alignment} bytes")
+        } else {
+            return Ok(self);
+        };
+        Err(Error::invalid("the view", problem))
     }
 
     /// Claims the region. A host slice needs no lease: its borrow says it all.
     #[inline]
     pub fn lease(&self, argument: &'static str, writes: bool) -> Result<Option<Lease<'a>>> {
-        let addresses = self.start.addr()..self.start.addr() + self.bytes;
-        self.owner.map(|owner| owner.lease(argument, addresses, writes)).transpose()
+        self.owner.map(|owner| owner.lease(argument, self.addresses(), writes)).transpose()
     }
 
     fn slice<T>(self, range: impl RangeBounds<usize>) -> Result<Self> {
@@ -100,21 +120,25 @@ impl<'a, T: Pod> View<'a, T> {
         self.region.slice::<T>(range).map(Self::new)
     }
 
+    /// The same bytes as items of another type, if their number and alignment suit it.
+    pub fn cast<U: Pod>(self) -> Result<View<'a, U>> {
+        self.region.cast::<U>().map(View::new)
+    }
+
     /// The same items, as another type of the same layout.
     pub(super) fn retype<U: Pod>(self) -> View<'a, U> {
         assert_eq!(std::alloc::Layout::new::<T>(), std::alloc::Layout::new::<U>());
         View::new(self.region)
     }
 
-    /// Waits for the work that writes the items, and gives them as a slice. From a GPU, the slice
-    /// is a copy.
+    /// Waits for the work that writes the items, and gives them as a slice. From a GPU's own
+    /// memory, the slice is a copy.
     pub fn read(self) -> Result<ReadGuard<'a, T>> {
         ReadGuard::new(self)
     }
 
-    /// The address of the first item, on its device, for passing to other libraries. Upsweep does
-    /// not know of work done through it: queue that on the stream that last used the view, and
-    /// wait for it before another stream does.
+    /// The address of the first item, on its device. Upsweep does not know of work done through
+    /// it: [`Stream::lend`](super::Stream::lend) tells it.
     pub fn raw_address(&self) -> u64 {
         self.region.address()
     }
@@ -150,14 +174,19 @@ impl<'a, T: Pod> ViewMut<'a, T> {
         self.region.slice::<T>(range).map(Self::new)
     }
 
+    /// The same bytes as items of another type, if their number and alignment suit it.
+    pub fn cast<U: Pod>(self) -> Result<ViewMut<'a, U>> {
+        self.region.cast::<U>().map(ViewMut::new)
+    }
+
     /// The items before `middle` and the rest, or [`Error::OutOfRange`].
     pub fn split_at(self, middle: usize) -> Result<(Self, Self)> {
         let (head, tail) = (self.region.slice::<T>(..middle)?, self.region.slice::<T>(middle..)?);
         Ok((Self::new(head), Self::new(tail)))
     }
 
-    /// Waits for the work that uses the items, and gives them as a mutable slice. From a GPU, the
-    /// slice is a copy, which goes back when the guard drops.
+    /// Waits for the work that uses the items, and gives them as a mutable slice. From a GPU's
+    /// own memory, the slice is a copy, which goes back when the guard drops.
     pub fn write(self) -> Result<WriteGuard<'a, T>> {
         WriteGuard::new(self)
     }

@@ -187,6 +187,8 @@ struct Scan {
 }
 
 impl Job<3> for Scan {
+    const NAME: &str = "scan";
+
     #[inline]
     unsafe fn run_on_cpu(&self, cpu: &mut Cpu, [input, output, count]: [*mut u8; 3]) -> Result<()> {
         let input = if self.in_place { output } else { input };

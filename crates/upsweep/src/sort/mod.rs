@@ -282,6 +282,8 @@ impl Sort {
 }
 
 impl Job<5> for Sort {
+    const NAME: &str = "sort";
+
     unsafe fn run_on_cpu(&self, cpu: &mut Cpu, operands: [*mut u8; 5]) -> Result<()> {
         let (arrays, count) = self.split(operands);
         // SAFETY: the operands have the plan's widths and at least this length.

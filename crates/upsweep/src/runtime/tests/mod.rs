@@ -1,3 +1,8 @@
+mod foreign;
+mod host_calls;
+mod memory;
+mod properties;
+
 use super::*;
 use crate::sort::{self, Order};
 use crate::testing::*;
@@ -93,7 +98,40 @@ fn threads_sharing_a_stream(stream: &Stream) {
     });
 }
 
+/// All read one buffer, which is dropped as soon as their work is queued.
+fn threads_with_their_own_streams(stream: &Stream) {
+    let items = random::<u32>(300_000, 5);
+    let shared = stream.upload(&items).unwrap();
+    let work = |thread: usize| {
+        let stream = stream.device().stream().unwrap();
+        let mut sorted = stream.zeros::<u32>(items.len() - thread).unwrap();
+        for _ in 0..10 {
+            sort::keys_into(
+                &stream,
+                shared.slice(thread..).unwrap(),
+                &mut sorted,
+                Order::Ascending,
+            )
+            .unwrap();
+            scan::inclusive_in_place(&stream, &mut sorted, Op::Add).unwrap();
+        }
+        sorted
+    };
+    let results: Vec<_> = std::thread::scope(|scope| {
+        let threads: Vec<_> = (0..8).map(|thread| scope.spawn(move || work(thread))).collect();
+        threads.into_iter().map(|thread| thread.join().unwrap()).collect()
+    });
+    drop(shared);
+    let _reused = stream.zeros::<u32>(items.len()).unwrap();
+    for (thread, result) in results.iter().enumerate() {
+        let mut keys = items[thread..].to_vec();
+        keys.sort_unstable();
+        assert_same(&result.to_vec().unwrap(), &prefixes(Op::Add, None, &keys), thread);
+    }
+}
+
 on_every_device! {
+    eight_threads_have_a_stream_each: threads_with_their_own_streams;
     copies_round_trip: round_trips;
     views_are_checked: views_and_guards;
     a_leaked_guard_refuses_writers: leaked_guard;
@@ -108,9 +146,9 @@ on_every_device! {
 fn gpu_and_cpu_refuse_each_others_memory() {
     let (gpu, cpu) = (gpu_stream(false), Device::cpu().stream().unwrap());
     let error = reduce::all(&cpu, &gpu.zeros::<u8>(1).unwrap(), Op::Add).unwrap_err();
-    assert_eq!(error.to_string(), "input is memory of cuda:0, but the stream belongs to cpu");
+    assert_eq!(error.to_string(), "input belongs to cuda:0, but is used on cpu");
     let error = reduce::all(&gpu, &cpu.zeros::<u8>(1).unwrap(), Op::Add).unwrap_err();
-    assert_eq!(error.to_string(), "input is memory of cpu, but the stream belongs to cuda:0");
+    assert_eq!(error.to_string(), "input belongs to cpu, but is used on cuda:0");
 }
 
 #[test]

@@ -1,0 +1,70 @@
+//! Host functions, which the driver runs on a thread of its own that must not call CUDA.
+
+use std::cell::Cell;
+use std::ffi::c_void;
+use std::mem::ManuallyDrop;
+use std::sync::Arc;
+
+use crate::driver::call;
+use crate::{Result, Stream};
+
+/// Code for the driver to run in a stream's order. A panic in it ends the process.
+pub type HostFunction = Box<dyn Fn() + Send + Sync>;
+
+thread_local! {
+    static IN_HOST_FUNCTION: Cell<bool> = const { Cell::new(false) };
+}
+
+#[inline]
+pub(crate) fn in_host_function() -> bool {
+    IN_HOST_FUNCTION.get()
+}
+
+/// Runs a clean-up that calls CUDA: now, or from a host function on a new thread. If there can be
+/// no new thread, it is leaked.
+#[inline]
+pub fn outside_host_function(clean_up: impl FnOnce() + Send + 'static) {
+    if in_host_function() {
+        let clean_up = ManuallyDrop::new(clean_up);
+        let _ = std::thread::Builder::new().spawn(move || ManuallyDrop::into_inner(clean_up)());
+    } else {
+        clean_up();
+    }
+}
+
+pub(crate) fn as_host_function(work: impl FnOnce()) {
+    let outer = IN_HOST_FUNCTION.replace(true);
+    work();
+    IN_HOST_FUNCTION.set(outer);
+}
+
+/// # Safety
+/// `function` must point to a live [`HostFunction`].
+pub(crate) unsafe extern "C" fn run_borrowed(function: *mut c_void) {
+    // SAFETY: the caller vouches for the pointer.
+    as_host_function(unsafe { &*function.cast::<HostFunction>() });
+}
+
+/// # Safety
+/// `function` must come from `Arc::<HostFunction>::into_raw`.
+unsafe extern "C" fn run_and_release(function: *mut c_void) {
+    // SAFETY: the caller vouches for the pointer.
+    let function = unsafe { Arc::from_raw(function.cast::<HostFunction>()) };
+    as_host_function(move || function());
+}
+
+impl Stream {
+    /// Queues one call of `function`.
+    ///
+    /// # Safety
+    /// The stream must not be capturing, since a replay would release the function again.
+    pub unsafe fn call_once(&self, function: Arc<HostFunction>) -> Result<()> {
+        let _current = self.context.enter()?;
+        let data = Arc::into_raw(function).cast_mut();
+        // SAFETY: the call owns `data` if it is queued, and otherwise we still do.
+        unsafe {
+            call!(self.context.driver, cuLaunchHostFunc(self.raw(), run_and_release, data.cast()))
+                .inspect_err(|_| drop(Arc::from_raw(data)))
+        }
+    }
+}

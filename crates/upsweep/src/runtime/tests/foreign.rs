@@ -1,0 +1,177 @@
+use std::ffi::c_void;
+use std::ptr::null_mut;
+use std::sync::LazyLock;
+
+use libloading::Library;
+
+use super::*;
+
+type Handle = *mut c_void;
+
+static DRIVER: LazyLock<Library> = LazyLock::new(|| {
+    // SAFETY: the driver's initialisers have no preconditions.
+    unsafe { Library::new(if cfg!(windows) { "nvcuda.dll" } else { "libcuda.so.1" }) }.unwrap()
+});
+
+/// Calls the driver as another library would, and requires success.
+macro_rules! driver {
+    ($name:ident($($argument:expr => $type:ty),*)) => {{
+        // SAFETY: each use gives the signature of `cuda.h`, and valid arguments.
+        let status = unsafe {
+            DRIVER.get::<unsafe extern "C" fn($($type),*) -> i32>(stringify!($name)).unwrap()($($argument),*)
+        };
+        assert_eq!(status, 0, stringify!($name));
+    }};
+}
+
+fn current_context() -> Handle {
+    let mut context = null_mut();
+    driver!(cuCtxGetCurrent(&mut context => *mut Handle));
+    context
+}
+
+/// Runs `test` with a context from `cuCtxCreate` current, and checks that it stays so.
+pub(super) fn in_new_context(test: impl FnOnce(&Device)) {
+    Device::cuda(0).unwrap();
+    let mut context = null_mut();
+    driver!(cuCtxCreate_v2(&mut context => *mut Handle, 0 => u32, 0 => i32));
+    // SAFETY: all that the test makes is gone when it returns.
+    test(&unsafe { Device::from_raw_context(context) }.unwrap());
+    assert_eq!(current_context(), context);
+    driver!(cuCtxDestroy_v2(context => Handle));
+}
+
+fn sorted(mut items: Vec<u32>) -> Vec<u32> {
+    items.sort_unstable();
+    items
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn gpu_works_in_a_created_context() {
+    in_new_context(|device| {
+        // SAFETY: the contexts are alive, and so are the default streams.
+        let (again, primary, streams) = unsafe {
+            let primary =
+                Device::from_raw_context(Device::cuda(0).unwrap().raw_context().unwrap()).unwrap();
+            let defaults =
+                [0, 1, 2].map(|handle| device.stream_from_raw(handle as Handle).unwrap());
+            (Device::from_raw_context(current_context()).unwrap(), primary, defaults)
+        };
+        assert!(again == *device && primary != *device && primary == Device::cuda(0).unwrap());
+
+        let items = random::<u32>(1 << 20, 8);
+        for stream in streams.into_iter().chain([device.stream().unwrap()]) {
+            let mut keys = stream.upload(&items).unwrap();
+            sort::keys(&stream, &mut keys, Order::Ascending).unwrap();
+            assert!(keys.to_vec().unwrap() == sorted(items.clone()));
+
+            // Two contexts stand in for two GPUs.
+            let elsewhere = primary.stream().unwrap();
+            let error = reduce::all(&elsewhere, &keys, Op::Max).unwrap_err();
+            assert_eq!(
+                error.to_string(),
+                "input belongs to another context of cuda:0, but is used on cuda:0"
+            );
+            let mut copy = elsewhere.zeros::<u32>(keys.len()).unwrap();
+            sort::keys(&stream, &mut keys, Order::Descending).unwrap();
+            elsewhere.copy(&keys, &mut copy).unwrap();
+            drop(keys);
+            assert!(copy.to_vec().unwrap().iter().rev().eq(&sorted(items.clone())));
+            // SAFETY: the stream is alive.
+            let refused = unsafe { device.stream_from_raw(elsewhere.raw_handle().unwrap()) };
+            assert!(matches!(refused, Err(Error::InvalidArgument { .. })));
+        }
+    });
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn gpu_memory_and_streams_are_borrowed_and_lent() {
+    in_new_context(|device| {
+        const LEN: usize = 1 << 22;
+        let (mut raw, mut address) = (null_mut(), 0);
+        driver!(cuStreamCreate(&mut raw => *mut Handle, 1 => u32));
+        driver!(cuMemAlloc_v2(&mut address => *mut u64, 4 * LEN => usize));
+        driver!(cuMemsetD32Async(address => u64, 1 => u32, LEN => usize, raw => Handle));
+        // SAFETY: the stream outlives its wrapper, and the memory its buffer.
+        let (theirs, mut borrowed) = unsafe {
+            let theirs = device.stream_from_raw(raw).unwrap();
+            let borrowed = theirs.buffer_from_raw::<u32>(address, LEN).unwrap();
+            (theirs, borrowed)
+        };
+        let ours = device.stream().unwrap();
+        scan::inclusive_in_place(&ours, &mut borrowed, Op::Add).unwrap();
+        let mut lent = theirs.zeros::<u32>(LEN).unwrap();
+        {
+            let (from, to) = (theirs.lend(&borrowed).unwrap(), theirs.lend_mut(&mut lent).unwrap());
+            driver!(cuMemcpyAsync(to.address() => u64, from.address() => u64, 4 * LEN => usize, raw => Handle));
+        }
+        sort::keys(&theirs, &mut lent, Order::Descending).unwrap();
+        // The buffer outlives the stream that made it and used it last.
+        drop(theirs);
+        driver!(cuStreamDestroy_v2(raw => Handle));
+        assert!(lent.to_vec().unwrap().into_iter().eq((1..=LEN as u32).rev()));
+        drop(borrowed);
+        driver!(cuMemFree_v2(address => u64));
+    });
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn gpu_calls_join_the_callers_capture() {
+    const THREAD_LOCAL: i32 = 1;
+    let (stream, items) = (gpu_stream(false), random::<u32>(1 << 20, 9));
+    let (device, raw) = (stream.device().clone(), stream.raw_handle().unwrap());
+    let input = device.stream().unwrap().upload(&items).unwrap();
+    let mut output = stream.zeros::<u32>(items.len()).unwrap();
+    let (mut graph, mut executable) = (null_mut(), null_mut());
+
+    driver!(cuCtxSetCurrent(device.raw_context().unwrap() => Handle));
+    driver!(cuStreamBeginCapture_v2(raw => Handle, THREAD_LOCAL => i32));
+    let mut temporary = stream.zeros::<u32>(items.len()).unwrap();
+    sort::keys_into(&stream, &input, &mut temporary, Order::Descending).unwrap();
+    let refused = [stream.synchronize(), reduce::all(&stream, &temporary, Op::Add).map(drop)];
+    assert!(refused.iter().all(|result| matches!(result, Err(Error::NotCapturable { .. }))));
+    sort::keys(&stream, &mut temporary, Order::Ascending).unwrap();
+    scan::inclusive(&stream, &temporary, &mut output, Op::Add).unwrap();
+    drop((input, temporary));
+    driver!(cuStreamEndCapture(raw => Handle, &mut graph => *mut Handle));
+    driver!(cuGraphInstantiateWithFlags(&mut executable => *mut Handle, graph => Handle, 0 => u64));
+    driver!(cuGraphDestroy(graph => Handle));
+
+    let expected = prefixes(Op::Add, None, &sorted(items));
+    for _ in 0..3 {
+        stream.trim_scratch().unwrap();
+        let _squatter = stream.zeros::<u32>(4 << 20).unwrap();
+        stream.fill(&mut output, 0).unwrap();
+        let loan = stream.lend_mut(&mut output).unwrap();
+        driver!(cuGraphLaunch(executable => Handle, raw => Handle));
+        drop(loan);
+        assert_same(&output.to_vec().unwrap(), &expected, "a replay");
+    }
+    driver!(cuGraphExecDestroy(executable => Handle));
+}
+
+#[test]
+fn the_cpu_borrows_and_lends_host_memory() {
+    let (stream, mut items) = (Device::cpu().stream().unwrap(), [3u32, 1, 2]);
+    let address = items.as_mut_ptr().expose_provenance() as u64;
+    // SAFETY: the array is not used while the buffer lives, and bad addresses are refused.
+    unsafe {
+        let mut buffer = stream.buffer_from_raw::<u32>(address, 3).unwrap();
+        sort::keys(&stream, &mut buffer, Order::Ascending).unwrap();
+        assert_eq!(stream.lend(buffer.slice(1..).unwrap()).unwrap().address(), address + 4);
+        for bad in [0, address + 1, u64::MAX - 3] {
+            assert!(matches!(
+                stream.buffer_from_raw::<u32>(bad, 3),
+                Err(Error::InvalidArgument { .. })
+            ));
+        }
+        assert!(matches!(
+            stream.device().stream_from_raw(null_mut()),
+            Err(Error::Unsupported { .. })
+        ));
+    }
+    assert_eq!(items, [1, 2, 3]);
+}
