@@ -3,7 +3,7 @@
 use anyhow::Result;
 use xshell::{Shell, cmd};
 
-use crate::tools::Tools;
+use crate::tools::{self, Tools};
 
 /// The oldest supported architecture, Hopper with its own instructions, and the one after.
 const ARCHITECTURES: [&str; 3] = ["75", "90", "100"];
@@ -20,6 +20,10 @@ pub fn run(shell: &Shell, full: bool) -> Result<()> {
 
     cmd!(shell, "python3 xtask/scripts/numpy_check.py target/debug/upsweep --device cpu --mib 16")
         .env("PYTHONPATH", &tools.python_path)
+        .run()?;
+
+    cmd!(shell, "cargo test --workspace --lib random::tests::oracle -- --ignored --skip gpu")
+        .env("UPSWEEP_CURAND", tools::curand(shell)?)
         .run()?;
     Ok(())
 }

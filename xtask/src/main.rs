@@ -18,9 +18,9 @@ use crate::tools::Tools;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
-    /// Install NVRTC, nvcc and NumPy under target/tools
+    /// Install NVRTC, nvcc, cuRAND and NumPy under target/tools
     Tools,
-    /// Compile the kernels for three architectures, and hold the command to NumPy
+    /// Compile the kernels for three architectures, and hold the library to NumPy and cuRAND
     Check {
         /// Compile every kernel instantiation, not a covering set
         #[arg(long)]
@@ -46,6 +46,7 @@ fn main() -> Result<()> {
         Task::Tools => {
             let nvrtc = Tools::install(&shell)?.nvrtc();
             println!("UPSWEEP_NVRTC={}", nvrtc.display());
+            println!("UPSWEEP_CURAND={}", tools::curand(&shell)?.display());
             Ok(())
         }
         Task::Check { full } => check::run(&shell, full),

@@ -4,7 +4,8 @@
 use rayon::prelude::*;
 
 use crate::cuda::{KernelSpec, Target};
-use crate::{Result, reduce, scan, sort};
+use crate::runtime::fill;
+use crate::{Result, random, reduce, scan, sort};
 
 /// Which instantiations to compile.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,7 +24,8 @@ pub fn precompile(architecture: u32, portable: bool, coverage: Coverage) -> Resu
         scan::cuda::kernels,
         reduce::cuda::kernels,
         sort::cuda::kernels,
-        crate::runtime::fill::kernels,
+        random::cuda::kernels,
+        fill::kernels,
     ];
     let specs: std::collections::HashSet<KernelSpec> =
         lists.into_iter().flat_map(|list| list(target, coverage)).collect();

@@ -20,6 +20,7 @@
 //!
 //! Building needs no CUDA. Running on a GPU needs the NVIDIA driver and NVRTC: see [`Device::cuda`].
 
+pub mod random;
 pub mod reduce;
 pub mod scan;
 pub mod sort;

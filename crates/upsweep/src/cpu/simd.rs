@@ -56,6 +56,7 @@ impl Simd {
                     && is_x86_feature_detected!("bmi1")
                     && is_x86_feature_detected!("bmi2")
                     && is_x86_feature_detected!("f16c")
+                    && is_x86_feature_detected!("fma")
                     && is_x86_feature_detected!("lzcnt")
                     && is_x86_feature_detected!("popcnt")
             }
@@ -74,7 +75,7 @@ impl Simd {
 
 /// [`Simd::vectorize`] for a body that is written for AVX2 alone.
 #[cfg(target_arch = "x86_64")]
-#[target_feature(enable = "avx2,bmi1,bmi2,f16c,lzcnt,popcnt")]
+#[target_feature(enable = "avx2,bmi1,bmi2,f16c,fma,lzcnt,popcnt")]
 pub(crate) fn with_avx2<R>(body: impl FnOnce() -> R) -> R {
     body()
 }

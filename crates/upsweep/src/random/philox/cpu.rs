@@ -1,0 +1,78 @@
+//! Philox on the CPU: any thread can make any run of groups, because counters move only at the end.
+
+use bytemuck::{cast_slice, cast_slice_mut};
+
+use super::{GROUP_VALUES, LANES, MULTIPLIERS, ROW_VALUES, block_halves, blocks_per_group};
+use crate::cpu::Cpu;
+use crate::random::job::Header;
+use crate::random::sampler::{MOST_VALUES, Sink};
+
+const RUN_GROUPS: usize = MOST_VALUES / GROUP_VALUES;
+
+pub fn seed(header: Header, lanes: &mut [u32]) {
+    let row = header.position / ROW_VALUES as u64;
+    let (ahead, rest) = cast_slice_mut(lanes).split_at_mut(header.cursor as usize / GROUP_VALUES);
+    ahead.fill(row + 1);
+    rest.fill(row);
+}
+
+pub fn fill(cpu: &Cpu, seed: u64, cursor: usize, lanes: &mut [u32], sink: &Sink) {
+    let counters: &mut [u64] = cast_slice_mut(lanes);
+    let blocks = blocks_per_group(sink.sampler);
+    // Groups are numbered from the start of the cursor's row.
+    let (first, end) = (cursor / GROUP_VALUES, cursor + sink.len);
+    sink.team(cpu).for_each_stripe(first..end.div_ceil(GROUP_VALUES), &|_, mut groups| {
+        let mut run = [[0; 2]; 2 * RUN_GROUPS];
+        while !groups.is_empty() {
+            let lane = groups.start % LANES;
+            // A run ends where the lanes wrap, and where their next turn begins.
+            let to_next_turn = LANES - (groups.start - first) % LANES;
+            let count = groups.len().min(RUN_GROUPS).min(LANES - lane).min(to_next_turn);
+            let skipped = ((groups.start - first) / LANES * blocks) as u64;
+            let (counters, run) = (&counters[lane..][..count], &mut run[..count * blocks]);
+            sink.simd.vectorize(
+                #[inline(always)]
+                || match blocks {
+                    1 => make_groups::<1>(seed, lane, counters, skipped, run),
+                    _ => make_groups::<2>(seed, lane, counters, skipped, run),
+                },
+            );
+            let start = (groups.start * GROUP_VALUES) as isize - cursor as isize;
+            // SAFETY: each group is in one worker's stripe.
+            unsafe { sink.emit(cast_slice(run), start) };
+            groups.start += count;
+        }
+    });
+
+    let used_up = end / GROUP_VALUES - first;
+    let (wrapped, leading) = counters.split_at_mut(first);
+    for counter in leading.iter_mut().chain(wrapped).take(used_up % LANES) {
+        *counter = counter.wrapping_add(blocks as u64);
+    }
+    if used_up >= LANES {
+        let step = (used_up / LANES * blocks) as u64;
+        counters.iter_mut().for_each(|counter| *counter = counter.wrapping_add(step));
+    }
+}
+
+#[inline(always)]
+fn make_groups<const BLOCKS: usize>(
+    seed: u64,
+    first_lane: usize,
+    counters: &[u64],
+    skipped: u64,
+    run: &mut [[u64; 2]],
+) {
+    // Given constants, the compiler folds the last shifts into multiplications of 64 bits, which
+    // are several times slower.
+    let multipliers = std::hint::black_box(MULTIPLIERS);
+    let groups = run.as_chunks_mut::<BLOCKS>().0;
+    for index in 0..groups.len().min(counters.len()) {
+        let (lane, counter) = ((first_lane + index) as u32, counters[index].wrapping_add(skipped));
+        groups[index][0] = block_halves(multipliers, seed, lane.into(), counter);
+        if BLOCKS == 2 {
+            groups[index][BLOCKS - 1] =
+                block_halves(multipliers, seed, lane.into(), counter.wrapping_add(1));
+        }
+    }
+}

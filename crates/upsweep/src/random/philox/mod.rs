@@ -1,0 +1,48 @@
+//! Philox4x32-10 (Salmon, Moraes, Dror and Shaw, "Parallel random numbers: as easy as 1, 2, 3",
+//! 2011), which makes a *block* of four words from a key and a counter.
+//!
+//! The seed is the key. Each lane has a counter, and lanes take turns to give a *group* of four
+//! values. A group takes one block or two, and the counter moves once the group is used up.
+
+pub mod cpu;
+mod rng;
+
+pub use rng::PhiloxRng;
+
+use super::sampler::Sampler;
+
+pub const LANES: usize = 1 << 16;
+pub const GROUP_VALUES: usize = 4;
+pub const ROW_VALUES: usize = LANES * GROUP_VALUES;
+
+/// Flags for the high half of a lane's number, which set our own uses of Philox apart from each
+/// other and from every generator's lanes.
+pub const SIDE_STREAM: u32 = 1 << 31;
+pub const SOBOL_SCRAMBLE: u32 = 1 << 30;
+
+const MULTIPLIERS: [u32; 2] = [0xd251_1f53, 0xcd9e_8d57];
+
+pub fn blocks_per_group(sampler: &Sampler) -> usize {
+    sampler.words() / sampler.values()
+}
+
+#[inline(always)]
+pub fn block(seed: u64, lane: u64, counter: u64) -> [u32; 4] {
+    bytemuck::cast(block_halves(MULTIPLIERS, seed, lane, counter))
+}
+
+/// A word is held in the low half of a `u64`, under bits that do not matter. Vectorised, that is
+/// the form which the widening multiplication takes and gives, so rounds need no shuffles.
+#[inline(always)]
+fn block_halves(multipliers: [u32; 2], seed: u64, lane: u64, counter: u64) -> [u64; 2] {
+    const LOW: u64 = 0xffff_ffff;
+    let mut words = [counter, counter >> 32, lane, lane >> 32];
+    let mut key = [seed, seed >> 32];
+    for _ in 0..10 {
+        let a = (words[0] & LOW) * u64::from(multipliers[0]);
+        let b = (words[2] & LOW) * u64::from(multipliers[1]);
+        words = [b >> 32 ^ words[1] ^ key[0], b, a >> 32 ^ words[3] ^ key[1], a];
+        key = [key[0].wrapping_add(0x9e37_79b9), key[1].wrapping_add(0xbb67_ae85)];
+    }
+    [words[0] & LOW | words[1] << 32, words[2] & LOW | words[3] << 32]
+}

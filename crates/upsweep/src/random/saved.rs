@@ -1,0 +1,142 @@
+//! The saved form of a generator, which `docs/random.md` specifies. Every release must open every
+//! earlier version, so a change of layout needs a new version number and a reader beside this one.
+
+use bytemuck::{Pod, Zeroable, bytes_of, cast_slice, pod_collect_to_vec, pod_read_unaligned};
+
+use super::job::Header;
+use super::options::{Layout, Settings};
+use super::{Engine, Generator, Ordering, sobol};
+use crate::{Error, Result, Stream};
+
+const MAGIC: [u8; 8] = *b"UPSWPRNG";
+const VERSION: u32 = 1;
+
+/// An engine's code is its place here.
+const ENGINES: [Engine; 9] = [
+    Engine::Philox,
+    Engine::Xorwow,
+    Engine::Mrg32k3a,
+    Engine::Mtgp32,
+    Engine::Mt19937,
+    Engine::Sobol32,
+    Engine::Sobol64,
+    Engine::ScrambledSobol32,
+    Engine::ScrambledSobol64,
+];
+
+/// An ordering's code is its place here.
+const ORDERINGS: [Ordering; 5] =
+    [Ordering::Default, Ordering::Best, Ordering::Dynamic, Ordering::Legacy, Ordering::Seeded];
+
+/// What comes before the lanes. A CRC-32 of all the other bytes comes last.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Preamble {
+    magic: [u8; 8],
+    version: u32,
+    engine: u32,
+    ordering: u32,
+    first_dimension: u32,
+    dimensions: u32,
+    has_own_scramble: u32,
+    offset: u64,
+    header: Header,
+}
+
+const HEADER_FIELDS: usize = size_of::<Header>() / size_of::<u64>();
+
+fn code<T: PartialEq>(known: &[T], value: T) -> u32 {
+    known.iter().take_while(|&other| *other != value).count() as u32
+}
+
+fn invalid(problem: impl Into<String>) -> Error {
+    Error::invalid("the saved state", problem)
+}
+
+impl Generator {
+    /// Waits for the generator's work, and gives its state as bytes that [`Generator::restore`]
+    /// opens on any device, in this release and every later one.
+    pub fn save(&self) -> Result<Vec<u8>> {
+        let Settings { engine, ordering, offset, first_dimension, dimensions } = self.settings;
+        let preamble = Preamble {
+            magic: MAGIC,
+            version: VERSION,
+            engine: code(&ENGINES, engine),
+            ordering: code(&ORDERINGS, ordering),
+            first_dimension: first_dimension as u32,
+            dimensions: dimensions as u32,
+            has_own_scramble: self.has_own_scramble.into(),
+            offset,
+            header: pod_read_unaligned(cast_slice(&self.header.slice(..HEADER_FIELDS)?.read()?)),
+        };
+        let body = if self.has_own_scramble { &self.constants } else { &self.lanes };
+        let mut bytes = [bytes_of(&preamble), cast_slice(&body.read()?)].concat();
+        bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
+        Ok(bytes)
+    }
+
+    /// A generator on the stream's device that goes on from where [`Generator::save`] was called.
+    ///
+    /// # Errors
+    /// [`Error::InvalidArgument`] if `saved` is damaged, or in the format of a later release.
+    pub fn restore(stream: &Stream, saved: &[u8]) -> Result<Self> {
+        let (preamble, body) = unpack(saved)?;
+        let settings = preamble.settings()?;
+        let layout = settings.layout().map_err(|error| invalid(format!("is invalid: {error}")))?;
+        let header = preamble.header;
+
+        let has_own_scramble = preamble.has_own_scramble != 0;
+        let expected = match has_own_scramble {
+            true => settings.dimensions * size_of::<sobol::Dimension>(),
+            false => layout.lane_words() * size_of::<u32>(),
+        };
+        if body.len() != expected {
+            return Err(invalid(format!("holds {} bytes of lanes, not {expected}", body.len())));
+        }
+        let table: Option<Vec<sobol::Dimension>> =
+            has_own_scramble.then(|| pod_collect_to_vec(body));
+        let lanes: Vec<u32> = if has_own_scramble { Vec::new() } else { pod_collect_to_vec(body) };
+        let reachable = header.cursor < layout.period() as u64
+            && (settings.engine.is_scrambled() || !has_own_scramble)
+            && !matches!(layout, Layout::Lanes(shape) if !shape.can_reach(&lanes));
+        if !reachable {
+            return Err(invalid(format!("is none that {} can reach", settings.engine)));
+        }
+
+        let mut generator = Self::unseeded(stream, settings, header.seed, table.as_deref())?;
+        stream.copy(&lanes, &mut generator.lanes)?;
+        let fields = generator.header.slice_mut(..HEADER_FIELDS)?;
+        stream.copy(cast_slice::<_, u64>(&[header]), fields)?;
+        Ok(generator)
+    }
+}
+
+/// Checks the envelope, and returns the preamble and what follows it.
+fn unpack(saved: &[u8]) -> Result<(Preamble, &[u8])> {
+    let after_magic = saved.strip_prefix(&MAGIC).ok_or_else(|| invalid("is no generator's"))?;
+    let version = after_magic.first_chunk().copied().map_or(VERSION, u32::from_le_bytes);
+    if version != VERSION {
+        return Err(invalid(format!("has version {version}, but this release knows {VERSION}")));
+    }
+    let (preamble, body) = saved
+        .split_last_chunk()
+        .filter(|(checked, checksum)| crc32fast::hash(checked).to_le_bytes() == **checksum)
+        .and_then(|(checked, _)| checked.split_at_checked(size_of::<Preamble>()))
+        .ok_or_else(|| invalid("is damaged or cut short: its checksum differs"))?;
+    Ok((pod_read_unaligned(preamble), body))
+}
+
+impl Preamble {
+    fn settings(&self) -> Result<Settings> {
+        let unknown = |what, code| invalid(format!("names {what} {code}, unknown to this release"));
+        let engine = ENGINES.get(self.engine as usize);
+        let ordering = ORDERINGS.get(self.ordering as usize);
+        Ok(Settings {
+            engine: *engine.ok_or_else(|| unknown("engine", self.engine))?,
+            ordering: *ordering.ok_or_else(|| unknown("ordering", self.ordering))?,
+            offset: self.offset,
+            first_dimension: self.first_dimension as usize,
+            dimensions: self.dimensions as usize,
+        })
+    }
+}
