@@ -2,6 +2,7 @@
 
 pub mod demo;
 pub mod devices;
+pub mod random;
 pub mod reduce;
 pub mod scan;
 pub mod sort;

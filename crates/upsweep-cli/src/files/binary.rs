@@ -111,17 +111,16 @@ fn read_items(file: &File, start: u64, dtype: Dtype, length: u64) -> Result<Arra
     Ok(array)
 }
 
-pub fn write_npy(array: &Array, writer: &mut dyn Write) -> Result<()> {
-    let dtype = array.dtype();
+pub fn write_npy_header(dtype: Dtype, shape: &[usize], writer: &mut dyn Write) -> Result<()> {
     let code = numpy_code(dtype)
         .with_context(|| format!("NumPy has no {dtype} type; write a .bin or text file"))?;
     let order = if dtype.size() == 1 { Endianness::Irrelevant } else { Endianness::of_machine() };
     WriteOptions::new_header_only()
         .dtype(DType::Plain(format!("{order}{code}").parse()?))
-        .shape(&[array.len() as u64])
-        .writer(&mut *writer)
+        .shape(&shape.iter().map(|&length| length as u64).collect::<Vec<_>>())
+        .writer(writer)
         .write_header_only()?;
-    write_raw(array, writer)
+    Ok(())
 }
 
 pub fn write_raw(array: &Array, writer: &mut dyn Write) -> Result<()> {

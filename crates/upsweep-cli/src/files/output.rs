@@ -10,9 +10,12 @@ use anyhow::{Context, Result, ensure};
 use tempfile::{NamedTempFile, TempPath};
 
 use super::{Format, binary, is_standard, text};
-use crate::array::Array;
+use crate::array::{Array, Dtype};
 
 const TEMPORARY_PREFIX: &str = ".upsweep-";
+
+/// Takes the next part of an array.
+type WritePart<'a> = &'a mut dyn FnMut(&Array) -> Result<()>;
 
 pub struct Output {
     name: String,
@@ -58,17 +61,52 @@ impl Output {
         write_all(vec![(self, array)])
     }
 
-    fn fill(&mut self, array: &Array) -> Result<()> {
+    /// Writes an array that need not fit in memory. `make` passes its parts, in row-major order,
+    /// to the function that it is given.
+    pub fn write_in_parts(
+        mut self,
+        dtype: Dtype,
+        shape: &[usize],
+        make: impl FnOnce(WritePart) -> Result<()>,
+    ) -> Result<()> {
+        self.fill(dtype, shape, make)?;
+        publish(self.into_staged().into_iter().collect())
+    }
+
+    fn into_staged(self) -> Option<Staged> {
+        if let Sink::Staged(staged) = self.sink { Some(staged) } else { None }
+    }
+
+    fn fill(
+        &mut self,
+        dtype: Dtype,
+        shape: &[usize],
+        make: impl FnOnce(WritePart) -> Result<()>,
+    ) -> Result<()> {
+        match self.fill_sink(dtype, shape, make) {
+            Err(error) if error.downcast_ref().is_some_and(is_closed_pipe) => Ok(()),
+            result => result.with_context(|| format!("cannot write {}", self.name)),
+        }
+    }
+
+    fn fill_sink(
+        &mut self,
+        dtype: Dtype,
+        shape: &[usize],
+        make: impl FnOnce(WritePart) -> Result<()>,
+    ) -> Result<()> {
         let writer: &mut dyn Write = match &mut self.sink {
             Sink::Standard => &mut io::stdout().lock(),
             Sink::Special(file) => file,
             Sink::Staged(staged) => staged.file.as_file_mut(),
         };
-        match self.format {
-            Format::Npy => binary::write_npy(array, writer),
-            Format::Raw => binary::write_raw(array, writer),
-            Format::Text => text::write(array, writer),
-        }?;
+        if matches!(self.format, Format::Npy) {
+            binary::write_npy_header(dtype, shape, writer)?;
+        }
+        make(&mut |part| match self.format {
+            Format::Npy | Format::Raw => binary::write_raw(part, writer),
+            Format::Text => text::write(part, writer),
+        })?;
         writer.flush()?;
         if let Sink::Staged(staged) = &self.sink {
             // Some file systems report a full disk only now, and the rename must not overtake the
@@ -127,13 +165,8 @@ pub fn write_all(mut outputs: Vec<(Output, &Array)>) -> Result<()> {
     outputs.sort_by_key(|(output, _)| !matches!(output.sink, Sink::Staged(_)));
     let mut files = Vec::new();
     for (mut output, array) in outputs {
-        match output.fill(array) {
-            Err(error) if error.downcast_ref().is_some_and(is_closed_pipe) => {}
-            result => result.with_context(|| format!("cannot write {}", output.name))?,
-        }
-        if let Sink::Staged(staged) = output.sink {
-            files.push(staged);
-        }
+        output.fill(array.dtype(), &[array.len()], |write| write(array))?;
+        files.extend(output.into_staged());
     }
     publish(files)
 }

@@ -4,6 +4,7 @@ mod algorithms;
 mod binary_files;
 mod devices;
 mod outputs;
+mod random;
 mod text;
 
 use std::fs;
