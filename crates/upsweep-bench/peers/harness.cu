@@ -162,6 +162,10 @@ PEER_API cudaError_t harness_copy(cudaStream_t stream, const void* source, void*
     return cudaMemcpyAsync(destination, source, bytes, cudaMemcpyDeviceToDevice, stream);
 }
 
+PEER_API cudaError_t harness_memset(cudaStream_t stream, void* items, size_t bytes) {
+    return cudaMemsetAsync(items, 0x5a, bytes, stream);
+}
+
 PEER_API cudaError_t harness_count_unequal(cudaStream_t stream, const void* actual,
                                            const void* expected, size_t width, size_t length,
                                            uint64_t* faults) {

@@ -6,6 +6,7 @@
 
 mod case;
 mod cpu;
+mod curand;
 mod gpu;
 mod report;
 mod scratch;

@@ -1,6 +1,7 @@
 //! The CPU's cases. Both sides work on plain slices, with the same number of threads.
 
 mod numpy;
+mod random;
 mod small;
 mod sort;
 mod sums;
@@ -33,7 +34,7 @@ impl Rig for Cpu {
     const LARGE: usize = 1 << 26;
 
     fn cases() -> Vec<Case<Self>> {
-        [sums::cases(), sort::cases(), small::cases(), scratch::cases()]
+        [sums::cases(), sort::cases(), random::cases(), small::cases(), scratch::cases()]
             .into_iter()
             .flatten()
             .collect()

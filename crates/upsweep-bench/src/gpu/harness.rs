@@ -38,6 +38,7 @@ pub struct Harness {
     library: Library,
     fill: unsafe extern "C" fn(RawStream, Address, usize, usize, Pattern) -> Status,
     copy: unsafe extern "C" fn(RawStream, Address, Address, usize) -> Status,
+    memset: unsafe extern "C" fn(RawStream, Address, usize) -> Status,
     count_unequal:
         unsafe extern "C" fn(RawStream, Address, Address, usize, usize, &mut u64) -> Status,
     count_inexact:
@@ -54,6 +55,7 @@ impl Harness {
             Ok(Self {
                 fill: library.function("harness_fill")?,
                 copy: library.function("harness_copy")?,
+                memset: library.function("harness_memset")?,
                 count_unequal: library.function("harness_count_unequal")?,
                 count_inexact: library.function("harness_count_inexact")?,
                 start_clock: library.function("harness_start_clock")?,
@@ -109,6 +111,15 @@ impl Gpu {
         median(|| self.clock(|| library.check(unsafe { copy(stream, from, to, bytes) })))
     }
 
+    /// The time that the driver takes to overwrite `items`.
+    pub(super) fn time_memset<T: Element>(&self, items: &mut Buffer<T>) -> Result<f64> {
+        let Harness { library, memset, .. } = &self.harness;
+        let (stream, bytes) = (self.raw_stream()?, items.len() * size_of::<T>());
+        let address = items.raw_address();
+        // SAFETY: the buffer holds `bytes`, and the clock waits for the work.
+        median(|| self.clock(|| library.check(unsafe { memset(stream, address, bytes) })))
+    }
+
     pub(super) fn require_equal<T: Element>(
         &self,
         what: &str,
@@ -131,7 +142,7 @@ impl Gpu {
                 &mut faults,
             )
         })?;
-        ensure!(faults == 0, "{faults} of {length} {what} differ from CUB's");
+        ensure!(faults == 0, "{faults} of {length} {what} differ from the peer's");
         Ok(())
     }
 

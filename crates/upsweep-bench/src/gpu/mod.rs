@@ -4,6 +4,7 @@ mod cub;
 mod harness;
 mod launch;
 mod library;
+mod random;
 mod reduce;
 mod scan;
 mod sort;
@@ -52,6 +53,7 @@ impl Rig for Gpu {
             scan::cases(),
             reduce::cases(),
             sort::cases(),
+            random::cases(),
             scratch::cases(),
             startup::cases(),
             launch::cases(),
