@@ -58,6 +58,7 @@ impl Generator {
         seed: u64,
         own_scramble: Option<&[sobol::Dimension]>,
     ) -> Result<Self> {
+        stream.refuse_capture("making a generator")?;
         let layout = settings.layout()?;
         let constants = match (layout, own_scramble) {
             (_, Some(table)) => stream.upload(cast_slice(table)),
@@ -171,6 +172,8 @@ impl Generator {
 
     fn restart(&mut self, stream: &Stream, settings: Settings, seed: u64) -> Result<()> {
         self.check_device(stream)?;
+        // The settings are kept on the host, where a replay could not change them.
+        stream.refuse_capture("restarting a generator")?;
         let layout = settings.layout()?;
         // What is serial or small is worked out here, and the rest by the job.
         match layout {
@@ -204,11 +207,7 @@ impl Generator {
     }
 
     fn check_device(&self, stream: &Stream) -> Result<()> {
-        if stream.device() == self.device() {
-            return Ok(());
-        }
-        let (owner, device) = (self.device().to_string(), stream.device().to_string());
-        Err(Error::WrongDevice { argument: "the generator", owner, device })
+        stream.device().check_owns("the generator", self.device())
     }
 }
 
@@ -225,7 +224,8 @@ impl PoissonTable {
             Some(table) => table,
             None => {
                 let (least, entries) = poisson::table(sampler.method, lambda);
-                Self { lambda, least, entries: stream.upload(&entries)? }
+                // On a stream of its own, so that the fill waits for nothing and can be captured.
+                Self { lambda, least, entries: stream.device().stream()?.upload(&entries)? }
             }
         };
         Ok(kept.insert(table))

@@ -55,6 +55,10 @@ impl Stream {
         self.eager()?.ok_or_else(|| Error::not_capturable(what))
     }
 
+    pub(crate) fn refuse_capture(&self, what: &'static str) -> Result<()> {
+        self.eager_for(what).map(drop)
+    }
+
     /// The stream's device.
     pub fn device(&self) -> &Device {
         &self.device

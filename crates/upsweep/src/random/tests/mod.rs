@@ -1,5 +1,6 @@
 //! The generators' tests, and the run-time description of a fill that most of them share.
 
+mod capture;
 mod contract;
 mod devices;
 mod distributions;
