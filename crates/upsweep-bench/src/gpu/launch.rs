@@ -1,8 +1,5 @@
 //! What the runtime adds to a launch and to a replay, against the bare driver calls on the same
-//! kernel or graph.
-//!
-//! Our side has a stream of its own. One whose handle was lent costs more, because each call must
-//! ask the driver whether it is being captured; the last case shows that.
+//! kernel, graph and stream.
 
 use std::ffi::{c_int, c_uint, c_void};
 use std::ptr::null_mut;
@@ -43,21 +40,10 @@ const ROUNDS: usize = 101;
 pub fn cases() -> Vec<Case<Gpu>> {
     const WITHIN_A_FIFTH: Target = Target::ratio(1.0 / 1.2, 1.0);
     vec![
-        Case::race("launch of an empty kernel", WITHIN_A_FIFTH, |gpu| {
-            empty_launch(gpu, &own_stream(gpu)?)
-        }),
-        Case::race("launch with a buffer", Target::None, |gpu| {
-            launch_with_a_buffer(gpu, &own_stream(gpu)?)
-        }),
-        Case::race("replay of 4 kernels", WITHIN_A_FIFTH, |gpu| replay(gpu, &own_stream(gpu)?)),
-        Case::race("replay of 4 kernels, lent stream", Target::None, |gpu| {
-            replay(gpu, &gpu.stream)
-        }),
+        Case::race("launch of an empty kernel", WITHIN_A_FIFTH, empty_launch),
+        Case::race("launch with a buffer", Target::None, launch_with_a_buffer),
+        Case::race("replay of 4 kernels", WITHIN_A_FIFTH, replay),
     ]
-}
-
-fn own_stream(gpu: &Gpu) -> Result<Stream> {
-    Ok(gpu.stream.device().stream()?)
 }
 
 fn driver() -> Result<Library> {
@@ -93,7 +79,7 @@ fn race(
         let start = Instant::now();
         (0..CALLS).try_for_each(|_| call())?;
         let seconds = start.elapsed().as_secs_f64() / f64::from(CALLS);
-        gpu.stream.device().synchronize()?;
+        gpu.stream.synchronize()?;
         Ok(seconds)
     };
     let mut bare = || {
@@ -114,30 +100,30 @@ fn race(
     })
 }
 
-fn empty_launch(gpu: &Gpu, ours: &Stream) -> Result<Race> {
+fn empty_launch(gpu: &Gpu) -> Result<Race> {
     let (driver, empty, stream) = (driver()?, kernel(gpu, "empty")?, gpu.raw_stream()?);
     // SAFETY: the signature is that of `cuda.h`, and the kernel does nothing.
     unsafe {
         let bare = *driver.get::<LaunchKernel>("cuLaunchKernel")?;
         race(
             gpu,
-            || ours.launch(&empty, one_thread(), Arguments::new()),
+            || gpu.stream.launch(&empty, one_thread(), Arguments::new()),
             || bare(empty.raw_handle(), 1, 1, 1, 1, 1, 1, 0, stream, null_mut(), null_mut()),
         )
     }
 }
 
-fn launch_with_a_buffer(gpu: &Gpu, ours: &Stream) -> Result<Race> {
+fn launch_with_a_buffer(gpu: &Gpu) -> Result<Race> {
     let (driver, count, stream) = (driver()?, kernel(gpu, "count")?, gpu.raw_stream()?);
     let mut launches = gpu.stream.zeros::<u32>(1)?;
     let mut address = launches.raw_address();
     let mut values = [(&raw mut address).cast()];
-    // SAFETY: the signature is that of `cuda.h`, and the sides take turns with a wait between.
+    // SAFETY: the signature is that of `cuda.h`, and both sides use one stream.
     let result = unsafe {
         let bare = *driver.get::<LaunchKernel>("cuLaunchKernel")?;
         race(
             gpu,
-            || launch_count(ours, &count, &mut launches),
+            || launch_count(&gpu.stream, &count, &mut launches),
             || {
                 bare(
                     count.raw_handle(),
@@ -158,7 +144,7 @@ fn launch_with_a_buffer(gpu: &Gpu, ours: &Stream) -> Result<Race> {
     require_all_ran(&launches).map(|()| result)
 }
 
-fn replay(gpu: &Gpu, ours: &Stream) -> Result<Race> {
+fn replay(gpu: &Gpu) -> Result<Race> {
     let (driver, count, stream) = (driver()?, kernel(gpu, "count")?, gpu.raw_stream()?);
     let mut counters =
         (0..4).map(|_| gpu.stream.zeros::<u32>(1)).collect::<upsweep::Result<Vec<_>>>()?;
@@ -166,10 +152,10 @@ fn replay(gpu: &Gpu, ours: &Stream) -> Result<Race> {
     counters.iter_mut().try_for_each(|launches| launch_count(&capture, &count, launches))?;
     let mut executable = capture.finish().instantiate()?;
     let raw = executable.raw_handle().context("the graph is not a GPU's")?;
-    // SAFETY: the signature is that of `cuda.h`, and the sides take turns with a wait between.
+    // SAFETY: the signature is that of `cuda.h`, and both sides use one stream.
     let result = unsafe {
         let bare = *driver.get::<LaunchGraph>("cuGraphLaunch")?;
-        race(gpu, || executable.replay(ours), || bare(raw, stream))
+        race(gpu, || executable.replay(&gpu.stream), || bare(raw, stream))
     }?;
     counters.iter().try_for_each(require_all_ran).map(|()| result)
 }

@@ -6,10 +6,10 @@
 //!
 //! A borrowed stream may be gone by then, so its event is recorded after every call.
 
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, Weak};
 
-use upsweep_cuda::{Capture, Context, Event, Handle, Stream};
+use upsweep_cuda::{Context, Event, Stream};
 
 use crate::runtime::lock;
 use crate::{Error, Result};
@@ -17,8 +17,6 @@ use crate::{Error, Result};
 /// A stream and the numbering of its calls. It outlives its `CudaStream` while memory refers to it.
 pub(crate) struct Timeline {
     pub stream: Stream,
-    /// Whether anyone else has the stream's handle.
-    exposed: AtomicBool,
     /// The number of the last call that is wholly queued. Calls count from 1.
     queued: AtomicU64,
     fence: Mutex<Fence>,
@@ -35,14 +33,7 @@ struct Fence {
 impl Timeline {
     pub(super) fn new(stream: Stream) -> Result<Arc<Self>> {
         let fence = Mutex::new(Fence { event: Arc::new(Event::new(stream.context())?), covers: 0 });
-        let exposed = AtomicBool::new(stream.is_borrowed());
-        Ok(Arc::new(Self {
-            stream,
-            exposed,
-            queued: AtomicU64::new(0),
-            fence,
-            awaited: Mutex::default(),
-        }))
+        Ok(Arc::new(Self { stream, queued: AtomicU64::new(0), fence, awaited: Mutex::default() }))
     }
 
     /// A new stream of our own.
@@ -64,22 +55,10 @@ impl Timeline {
         self.queued.load(Ordering::Acquire)
     }
 
-    /// The stream's handle, for someone else.
-    pub fn expose(&self) -> Handle {
-        self.exposed.store(true, Ordering::Release);
-        self.stream.raw()
-    }
-
-    /// The capture that someone has begun on the stream, whose context must be current. Asking the
-    /// driver costs a tenth of a launch, so that is left out while nobody could have.
-    #[inline]
-    pub fn capture(&self) -> Result<Option<Capture<'_>>> {
-        Ok(if self.exposed.load(Ordering::Acquire) { self.stream.capture()? } else { None })
-    }
-
+    /// Whether someone has begun a capture of their own on the stream.
     pub fn is_captured(&self) -> Result<bool> {
         let _current = self.stream.context().enter()?;
-        Ok(self.capture()?.is_some())
+        Ok(self.stream.capture()?.is_some())
     }
 
     /// Holds later work on this stream back until `other` has run its call number `sequence`.

@@ -66,7 +66,7 @@ impl Stream {
     /// for a [`Capture`](super::graph::Capture). It is valid while this stream lives.
     pub fn raw_handle(&self) -> Option<*mut c_void> {
         match &self.queue {
-            Queue::Cuda(cuda) => Some(cuda.timeline.expose()),
+            Queue::Cuda(cuda) => Some(cuda.timeline.stream.raw()),
             _ => None,
         }
     }

@@ -88,7 +88,7 @@ fn submit_to_cuda(
     let mut gpu = cuda.context()?;
     let mut addresses: ArrayVec<_, MOST_ADDRESSES> =
         operands.iter().take(MOST_ADDRESSES).map(|operand| operand.region.address()).collect();
-    if let Some(capture) = cuda.timeline.capture()? {
+    if let Some(capture) = cuda.timeline.stream.capture()? {
         return join_capture(cuda, &capture, operands, &|gpu| enqueue(gpu, &addresses));
     }
     if !operands.iter().any(needs_the_host) {

@@ -137,7 +137,7 @@ impl Instance {
     /// locked instead, which takes a quarter of the locking.
     pub fn launch(&mut self, stream: &CudaStream, footprint: &[Held]) -> Result<()> {
         let (_turn, timeline) = (stream.context()?, &stream.timeline);
-        if timeline.capture()?.is_some() {
+        if timeline.stream.capture()?.is_some() {
             return Err(Error::not_capturable("a replay under the driver's capture"));
         }
         let mut locked = SmallVec::<[_; 8]>::new();
