@@ -53,7 +53,9 @@ case $task in
 test) run_tests '!/huge/' "${1:-}" ;;
 huge) RUST_TEST_THREADS=1 run_tests '/huge/' "${1:-}" ;;
 memcheck | racecheck)
-    run_tests '/small/' "${1:-}" compute-sanitizer --tool "$task" --error-exitcode 1
+    # The tests provoke the driver's errors on purpose, and check them.
+    run_tests '/small/' "${1:-}" compute-sanitizer --tool "$task" --error-exitcode 1 \
+        --report-api-errors no
     ;;
 example) UPSWEEP_DEVICE=${UPSWEEP_DEVICE:-cuda} limited "$bundle/examples/$1" "${@:2}" ;;
 bench) limited "$bundle/upsweep-bench" "$@" ;;
