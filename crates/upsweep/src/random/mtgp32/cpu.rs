@@ -20,7 +20,6 @@ pub fn fill(cpu: &Cpu, cursor: usize, lanes: &mut [u32], sink: &Sink) {
         let state = unsafe { &mut *states.get().cast::<State>().add(lane) };
         let (mut fresh, mut words) = ([0; CHUNK], [0; CHUNK]);
         for chunk_start in (first_chunk * CHUNK..end).step_by(lanes * CHUNK) {
-            sink.prefetch((chunk_start + lanes * CHUNK) as isize - cursor as isize, CHUNK);
             sink.simd.vectorize(
                 #[inline(always)]
                 || make_chunk(&RECURRENCES[lane], state, &mut fresh, &mut words),

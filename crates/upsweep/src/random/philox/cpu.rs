@@ -5,11 +5,9 @@ use bytemuck::{cast_slice, cast_slice_mut};
 use super::{GROUP_VALUES, LANES, MULTIPLIERS, ROW_VALUES, block_halves, blocks_per_group};
 use crate::cpu::Cpu;
 use crate::random::job::Header;
-use crate::random::sampler::Sink;
+use crate::random::sampler::{MOST_VALUES, Sink};
 
-/// Short runs ask for few lines at a time, which then arrive while the words are made.
-const RUN_VALUES: usize = 256;
-const RUN_GROUPS: usize = RUN_VALUES / GROUP_VALUES;
+const RUN_GROUPS: usize = MOST_VALUES / GROUP_VALUES;
 
 pub fn seed(header: Header, lanes: &mut [u32]) {
     let row = header.position / ROW_VALUES as u64;
@@ -32,8 +30,6 @@ pub fn fill(cpu: &Cpu, seed: u64, cursor: usize, lanes: &mut [u32], sink: &Sink)
             let count = groups.len().min(RUN_GROUPS).min(LANES - lane).min(to_next_turn);
             let skipped = ((groups.start - first) / LANES * blocks) as u64;
             let (counters, run) = (&counters[lane..][..count], &mut run[..count * blocks]);
-            let start = (groups.start * GROUP_VALUES) as isize - cursor as isize;
-            sink.prefetch(start + 2 * RUN_VALUES as isize, RUN_VALUES);
             sink.simd.vectorize(
                 #[inline(always)]
                 || match blocks {
@@ -41,6 +37,7 @@ pub fn fill(cpu: &Cpu, seed: u64, cursor: usize, lanes: &mut [u32], sink: &Sink)
                     _ => make_groups::<2>(seed, lane, counters, skipped, run),
                 },
             );
+            let start = (groups.start * GROUP_VALUES) as isize - cursor as isize;
             // SAFETY: each group is in one worker's stripe.
             unsafe { sink.emit(cast_slice(run), start) };
             groups.start += count;
