@@ -4,7 +4,7 @@ pub type Result<T> = std::result::Result<T, Error>;
 /// Why a call failed.
 ///
 /// Arguments are checked, and memory is found, before anything is written. So after any error but
-/// [`Error::Driver`] and [`Error::Panicked`], the data is unchanged and the stream is still usable.
+/// [`Error::InvalidData`], [`Error::Driver`] and [`Error::Panicked`], the data is unchanged and the stream is still usable.
 #[derive(Clone, Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -34,6 +34,14 @@ pub enum Error {
         expected: usize,
         /// The length that it has.
         actual: usize,
+    },
+    /// An array's items break the call's rules, and its outputs hold unspecified items. A GPU finds
+    /// that out as it works, so unless the call waits, the stream's next wait reports it.
+    #[error("{problem}")]
+    #[non_exhaustive]
+    InvalidData {
+        /// What is wrong.
+        problem: &'static str,
     },
     /// A range does not lie within its array.
     #[error("the range {start}..{end} does not lie within {len} items")]
@@ -155,6 +163,27 @@ impl Error {
 
     pub(crate) fn not_capturable(what: impl Into<String>) -> Self {
         Self::NotCapturable { what: what.into() }
+    }
+}
+
+/// What can be wrong with an array's items. A kernel reports one through `Gpu::status`.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Fault {
+    Offsets,
+    Bucket,
+}
+
+impl Fault {
+    pub const ALL: [Self; 2] = [Self::Offsets, Self::Bucket];
+}
+
+impl From<Fault> for Error {
+    fn from(fault: Fault) -> Self {
+        let problem = match fault {
+            Fault::Offsets => "offsets fall, or run past the end of their array",
+            Fault::Bucket => "the bucket function gave a number that is not below the bucket count",
+        };
+        Self::InvalidData { problem }
     }
 }
 

@@ -30,6 +30,7 @@ pub mod kernels;
 
 mod cpu;
 mod cuda;
+mod custom;
 mod element;
 mod error;
 mod op;
@@ -37,6 +38,7 @@ mod runtime;
 #[cfg(test)]
 mod testing;
 
+pub use custom::Custom;
 pub use element::{Element, ElementType, Index, Number, WidensTo};
 pub use error::{Error, Result};
 pub use half::{bf16, f16};

@@ -9,8 +9,9 @@ use upsweep_cuda::{Command, Copy2d, Current, Function, HostFunction, KernelArgum
 use super::kernel::Kernel;
 use super::staging::Direction;
 use super::stream::Workspace;
-use super::{Address, CudaStream, DeviceMemory, KernelSpec, Signals, Target};
+use super::{Address, CudaStream, DeviceMemory, KernelSpec, Signals, Status, Target};
 use crate::Result;
+use crate::error::Fault;
 
 /// One job's hold on a GPU stream. The job cannot tell whether its work is queued or recorded.
 pub(crate) struct Gpu<'a> {
@@ -35,6 +36,11 @@ impl Gpu<'_> {
         let bytes = Signals::bytes(slot_words);
         let allocate = || self.stream.allocate_zeroed(bytes);
         grow(&mut self.workspace.signals, bytes, allocate).map(Signals::within)
+    }
+
+    /// What a kernel needs to report `fault`, which the stream's next wait then gives as an error.
+    pub fn status(&self, fault: Fault) -> Result<Status> {
+        Ok(self.stream.own_status()?.for_reporting(fault))
     }
 
     /// The kernels that `specs` describe. Those not yet loaded are compiled side by side.

@@ -8,6 +8,7 @@ use upsweep_cuda::{Attribute, Context, Handle, Lender, MemoryPool, Nvrtc};
 use super::Target;
 use super::kernel::LoadedKernels;
 use super::staging::Staging;
+use super::status::StatusPages;
 use crate::runtime::{Account, lock};
 use crate::{Error, Result};
 
@@ -24,6 +25,7 @@ pub(crate) struct CudaDevice {
     pub multiprocessors: u32,
     pub(super) kernels: LoadedKernels,
     pub(super) staging: Staging,
+    pub(super) status_pages: StatusPages,
     pub pool: MemoryPool,
     architecture: u32,
 }
@@ -92,6 +94,7 @@ impl CudaDevice {
             account: Account::new(format!("cuda:{ordinal}"), || total_bytes),
             kernels: LoadedKernels::default(),
             staging: Staging::default(),
+            status_pages: StatusPages::default(),
             pool: MemoryPool::new(&context, (total_bytes / KEPT_SHARE) as u64)?,
             context,
             architecture,

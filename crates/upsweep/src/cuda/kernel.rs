@@ -24,6 +24,7 @@ const SHARED_HEADERS: &[(&str, &str)] = embed![
     "block.cuh",
     "claim.cuh",
     "core.cuh",
+    "custom.cuh",
     "fetch.cuh",
     "lookback.cuh",
     "op.cuh",
@@ -31,6 +32,7 @@ const SHARED_HEADERS: &[(&str, &str)] = embed![
     "queue.cuh",
     "rows.cuh",
     "signals.cuh",
+    "status.cuh",
     "tile_fold.cuh",
     "tile_input.cuh",
     "tree.cuh",
@@ -97,16 +99,22 @@ pub(crate) struct KernelSpec {
     threads: usize,
     shared_bytes: usize,
     macros: ArrayVec<(&'static str, Macro), 16>,
+    /// The user's code, which `custom.cuh` includes.
+    snippet: Option<Arc<str>>,
 }
 
 impl KernelSpec {
     pub fn new(source: &'static Source, target: Target, threads: usize) -> Self {
-        Self { source, target, threads, shared_bytes: 0, macros: ArrayVec::new() }
+        Self { source, target, threads, shared_bytes: 0, macros: ArrayVec::new(), snippet: None }
     }
 
     /// Gives each block dynamic shared memory.
     pub fn shared_bytes(self, shared_bytes: usize) -> Self {
         Self { shared_bytes, ..self }
+    }
+
+    pub fn snippet(self, source: Arc<str>) -> Self {
+        Self { snippet: Some(source), ..self }
     }
 
     pub fn name(mut self, name: &'static str, value: &'static str) -> Self {
@@ -134,10 +142,11 @@ impl KernelSpec {
         let fixed = ["-std=c++17", "--fmad=false", "-default-device"].map(String::from);
         let architecture = format!("-arch=sm_{}", self.target.architecture);
         let (name, source) = self.source.files[0];
+        let snippet = self.snippet.as_deref().map(|text| ("snippet.cu", text));
         let program = Program {
             name,
             source,
-            headers: &[SHARED_HEADERS, &self.source.files[1..]].concat(),
+            headers: &[SHARED_HEADERS, &self.source.files[1..], snippet.as_slice()].concat(),
             options: [architecture].into_iter().chain(fixed).chain(macros).collect(),
         };
         Ok(KernelCache::from_environment().cubin(Nvrtc::get()?, &program)?)

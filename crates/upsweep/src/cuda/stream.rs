@@ -1,12 +1,12 @@
 //! A GPU stream and the memory that its calls share.
 
 use std::cell::RefCell;
-use std::sync::{Arc, Mutex, Weak};
+use std::sync::{Arc, Mutex, OnceLock, Weak};
 
 use upsweep_cuda::{Capture, Command, Lender, Memset, Stream, outside_host_function};
 
 use super::timeline::Timeline;
-use super::{CudaDevice, DeviceMemory, Gpu, History, Target};
+use super::{CudaDevice, DeviceMemory, Gpu, History, StatusWord, Target};
 use crate::Result;
 use crate::runtime::lock;
 
@@ -17,6 +17,9 @@ pub(crate) struct CudaStream {
     workspace: Mutex<Workspace>,
     /// What the last call in someone else's capture used, with that capture's id.
     captured_workspace: Mutex<(u64, Weak<Workspace>)>,
+    status: OnceLock<Arc<StatusWord>>,
+    /// The words of graphs that were launched here.
+    watched: Mutex<Vec<Arc<StatusWord>>>,
 }
 
 /// The memory that a stream's calls use in turn.
@@ -41,6 +44,8 @@ impl CudaStream {
             target,
             workspace: Mutex::default(),
             captured_workspace: Mutex::default(),
+            status: OnceLock::new(),
+            watched: Mutex::default(),
         })
     }
 
@@ -86,9 +91,15 @@ impl CudaStream {
         recorder.record(job)?;
         let commands = Arc::new(recorder.record(job)?);
         recorder.synchronize()?;
+        self.watch(&recorder);
         let workspace = Arc::new(lock(&recorder.workspace).clone());
         *earlier = (capture.id, Arc::downgrade(&workspace));
-        capture.keep(Box::new((commands.clone(), workspace, operands)))?;
+        capture.keep(Box::new((
+            commands.clone(),
+            workspace,
+            recorder.status.get().cloned(),
+            operands,
+        )))?;
         // SAFETY: the graph keeps all that the commands use, and the caller vouches for the rest.
         Ok(commands
             .iter()
@@ -97,6 +108,33 @@ impl CudaStream {
 
     pub fn synchronize(&self) -> Result<()> {
         Ok(self.timeline.stream.synchronize()?)
+    }
+
+    pub(super) fn own_status(&self) -> Result<&StatusWord> {
+        if let Some(word) = self.status.get() {
+            return Ok(word);
+        }
+        let word = Arc::new(StatusWord::new(&self.device)?);
+        Ok(self.status.get_or_init(|| word))
+    }
+
+    /// Also reports the faults of the commands that `recorder` has recorded.
+    #[inline]
+    pub fn watch(&self, recorder: &Self) {
+        let Some(word) = recorder.status.get() else { return };
+        let mut watched = lock(&self.watched);
+        if !watched.iter().any(|known| Arc::ptr_eq(known, word)) {
+            watched.push(word.clone());
+        }
+    }
+
+    /// Gives a fault that a kernel has reported, once. The caller has just found the stream idle.
+    pub fn take_fault(&self) -> Result<()> {
+        let mut watched = lock(&self.watched);
+        let words = self.status.get().into_iter().chain(&*watched);
+        let fault = words.map(|word| word.take()).fold(Ok(()), Result::and);
+        watched.retain(|word| Arc::strong_count(word) > 1);
+        fault
     }
 
     pub fn allocate(&self, bytes: usize) -> Result<DeviceMemory> {

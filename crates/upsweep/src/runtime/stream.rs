@@ -75,10 +75,12 @@ impl Stream {
     /// Waits for all work queued so far.
     ///
     /// # Errors
-    /// [`Error::Panicked`], once, if one of its host functions did.
+    /// Once each: [`Error::InvalidData`] if a call found some, and [`Error::Panicked`] if a host
+    /// function did.
     pub fn synchronize(&self) -> Result<()> {
         if let Eager::Cuda(cuda) = self.eager_for("a wait for the stream")? {
             cuda.synchronize()?;
+            cuda.take_fault()?;
         }
         self.faults.take()
     }
@@ -87,7 +89,9 @@ impl Stream {
     pub fn is_done(&self) -> Result<bool> {
         let done = match self.eager_for("a query of the stream")? {
             Eager::Cpu(_) => true,
-            Eager::Cuda(cuda) => cuda.timeline.stream.is_done()?,
+            Eager::Cuda(cuda) => {
+                cuda.timeline.stream.is_done()? && cuda.take_fault().map(|()| true)?
+            }
         };
         self.faults.take().map(|()| done)
     }

@@ -100,7 +100,7 @@ fn submit_to_cuda(
     });
     drop(gpu);
     // Host memory is ours only until this returns.
-    result.and(cuda.synchronize())
+    result.and(cuda.synchronize()).and_then(|()| cuda.take_fault())
 }
 
 fn needs_the_host(operand: &Operand) -> bool {

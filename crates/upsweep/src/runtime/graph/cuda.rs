@@ -153,6 +153,7 @@ impl Instance {
         }
         // SAFETY: the memory is ours, and the driver orders launches, which alone use the scratch.
         unsafe { self.executable.launch(&timeline.stream) }?;
+        self.recorders.iter().for_each(|recorder| stream.watch(recorder));
         let sequence = timeline.advance();
         for (uses, exclusive) in &mut locked {
             uses.history.record(timeline, sequence, *exclusive);
