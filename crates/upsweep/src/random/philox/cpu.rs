@@ -2,7 +2,7 @@
 
 use bytemuck::{cast_slice, cast_slice_mut};
 
-use super::{GROUP_VALUES, LANES, MULTIPLIERS, ROW_VALUES, block_halves, blocks_per_group};
+use super::{GROUP_VALUES, LANES, MULTIPLIERS, ROW_VALUES, blocks_per_group};
 use crate::cpu::Cpu;
 use crate::random::job::Header;
 use crate::random::sampler::{MOST_VALUES, Sink};
@@ -33,8 +33,8 @@ pub fn fill(cpu: &Cpu, seed: u64, cursor: usize, lanes: &mut [u32], sink: &Sink)
             sink.simd.vectorize(
                 #[inline(always)]
                 || match blocks {
-                    1 => make_groups::<1>(seed, lane, counters, skipped, run),
-                    _ => make_groups::<2>(seed, lane, counters, skipped, run),
+                    1 => make_single_groups(seed, lane, counters, skipped, run),
+                    _ => make_double_groups(seed, lane, counters, skipped, run),
                 },
             );
             let start = (groups.start * GROUP_VALUES) as isize - cursor as isize;
@@ -55,24 +55,53 @@ pub fn fill(cpu: &Cpu, seed: u64, cursor: usize, lanes: &mut [u32], sink: &Sink)
     }
 }
 
+/// Given constants, the compiler folds the last shifts into multiplications of 64 bits, which are
+/// several times slower.
 #[inline(always)]
-fn make_groups<const BLOCKS: usize>(
+fn opaque_multipliers() -> [u32; 2] {
+    std::hint::black_box(MULTIPLIERS)
+}
+
+#[inline(always)]
+fn place(lane: usize, counter: u64, skipped: u64) -> (u64, u64) {
+    ((lane as u32).into(), counter.wrapping_add(skipped))
+}
+
+/// Makes the two halves of the run side by side.
+#[inline(always)]
+fn make_single_groups(
     seed: u64,
     first_lane: usize,
     counters: &[u64],
     skipped: u64,
     run: &mut [[u64; 2]],
 ) {
-    // Given constants, the compiler folds the last shifts into multiplications of 64 bits, which
-    // are several times slower.
-    let multipliers = std::hint::black_box(MULTIPLIERS);
-    let groups = run.as_chunks_mut::<BLOCKS>().0;
+    let (multipliers, half) = (opaque_multipliers(), counters.len() / 2);
+    let (front, back) = run.split_at_mut(half);
+    let (back, front_counters, back_counters) =
+        (&mut back[..half], &counters[..half], &counters[half..][..half]);
+    for index in 0..half {
+        let one = place(first_lane + index, front_counters[index], skipped);
+        let other = place(first_lane + half + index, back_counters[index], skipped);
+        [front[index], back[index]] = super::blocks(multipliers, seed, [one, other]);
+    }
+    if let Some(&odd) = counters.get(2 * half) {
+        [run[2 * half]] =
+            super::blocks(multipliers, seed, [place(first_lane + 2 * half, odd, skipped)]);
+    }
+}
+
+#[inline(always)]
+fn make_double_groups(
+    seed: u64,
+    first_lane: usize,
+    counters: &[u64],
+    skipped: u64,
+    run: &mut [[u64; 2]],
+) {
+    let (multipliers, groups) = (opaque_multipliers(), run.as_chunks_mut::<2>().0);
     for index in 0..groups.len().min(counters.len()) {
-        let (lane, counter) = ((first_lane + index) as u32, counters[index].wrapping_add(skipped));
-        groups[index][0] = block_halves(multipliers, seed, lane.into(), counter);
-        if BLOCKS == 2 {
-            groups[index][BLOCKS - 1] =
-                block_halves(multipliers, seed, lane.into(), counter.wrapping_add(1));
-        }
+        let place = |block| place(first_lane + index, counters[index], skipped + block);
+        groups[index] = super::blocks(multipliers, seed, [place(0), place(1)]);
     }
 }

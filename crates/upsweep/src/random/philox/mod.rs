@@ -28,21 +28,30 @@ pub fn blocks_per_group(sampler: &Sampler) -> usize {
 
 #[inline(always)]
 pub fn block(seed: u64, lane: u64, counter: u64) -> [u32; 4] {
-    bytemuck::cast(block_halves(MULTIPLIERS, seed, lane, counter))
+    bytemuck::cast(blocks(MULTIPLIERS, seed, [(lane, counter)]))
 }
 
+/// The blocks of some (lane, counter)s. Each round waits for the one before, so several blocks at
+/// once keep more of a processor busy.
+///
 /// A word is held in the low half of a `u64`, under bits that do not matter. Vectorised, that is
 /// the form which the widening multiplication takes and gives, so rounds need no shuffles.
 #[inline(always)]
-fn block_halves(multipliers: [u32; 2], seed: u64, lane: u64, counter: u64) -> [u64; 2] {
+fn blocks<const N: usize>(
+    multipliers: [u32; 2],
+    seed: u64,
+    places: [(u64, u64); N],
+) -> [[u64; 2]; N] {
     const LOW: u64 = 0xffff_ffff;
-    let mut words = [counter, counter >> 32, lane, lane >> 32];
+    let mut blocks = places.map(|(lane, counter)| [counter, counter >> 32, lane, lane >> 32]);
     let mut key = [seed, seed >> 32];
     for _ in 0..10 {
-        let a = (words[0] & LOW) * u64::from(multipliers[0]);
-        let b = (words[2] & LOW) * u64::from(multipliers[1]);
-        words = [b >> 32 ^ words[1] ^ key[0], b, a >> 32 ^ words[3] ^ key[1], a];
+        for words in &mut blocks {
+            let a = (words[0] & LOW) * u64::from(multipliers[0]);
+            let b = (words[2] & LOW) * u64::from(multipliers[1]);
+            *words = [b >> 32 ^ words[1] ^ key[0], b, a >> 32 ^ words[3] ^ key[1], a];
+        }
         key = [key[0].wrapping_add(0x9e37_79b9), key[1].wrapping_add(0xbb67_ae85)];
     }
-    [words[0] & LOW | words[1] << 32, words[2] & LOW | words[3] << 32]
+    blocks.map(|words| [words[0] & LOW | words[1] << 32, words[2] & LOW | words[3] << 32])
 }
