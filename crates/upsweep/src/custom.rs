@@ -1,5 +1,6 @@
 //! The user's own predicates, comparisons and other functions over items.
 
+use std::alloc::Layout;
 use std::fmt;
 use std::sync::Arc;
 
@@ -84,9 +85,13 @@ impl Snippet {
 
     /// Lets the kernel of `spec` include `custom.cuh`, for items of type `T`.
     pub fn add_to<T: Pod>(&self, spec: KernelSpec) -> KernelSpec {
+        self.add_for_layout(Layout::new::<T>(), spec)
+    }
+
+    pub fn add_for_layout(&self, item: Layout, spec: KernelSpec) -> KernelSpec {
         spec.snippet(self.source.clone())
-            .number("ITEM_BYTES", size_of::<T>())
-            .number("ITEM_ALIGNMENT", align_of::<T>())
+            .number("ITEM_BYTES", item.size())
+            .number("ITEM_ALIGNMENT", item.align())
             .number("PARAMETER_BYTES", self.parameter_bytes)
     }
 }

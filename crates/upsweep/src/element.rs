@@ -25,6 +25,12 @@ pub trait Number: Element + WidensTo<Self> {}
 /// A type of indices and counts: `u32` or `u64`.
 pub trait Index: Number {}
 
+/// A type of flags, which are set unless they are zero: `u8` or `u32`.
+pub trait Flag: Element {}
+
+impl Flag for u8 {}
+impl Flag for u32 {}
+
 /// Says that `Wide` is this type itself, or a wider type of its kind that holds all its values:
 /// `u8` widens to `u32` and `i16`, but `i8` not to `u32`, and no integer to a float.
 pub trait WidensTo<Wide>: Element + sealed::Widens<Wide> {}

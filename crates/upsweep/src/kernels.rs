@@ -26,6 +26,7 @@ pub fn precompile(architecture: u32, portable: bool, coverage: Coverage) -> Resu
         sort::cuda::kernels,
         random::cuda::kernels,
         fill::kernels,
+        crate::compact::cuda::kernels,
     ];
     let specs: std::collections::HashSet<KernelSpec> =
         lists.into_iter().flat_map(|list| list(target, coverage)).collect();

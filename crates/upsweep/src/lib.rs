@@ -20,6 +20,7 @@
 //!
 //! Building needs no CUDA. Running on a GPU needs the NVIDIA driver and NVRTC: see [`Device::cuda`].
 
+pub mod compact;
 pub mod random;
 pub mod reduce;
 pub mod scan;
@@ -39,7 +40,7 @@ mod runtime;
 mod testing;
 
 pub use custom::Custom;
-pub use element::{Element, ElementType, Index, Number, WidensTo};
+pub use element::{Element, ElementType, Flag, Index, Number, WidensTo};
 pub use error::{Error, Result};
 pub use half::{bf16, f16};
 pub use op::Op;

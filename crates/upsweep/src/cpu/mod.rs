@@ -4,6 +4,7 @@ mod cache;
 mod context;
 pub(crate) mod fold;
 mod memory;
+mod published;
 mod simd;
 mod team;
 #[cfg(test)]
@@ -14,6 +15,7 @@ pub(crate) use cache::{
 };
 pub(crate) use context::{Cpu, CpuDevice, CpuStream};
 pub(crate) use memory::HostMemory;
+pub(crate) use published::Published;
 pub(crate) use simd::Simd;
 #[cfg(target_arch = "x86_64")]
 pub(crate) use simd::{with_avx2, with_avx512};

@@ -32,6 +32,25 @@ __forceinline__ void fetch(const T* from, int step, T* to) {
     }
 }
 
+// Starts copying `count` items of any alignment to `room`, which is aligned to 16 and has 16 bytes
+// to spare, and gives where they will be. The whole warp calls it.
+template <class T>
+__forceinline__ T* fetch_range(const T* items, int count, u8* room) {
+    const u8* from = reinterpret_cast<const u8*>(items);
+    int shift = (u64)from % 16, bytes = count * sizeof(T), lane = lane_index();
+    int head = min((16 - shift) % 16, bytes), quads = (bytes - head) / 16;
+    u8* to = room + shift;
+    const uint4* first = reinterpret_cast<const uint4*>(from + head);
+#pragma unroll 4
+    for (int quad = lane; quad < quads; quad += LANES) {
+        fetch<1>(first + quad, 0, reinterpret_cast<uint4*>(to + head) + quad);
+    }
+    // Half the lanes take the bytes before the first quad, and half those after the last.
+    int ragged = lane < 16 ? lane : head + 16 * quads + lane - 16;
+    if (ragged < (lane < 16 ? head : bytes)) to[ragged] = from[ragged];
+    return reinterpret_cast<T*>(to);
+}
+
 // Waits for the warp's copies. The whole warp calls it.
 __forceinline__ void await_fetches() {
 #if HOPPER

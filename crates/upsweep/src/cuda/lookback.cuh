@@ -89,3 +89,27 @@ class Lookback {
         return span;
     }
 };
+
+// Continues the tree from the warps' totals, which their last lanes give, through the tile to the
+// whole launch. With `wants_span`, gives the prefixes at this warp's ends. The whole block calls
+// it.
+template <class Op, class Value = typename Op::Value>
+__forceinline__ Span<Value> span_of_warp(const Signals& signals, Ticket ticket, u32 warp,
+                                         Value total, typename Op::Value seed, bool wants_span) {
+    __shared__ Span<Value> warp_spans[WARPS];
+    if (lane_index() == LANES - 1) warp_spans[warp].after = total;
+    __syncthreads();
+    if (warp == 0) {
+        Value place = warp_tree_up<Op, WARPS>(warp_spans[lane_index() % WARPS].after);
+        Lookback<Op> lookback(signals, ticket);
+        lookback.contribute(__shfl_sync(ALL_LANES, place, WARPS - 1), wants_span);
+        if (wants_span) {
+            Span<Value> span = warp_tree_down<Op, WARPS>(place, lookback.span(seed));
+            __syncwarp();
+            if (lane_index() < WARPS) warp_spans[lane_index()] = span;
+        }
+    }
+    if (!wants_span) return {};
+    __syncthreads();
+    return warp_spans[warp];
+}

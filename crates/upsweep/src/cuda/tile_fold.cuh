@@ -35,30 +35,12 @@ class TileFold {
     // Goes up the rest of the tree and publishes the total. With `wants_span`, also learns the
     // prefixes that `go_down` starts from. The whole block calls it.
     __forceinline__ void go_up(const Signals& signals, Value seed, bool wants_span) {
-        __shared__ Span<Value> warp_spans[WARPS];
 #pragma unroll
         for (Value& place : places)
             place = warp_tree_up<Op>(place);
         // The last lane holds the rows' totals, so the tree over the rows is its alone.
-        if (lane_index() == LANES - 1) {
-            thread_tree_up<Op>(places);
-            warp_spans[warp].after = places[ROWS - 1];
-        }
-        __syncthreads();
-        if (warp == 0) {
-            Value place = warp_tree_up<Op, WARPS>(warp_spans[lane_index() % WARPS].after);
-            Lookback<Op> lookback(signals, ticket);
-            lookback.contribute(__shfl_sync(ALL_LANES, place, WARPS - 1), wants_span);
-            if (wants_span) {
-                Span<Value> span = warp_tree_down<Op, WARPS>(place, lookback.span(seed));
-                __syncwarp();
-                if (lane_index() < WARPS) warp_spans[lane_index()] = span;
-            }
-        }
-        if (wants_span) {
-            __syncthreads();
-            warp_span = warp_spans[warp];
-        }
+        if (lane_index() == LANES - 1) thread_tree_up<Op>(places);
+        warp_span = span_of_warp<Op>(signals, ticket, warp, places[ROWS - 1], seed, wants_span);
     }
 
     // Calls `emit(row, before, prefixes)` for each of the thread's packs, with the prefix before

@@ -61,18 +61,24 @@ impl TileShape {
 
     /// The blocks of a launch on `capacity` items, and the signals that they need.
     pub fn prepare(self, gpu: &mut Gpu, capacity: u64) -> Result<(u32, Signals)> {
-        let tiles = capacity.div_ceil(self.items() as u64).max(1);
-        if tiles > MOST_TILES {
-            let most = MOST_TILES * self.items() as u64;
-            return Err(Error::invalid(
-                "input",
-                format!("has {capacity} items; the most is {most}"),
-            ));
-        }
-        // Each level has a 32nd of the slots below it, and a slot up to two words.
-        let slots = tiles + tiles / 31;
-        Ok((tiles as u32, gpu.signals(2 * slots as usize)?))
+        prepare_lookback(gpu, capacity, self.items())
     }
+}
+
+/// The tiles of any launch that uses `lookback.cuh`, and the signals that they need.
+pub(crate) fn prepare_lookback(
+    gpu: &mut Gpu,
+    capacity: u64,
+    tile_items: usize,
+) -> Result<(u32, Signals)> {
+    let tiles = capacity.div_ceil(tile_items as u64).max(1);
+    if tiles > MOST_TILES {
+        let most = MOST_TILES * tile_items as u64;
+        return Err(Error::invalid("input", format!("has {capacity} items; the most is {most}")));
+    }
+    // Each level has a 32nd of the slots below it, and a slot up to two words.
+    let slots = tiles + tiles / 31;
+    Ok((tiles as u32, gpu.signals(2 * slots as usize)?))
 }
 
 /// Wrapping sums and products have the same bits signed or unsigned, so those share a kernel.

@@ -11,24 +11,21 @@ mod kernel;
 mod tests;
 
 use std::ops::Range;
-use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
-use std::{hint, ptr, slice, thread};
+use std::ptr;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 use self::kernel::Run;
 use super::Plan;
 use crate::Result;
 use crate::cpu::fold::{CHUNK_BYTES, Folder, Tree};
-use crate::cpu::{self, Cpu, SharedPtr};
+use crate::cpu::{self, Cpu, Published, SharedPtr};
 
 /// The fewest chunks for a worker: less is over before another thread has woken.
 const WORKER_CHUNKS: usize = 4;
 
 /// An output this large would not stay in the last-level cache beside its input.
 const STREAMING_BYTES: usize = 16 << 20;
-
-/// Polls of a missing total before suspecting that its worker has lost its core.
-const SPINS: u32 = 256;
 
 /// # Safety
 /// `input` and `output` hold `len` aligned items of the plan's types, and are the same or apart.
@@ -59,15 +56,14 @@ pub(super) unsafe fn scan(
     let [input, output, buffers] = [input, output, scratch].map(SharedPtr::new);
     let scan = Scan { plan, folder, stores, input, output, len, buffers, buffer_bytes };
 
-    // SAFETY: the caller's contract. The totals lie after the buffers, and zeros are valid ones.
+    // SAFETY: the caller's contract. The totals lie after the buffers.
     unsafe {
         if workers == 1 {
             let mut tree = folder.tree(plan.seed);
             (0..chunks).for_each(|chunk| scan.finish(&mut tree, scan.load(0, chunk), chunk + 1));
         } else {
-            let totals = scratch.add(workers * buffer_bytes).cast::<Published>();
-            totals.write_bytes(0, chunks);
-            let (totals, tickets) = (slice::from_raw_parts(totals, chunks), AtomicUsize::new(0));
+            let totals = Published::unset(scratch.add(workers * buffer_bytes), chunks);
+            let tickets = AtomicUsize::new(0);
             cpu.team(workers).run(&|worker| scan.work(worker, &tickets, totals));
         }
     }
@@ -81,32 +77,6 @@ enum Stores {
     Streamed,
     /// Past the cache by way of the worker's buffer, for an output that is not aligned.
     Buffered,
-}
-
-/// A chunk's total, once it is known.
-struct Published {
-    total: AtomicU64,
-    ready: AtomicBool,
-}
-
-impl Published {
-    fn set(&self, total: u64) {
-        self.total.store(total, Relaxed);
-        self.ready.store(true, Release);
-    }
-
-    fn wait(&self) -> u64 {
-        let mut spins = 0;
-        while !self.ready.load(Acquire) {
-            if spins < SPINS {
-                spins += 1;
-                hint::spin_loop();
-            } else {
-                thread::yield_now();
-            }
-        }
-        self.total.load(Relaxed)
-    }
 }
 
 struct Scan<'a> {
@@ -139,7 +109,7 @@ impl Scan<'_> {
         // SAFETY: a ticket makes the chunk this worker's. All but the last are whole.
         let publish = |chunk: usize| unsafe {
             if chunk + 1 < totals.len() {
-                totals[chunk].set(folder.total(self.load(worker, chunk).items, chunk_len));
+                totals[chunk].set_by(|| folder.total(self.load(worker, chunk).items, chunk_len));
             }
             chunk
         };
