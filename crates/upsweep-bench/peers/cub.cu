@@ -7,6 +7,7 @@
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_reduce.cuh>
 #include <cub/device/device_scan.cuh>
+#include <cub/device/device_select.cuh>
 #include <cub/version.cuh>
 #include <cuda/std/functional>
 #include <cuda/std/iterator>
@@ -52,6 +53,15 @@ cudaError_t sum(Call& call) {
     return cub::DeviceReduce::Sum(call.scratch, call.scratch_bytes,
                                   static_cast<const T*>(call.input), static_cast<T*>(call.output),
                                   call.length, call.stream);
+}
+
+// The flags come as the values, and the count goes out as them.
+template <class T>
+cudaError_t select_flagged(Call& call) {
+    return cub::DeviceSelect::Flagged(
+        call.scratch, call.scratch_bytes, static_cast<const T*>(call.input),
+        static_cast<const uint8_t*>(call.values_input), static_cast<T*>(call.output),
+        static_cast<uint32_t*>(call.values_output), call.length, call.stream);
 }
 
 template <class Key>
@@ -107,6 +117,9 @@ ROUTINE(scan_f32_into_f64, scan<float, double>(call, cuda::std::plus<double>{}))
 ROUTINE(scan_backward_u32, suffix_sum<uint32_t>(call))
 
 ROUTINE(reduce_u32, sum<uint32_t>(call))
+
+ROUTINE(select_u32, select_flagged<uint32_t>(call))
+ROUTINE(select_u64, select_flagged<uint64_t>(call))
 
 ROUTINE(sort_u16, sort_keys<uint16_t>(call))
 ROUTINE(sort_u32, sort_keys<uint32_t>(call))

@@ -1,8 +1,9 @@
 //! The scratch memory that a large call leaves with its stream, on either device.
 
 use anyhow::Result;
+use upsweep::scan::Direction;
 use upsweep::sort::Order;
-use upsweep::{Element, Op, Stream, reduce, scan, sort};
+use upsweep::{Element, Op, Stream, compact, reduce, scan, sort};
 
 use crate::case::{Case, Limit, Outcome, Rig, length_name};
 
@@ -22,6 +23,13 @@ pub fn cases<R: Rig>() -> Vec<Case<R>> {
             let items = rig.uniform::<f32>(R::LARGE)?;
             let limit = 0.01 * mib::<R, f32>() + 1.0;
             scratch(rig, limit, |stream| reduce::all(stream, &items, Op::Add).map(drop))
+        }),
+        case("compact u32", |rig| {
+            let (items, flags) = (rig.uniform::<u32>(R::LARGE)?, rig.uniform::<u8>(R::LARGE)?);
+            let mut kept = rig.stream().zeros::<u32>(R::LARGE)?;
+            scratch(rig, 0.01 * mib::<R, u32>() + 1.0, |stream| {
+                compact::by_flags(stream, &items, &flags, &mut kept, Direction::Forward).map(drop)
+            })
         }),
         case("sort u32", sort_keys::<R, u32>),
         case("sort u64", sort_keys::<R, u64>),

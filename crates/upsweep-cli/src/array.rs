@@ -126,6 +126,19 @@ impl Array {
         }
     }
 
+    /// A byte for each item, which is zero if the item is.
+    pub fn into_flags(self) -> Result<Self> {
+        if self.dtype.size() == 1 {
+            return Ok(self);
+        }
+        let mut flags = Self::zeros(Dtype::U8, self.len())?;
+        with_type!(self.dtype, T => {
+            let pairs = flags.items_mut::<u8>().par_iter_mut().zip(self.items::<T>());
+            pairs.for_each(|(flag, &item)| *flag = (item != T::default()).into());
+        });
+        Ok(flags)
+    }
+
     fn map_to_f32<T: Pod + Sync>(&self, convert: impl Fn(T) -> f32 + Sync) -> Result<Self> {
         let mut wide = Self::zeros(Dtype::F32, self.len())?;
         let pairs = wide.items_mut::<f32>().par_iter_mut().zip(self.items::<T>());

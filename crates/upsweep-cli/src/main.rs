@@ -12,7 +12,7 @@ use anyhow::{Context, Result};
 use clap::{Parser, Subcommand};
 use upsweep::{Device, Stream};
 
-use crate::commands::{demo, devices, random, reduce, scan, sort};
+use crate::commands::{compact, demo, devices, random, reduce, scan, sort};
 
 /// Sort, scan and reduce arrays in files, on a GPU or the CPU, with the same results on both.
 #[derive(Parser)]
@@ -40,6 +40,8 @@ enum Command {
     Scan(scan::Arguments),
     /// Print the sum, product, minimum or maximum of an array
     Reduce(reduce::Arguments),
+    /// Keep the items whose flags are set
+    Compact(compact::Arguments),
     /// Write random numbers: cuRAND's streams, the same on every device
     Random(random::Arguments),
 }
@@ -69,6 +71,7 @@ fn run(Arguments { device, threads, command }: Arguments) -> Result<()> {
         Command::Sort(arguments) => sort::run(&stream()?, &arguments),
         Command::Scan(arguments) => scan::run(&stream()?, &arguments),
         Command::Reduce(arguments) => reduce::run(&stream()?, &arguments),
+        Command::Compact(arguments) => compact::run(&stream()?, &arguments),
         Command::Random(arguments) => random::run(&stream()?, &arguments),
     }
 }

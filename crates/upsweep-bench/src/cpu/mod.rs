@@ -1,5 +1,6 @@
 //! The CPU's cases. Both sides work on plain slices, with the same number of threads.
 
+mod compact;
 mod numpy;
 mod random;
 mod small;
@@ -34,10 +35,17 @@ impl Rig for Cpu {
     const LARGE: usize = 1 << 26;
 
     fn cases() -> Vec<Case<Self>> {
-        [sums::cases(), sort::cases(), random::cases(), small::cases(), scratch::cases()]
-            .into_iter()
-            .flatten()
-            .collect()
+        [
+            sums::cases(),
+            compact::cases(),
+            sort::cases(),
+            random::cases(),
+            small::cases(),
+            scratch::cases(),
+        ]
+        .into_iter()
+        .flatten()
+        .collect()
     }
 
     fn stream(&self) -> &Stream {

@@ -3,8 +3,9 @@
 use std::hint::black_box;
 
 use anyhow::{Result, ensure};
+use upsweep::scan::Direction;
 use upsweep::sort::Order;
-use upsweep::{Op, reduce, scan, sort};
+use upsweep::{Op, compact, reduce, scan, sort};
 
 use super::{Cpu, random_bits};
 use crate::case::{Case, Peer, Race, Target};
@@ -23,7 +24,12 @@ pub fn cases() -> Vec<Case<Cpu>> {
             race,
         )
     };
-    vec![case("scan", scan_sum), case("reduce", reduce_sum), case("sort", sort_keys)]
+    vec![
+        case("scan", scan_sum),
+        case("reduce", reduce_sum),
+        case("compact", compact_flagged),
+        case("sort", sort_keys),
+    ]
 }
 
 fn scan_sum(cpu: &Cpu) -> Result<Race> {
@@ -52,6 +58,27 @@ fn reduce_sum(cpu: &Cpu) -> Result<Race> {
     let plain = || Ok(black_box(&input).iter().fold(0u32, |sum, &item| sum.wrapping_add(item)));
     ensure!(ours()? == plain()?, "the sum differs from the plain loop's");
     Ok(race(time_calls(ours)?, "plain loop", time_calls(plain)?))
+}
+
+fn compact_flagged(cpu: &Cpu) -> Result<Race> {
+    let input = random_bits::<u32>(LENGTH);
+    let flags: Vec<u8> = input.iter().map(|&item| (item % 2) as u8).collect();
+    let (mut output, mut expected) = (vec![0; LENGTH], vec![0; LENGTH]);
+    let ours = |output: &mut [u32]| {
+        compact::by_flags(&cpu.stream, black_box(&input), &flags, output, Direction::Forward)
+    };
+    let plain = |output: &mut [u32]| {
+        let mut count = 0;
+        for (&item, &flag) in black_box(&input).iter().zip(&flags) {
+            output[count] = item;
+            count += usize::from(flag != 0);
+        }
+        Ok(count)
+    };
+    let (count, plain_count) = (ours(&mut output)?, plain(&mut expected)?);
+    ensure!(output[..count] == expected[..plain_count], "the items differ from the plain loop's");
+    let our_seconds = time_calls(|| ours(black_box(&mut output)))?;
+    Ok(race(our_seconds, "plain loop", time_calls(|| plain(black_box(&mut output)))?))
 }
 
 /// Each call sorts other keys: a branch predictor would learn one array by heart.

@@ -130,7 +130,7 @@ fn reduce_sum<T: Summand>(cpu: &Cpu) -> Result<Race> {
 }
 
 /// Large pieces let the C library bypass the cache, and small ones balance the load.
-fn time_memcpy<T: Element>(source: &[T], destination: &mut [T]) -> Result<Peer> {
+pub fn time_memcpy<T: Element>(source: &[T], destination: &mut [T]) -> Result<Peer> {
     let mut heat = Heat::default();
     for piece in [source.len().div_ceil(rayon::current_num_threads()), (1 << 20) / size_of::<T>()] {
         heat.enter("memcpy", || {

@@ -1,5 +1,6 @@
 //! The GPU's cases. Inputs are made and answers checked on the device, against CUB's.
 
+mod compact;
 mod cub;
 mod harness;
 mod launch;
@@ -52,6 +53,7 @@ impl Rig for Gpu {
         [
             scan::cases(),
             reduce::cases(),
+            compact::cases(),
             sort::cases(),
             random::cases(),
             scratch::cases(),

@@ -1,5 +1,6 @@
 //! The subcommands, and the arguments that several of them take.
 
+pub mod compact;
 pub mod demo;
 pub mod devices;
 pub mod random;

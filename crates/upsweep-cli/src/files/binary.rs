@@ -6,7 +6,7 @@ use std::os::unix::fs::FileExt;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::ValueEnum;
-use npyz::{DType, Endianness, NpyHeader, WriteOptions, WriterBuilder};
+use npyz::{DType, Endianness, NpyHeader, TypeChar, WriteOptions, WriterBuilder};
 use rayon::prelude::*;
 
 use crate::array::{Array, Dtype};
@@ -22,7 +22,8 @@ fn numpy_code(dtype: Dtype) -> Option<String> {
     Some(format!("{kind}{}", dtype.size()))
 }
 
-pub fn read_npy(mut file: &File) -> Result<Array> {
+/// Booleans are read as `boolean`, or refused without it.
+pub fn read_npy(mut file: &File, boolean: Option<Dtype>) -> Result<Array> {
     let size = size_of_file(file)?;
     ensure!(header_end(file, size)? <= size, "the file is truncated: it ends inside its header");
     let header = NpyHeader::from_reader(file).map_err(|error| match error.kind() {
@@ -33,7 +34,7 @@ pub fn read_npy(mut file: &File) -> Result<Array> {
         }
         _ => error.into(),
     })?;
-    let (dtype, endianness) = element_type(&header.dtype())?;
+    let (dtype, endianness) = element_type(&header.dtype(), boolean)?;
     let &[length] = header.shape() else {
         bail!("unsupported shape {:?}: the array must have one dimension", header.shape());
     };
@@ -76,10 +77,11 @@ fn header_end(file: &File, size: u64) -> Result<u64> {
     })
 }
 
-fn element_type(descriptor: &DType) -> Result<(Dtype, Endianness)> {
+fn element_type(descriptor: &DType, boolean: Option<Dtype>) -> Result<(Dtype, Endianness)> {
     if let DType::Plain(plain) = descriptor {
         let code = Some(format!("{}{}", plain.type_char(), plain.size_field()));
-        if let Some(&dtype) = Dtype::value_variants().iter().find(|&&it| numpy_code(it) == code) {
+        let number = Dtype::value_variants().iter().copied().find(|&it| numpy_code(it) == code);
+        if let Some(dtype) = number.or(boolean.filter(|_| plain.type_char() == TypeChar::Bool)) {
             return Ok((dtype, plain.endianness()));
         }
     }

@@ -53,10 +53,23 @@ fn read_file(path: &Path, dtype: Option<Dtype>, option: &str) -> Result<Array> {
         (Format::Raw, Some(dtype)) => binary::read_raw(&file, dtype),
         (Format::Raw, None) => bail!("a .bin file does not record its type; give {option}"),
         (Format::Npy, _) => {
-            let array = binary::read_npy(&file)?;
+            let array = binary::read_npy(&file, None)?;
             let (held, wanted) = (array.dtype(), dtype.unwrap_or(array.dtype()));
             ensure!(held == wanted, "the file holds {held}, but {option} says {wanted}");
             Ok(array)
         }
     }
+}
+
+/// Reads flags as bytes, which are set unless they are zero. A raw file holds just those.
+pub fn read_flags(path: &Path) -> Result<Array> {
+    if is_standard(path) {
+        return text::read_flags(io::stdin().lock()).context("standard input");
+    }
+    let read = |file: File| match Format::of(path)? {
+        Format::Text => text::read_flags(file),
+        Format::Raw => binary::read_raw(&file, Dtype::U8),
+        Format::Npy => binary::read_npy(&file, Some(Dtype::U8))?.into_flags(),
+    };
+    File::open(path).map_err(Into::into).and_then(read).with_context(|| path.display().to_string())
 }

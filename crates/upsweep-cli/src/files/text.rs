@@ -15,13 +15,7 @@ const LINE_ENDS: [char; 2] = ['\n', '\r'];
 /// Reads UTF-8, or UTF-16 with a byte order mark. Without a `dtype`, the array is `i64` if every
 /// line is an integer, and else `f64`.
 pub fn read(reader: impl Read, dtype: Option<Dtype>, option: &str) -> Result<Array> {
-    let mut text = String::new();
-    DecodeReaderBytesBuilder::new()
-        .encoding(Some(encoding_rs::UTF_8))
-        .bom_override(true)
-        .build(reader)
-        .read_to_string(&mut text)?;
-
+    let text = decode(reader)?;
     let pieces = split(&text);
     let all_integers = pieces.iter().all(|piece| piece.all_integers);
     let inferred = if all_integers { Dtype::I64 } else { Dtype::F64 };
@@ -39,6 +33,36 @@ pub fn read(reader: impl Read, dtype: Option<Dtype>, option: &str) -> Result<Arr
             bail!("line {}: {} {cause}", line_number(&text, field), excerpt(field))
         }
     }
+}
+
+/// Reads a byte for each `true`, `false` or number, which is 0 for false and zero.
+pub fn read_flags(reader: impl Read) -> Result<Array> {
+    let text = decode(reader)?;
+    let pieces = split(&text);
+    let mut flags = Array::zeros(Dtype::U8, pieces.iter().map(|piece| piece.length).sum())?;
+    let parse_flag = |field: &str| match field {
+        _ if field.eq_ignore_ascii_case("true") => Ok(1),
+        _ if field.eq_ignore_ascii_case("false") => Ok(0),
+        _ => <f64 as Number>::parse(field).map(|number| u8::from(number != 0.0)),
+    };
+    if let Some((field, _)) = parse(&pieces, flags.items_mut(), parse_flag) {
+        bail!(
+            "line {}: {} is not true, false or a number",
+            line_number(&text, field),
+            excerpt(field)
+        );
+    }
+    Ok(flags)
+}
+
+fn decode(reader: impl Read) -> Result<String> {
+    let mut text = String::new();
+    DecodeReaderBytesBuilder::new()
+        .encoding(Some(encoding_rs::UTF_8))
+        .bom_override(true)
+        .build(reader)
+        .read_to_string(&mut text)?;
+    Ok(text)
 }
 
 /// Whole lines, enough of them to be worth a thread's while.

@@ -2,6 +2,7 @@
 
 mod algorithms;
 mod binary_files;
+mod compact;
 mod devices;
 mod outputs;
 mod random;

@@ -1,0 +1,45 @@
+//! `upsweep compact`.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use upsweep::scan::Direction;
+use upsweep::{Stream, compact};
+
+use super::Input;
+use crate::array::{Array, with_type};
+use crate::files::{self, Output};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    input: Input,
+    /// A boolean or a number for each item, which stays unless that is false or zero
+    #[arg(long, value_name = "FLAGS")]
+    flags: PathBuf,
+    /// A .npy, .bin or text file, which may be the input [default: standard output, as text]
+    #[arg(short, long, value_name = "OUT")]
+    output: Option<PathBuf>,
+}
+
+pub fn run(stream: &Stream, arguments: &Arguments) -> Result<()> {
+    ensure!(
+        !(files::is_standard(&arguments.input.path) && files::is_standard(&arguments.flags)),
+        "items and flags cannot both come from standard input"
+    );
+    let output = Output::open(arguments.output.as_deref())?;
+    let (items, flags) = (arguments.input.read()?, files::read_flags(&arguments.flags)?);
+    ensure!(
+        items.len() == flags.len(),
+        "there are {} items but {} flags",
+        items.len(),
+        flags.len()
+    );
+
+    let flags = flags.items::<u8>();
+    let mut kept = Array::zeros(items.dtype(), flags.iter().filter(|&&flag| flag != 0).count())?;
+    with_type!(items.dtype(), T => {
+        compact::by_flags(stream, items.items::<T>(), flags, kept.items_mut::<T>(), Direction::Forward)
+    })?;
+    output.write(&kept)
+}
