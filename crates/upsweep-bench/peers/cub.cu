@@ -4,10 +4,13 @@
 
 #include "peer.cuh"
 
+#include <cub/device/device_merge_sort.cuh>
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_reduce.cuh>
 #include <cub/device/device_scan.cuh>
 #include <cub/device/device_select.cuh>
+#include <cub/device/device_segmented_radix_sort.cuh>
+#include <cub/device/device_segmented_sort.cuh>
 #include <cub/version.cuh>
 #include <cuda/std/functional>
 #include <cuda/std/iterator>
@@ -22,6 +25,8 @@ struct Call {
     void* values_output;
     cudaStream_t stream;
     uint32_t length;
+    uint32_t segment_count;
+    const int* segment_offsets;
 };
 
 namespace {
@@ -96,6 +101,58 @@ cudaError_t sort_pairs_double_buffer(Call& call) {
                                            call.length, 0, 8 * sizeof(Key), call.stream);
 }
 
+struct Less {
+    __device__ bool operator()(uint32_t left, uint32_t right) const { return left < right; }
+};
+
+// The merge sorts work in place, on the inputs.
+cudaError_t merge_keys(Call& call) {
+    return cub::DeviceMergeSort::StableSortKeys(call.scratch, call.scratch_bytes,
+                                                static_cast<uint32_t*>(call.input), call.length,
+                                                Less{}, call.stream);
+}
+
+cudaError_t merge_pairs(Call& call) {
+    return cub::DeviceMergeSort::StableSortPairs(
+        call.scratch, call.scratch_bytes, static_cast<uint32_t*>(call.input),
+        static_cast<uint32_t*>(call.values_input), call.length, Less{}, call.stream);
+}
+
+// `arrays` are the keys and values, in any form that both segmented sorts take.
+template <bool RADIX, bool PAIRS, class... Arrays>
+cudaError_t sort_segments(Call& call, Arrays... arrays) {
+    auto with = [&](auto sort, auto... bits) {
+        return sort(call.scratch, call.scratch_bytes, arrays..., call.length, call.segment_count,
+                    call.segment_offsets, call.segment_offsets + 1, bits..., call.stream);
+    };
+    if constexpr (RADIX && PAIRS) {
+        return with([](auto&&... all) { return cub::DeviceSegmentedRadixSort::SortPairs(all...); },
+                    0, 32);
+    } else if constexpr (RADIX) {
+        return with([](auto&&... all) { return cub::DeviceSegmentedRadixSort::SortKeys(all...); },
+                    0, 32);
+    } else if constexpr (PAIRS) {
+        return with(
+            [](auto&&... all) { return cub::DeviceSegmentedSort::StableSortPairs(all...); });
+    } else {
+        return with([](auto&&... all) { return cub::DeviceSegmentedSort::SortKeys(all...); });
+    }
+}
+
+template <bool RADIX>
+cudaError_t segmented_keys(Call& call) {
+    return sort_segments<RADIX, false>(call, static_cast<const uint32_t*>(call.input),
+                                       static_cast<uint32_t*>(call.output));
+}
+
+template <bool RADIX>
+cudaError_t segmented_pairs(Call& call) {
+    return sort_segments<RADIX, true>(call, static_cast<const uint32_t*>(call.input),
+                                      static_cast<uint32_t*>(call.output),
+                                      static_cast<const uint32_t*>(call.values_input),
+                                      static_cast<uint32_t*>(call.values_output));
+}
+
 } // namespace
 
 PEER_API int cub_version() {
@@ -133,3 +190,10 @@ ROUTINE(sort_u64_double_buffer, sort_keys_double_buffer<uint64_t>(call))
 ROUTINE(sort_f32_double_buffer, sort_keys_double_buffer<float>(call))
 ROUTINE(sort_u32_u32_double_buffer, sort_pairs_double_buffer<uint32_t, uint32_t>(call))
 ROUTINE(sort_u64_u64_double_buffer, sort_pairs_double_buffer<uint64_t, uint64_t>(call))
+
+ROUTINE(merge_sort_u32, merge_keys(call))
+ROUTINE(merge_sort_u32_u32, merge_pairs(call))
+ROUTINE(segmented_sort_u32, segmented_keys<false>(call))
+ROUTINE(segmented_sort_u32_radix, segmented_keys<true>(call))
+ROUTINE(segmented_sort_u32_u32, segmented_pairs<false>(call))
+ROUTINE(segmented_sort_u32_u32_radix, segmented_pairs<true>(call))

@@ -24,6 +24,7 @@ pub fn precompile(architecture: u32, portable: bool, coverage: Coverage) -> Resu
         scan::cuda::kernels,
         reduce::cuda::kernels,
         sort::cuda::kernels,
+        sort::merge::cuda::kernels,
         random::cuda::kernels,
         fill::kernels,
         crate::compact::cuda::kernels,

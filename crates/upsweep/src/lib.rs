@@ -36,6 +36,7 @@ mod element;
 mod error;
 mod op;
 mod runtime;
+mod segments;
 #[cfg(test)]
 mod testing;
 
@@ -50,3 +51,4 @@ pub use runtime::{
     Buffer, Device, Event, Loan, Pitched, ReadGuard, Stream, View, ViewMut, WriteGuard, graph,
     module, properties,
 };
+pub use segments::Segments;

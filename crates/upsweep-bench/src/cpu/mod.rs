@@ -1,8 +1,10 @@
 //! The CPU's cases. Both sides work on plain slices, with the same number of threads.
 
 mod compact;
+mod merge_sort;
 mod numpy;
 mod random;
+mod segmented_sort;
 mod small;
 mod sort;
 mod sums;
@@ -39,6 +41,8 @@ impl Rig for Cpu {
             sums::cases(),
             compact::cases(),
             sort::cases(),
+            merge_sort::cases(),
+            segmented_sort::cases(),
             random::cases(),
             small::cases(),
             scratch::cases(),

@@ -47,16 +47,30 @@ pub struct Operands {
     values_input: Address,
     values_output: Address,
     length: usize,
+    segment_count: usize,
+    segment_offsets: Address,
 }
 
 impl Operands {
     pub fn new<T: Element, U: Element>(input: &Buffer<T>, output: &Buffer<U>) -> Self {
         let (length, input, output) = (input.len(), input.raw_address(), output.raw_address());
-        Self { input, output, values_input: 0, values_output: 0, length }
+        Self {
+            input,
+            output,
+            values_input: 0,
+            values_output: 0,
+            length,
+            segment_count: 0,
+            segment_offsets: 0,
+        }
     }
 
     pub fn with_values<V: Element>(self, input: &Buffer<V>, output: &Buffer<V>) -> Self {
         Self { values_input: input.raw_address(), values_output: output.raw_address(), ..self }
+    }
+
+    pub fn with_segments(self, offsets: &Buffer<u32>) -> Self {
+        Self { segment_count: offsets.len() - 1, segment_offsets: offsets.raw_address(), ..self }
     }
 }
 
@@ -71,6 +85,8 @@ struct Call {
     values_output: Address,
     stream: RawStream,
     length: u32,
+    segment_count: u32,
+    segment_offsets: Address,
 }
 
 impl Gpu {
@@ -120,11 +136,12 @@ impl Gpu {
         &self,
         Release { library, .. }: &Release,
         routine: &str,
-        Operands { input, output, values_input, values_output, length }: Operands,
+        operands: Operands,
     ) -> Result<impl FnMut() -> Result<f64>> {
         // SAFETY: every routine of cub.cu has this signature.
         let routine: unsafe extern "C" fn(&mut Call) -> Status =
             unsafe { library.function(routine) }?;
+        let Operands { input, output, values_input, values_output, length, .. } = operands;
         let mut call = Call {
             scratch: 0,
             scratch_bytes: 0,
@@ -134,6 +151,8 @@ impl Gpu {
             values_output,
             stream: self.raw_stream()?,
             length: length.try_into()?,
+            segment_count: operands.segment_count.try_into()?,
+            segment_offsets: operands.segment_offsets,
         };
         // SAFETY: without scratch, a routine only reports how much it needs.
         library.check(unsafe { routine(&mut call) })?;

@@ -5,9 +5,11 @@ mod cub;
 mod harness;
 mod launch;
 mod library;
+mod merge_sort;
 mod random;
 mod reduce;
 mod scan;
+mod segmented_sort;
 mod sort;
 pub mod startup;
 
@@ -55,6 +57,8 @@ impl Rig for Gpu {
             reduce::cases(),
             compact::cases(),
             sort::cases(),
+            merge_sort::cases(),
+            segmented_sort::cases(),
             random::cases(),
             scratch::cases(),
             startup::cases(),

@@ -45,16 +45,16 @@ pub fn cases() -> Vec<Case<Gpu>> {
 }
 
 /// One array of an in-place sort.
-struct Column<T: Element> {
+pub struct Column<T: Element> {
     unsorted: Buffer<T>,
     /// What both sides sort.
-    work: Buffer<T>,
+    pub work: Buffer<T>,
     /// CUB's answer, then its second buffer.
-    peer_output: Buffer<T>,
+    pub peer_output: Buffer<T>,
 }
 
 impl<T: Element> Column<T> {
-    fn new(gpu: &Gpu, pattern: Pattern, length: usize) -> Result<Self> {
+    pub fn new(gpu: &Gpu, pattern: Pattern, length: usize) -> Result<Self> {
         let mut column = Self {
             unsorted: gpu.generate(pattern, length)?,
             work: gpu.stream.zeros(length)?,
@@ -64,7 +64,7 @@ impl<T: Element> Column<T> {
         Ok(column)
     }
 
-    fn restore(&mut self, gpu: &Gpu) -> upsweep::Result<()> {
+    pub fn restore(&mut self, gpu: &Gpu) -> upsweep::Result<()> {
         gpu.stream.copy(&self.unsorted, &mut self.work)
     }
 }

@@ -31,6 +31,7 @@ const SHARED_HEADERS: &[(&str, &str)] = embed![
     "pack.cuh",
     "queue.cuh",
     "rows.cuh",
+    "segments.cuh",
     "signals.cuh",
     "status.cuh",
     "tile_fold.cuh",

@@ -15,7 +15,7 @@ mod timeline;
 pub(crate) use context::Gpu;
 pub(crate) use device::CudaDevice;
 pub(crate) use history::History;
-pub(crate) use kernel::{DeviceLength, KernelSpec, Source, Target, embed};
+pub(crate) use kernel::{DeviceLength, Kernel, KernelSpec, Source, Target, embed};
 pub(crate) use memory::DeviceMemory;
 pub(crate) use signals::Signals;
 pub(crate) use status::{Status, StatusWord};

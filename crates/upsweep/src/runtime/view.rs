@@ -126,7 +126,7 @@ impl<'a, T: Pod> View<'a, T> {
     }
 
     /// The same items, as another type of the same layout.
-    pub(super) fn retype<U: Pod>(self) -> View<'a, U> {
+    pub(crate) fn retype<U: Pod>(self) -> View<'a, U> {
         assert_eq!(std::alloc::Layout::new::<T>(), std::alloc::Layout::new::<U>());
         View::new(self.region)
     }

@@ -1,4 +1,5 @@
-//! Stable radix sorts of keys, of keys with values, and of indices.
+//! Stable sorts of keys, of keys with values, and of indices: of a whole array or of each of its
+//! [segments](Options::segments), by the keys' own order or by [a comparison](keys_by).
 //!
 //! ```
 //! use upsweep::Device;
@@ -24,6 +25,7 @@
 mod cpu;
 pub(crate) mod cuda;
 mod key_map;
+pub(crate) mod merge;
 #[cfg(test)]
 mod tests;
 
@@ -32,11 +34,13 @@ use std::ops::Range;
 use bytemuck::Pod;
 
 use self::key_map::KeyMap;
+pub use self::merge::{keys_by, pairs_by};
 use crate::cpu::Cpu;
 use crate::cuda::{Address, DeviceLength, Gpu};
 use crate::error::check_length;
 use crate::runtime::{Job, Length, LengthSource, Operand};
-use crate::{Element, ElementType, Error, Index, Result, Stream, View, ViewMut};
+use crate::segments::Segmentation;
+use crate::{Element, ElementType, Error, Index, Result, Segments, Stream, View, ViewMut};
 
 const MOST_VALUE_BYTES: usize = 16;
 
@@ -70,6 +74,7 @@ pub struct Options<'a> {
     float_order: FloatOrder,
     bits: Option<Range<u32>>,
     length: LengthSource<'a>,
+    segments: Option<Segments<'a>>,
 }
 
 impl<'a> Options<'a> {
@@ -93,6 +98,31 @@ impl<'a> Options<'a> {
     /// outputs as they are. The count is read when the sort runs, so it can stay on the device.
     pub fn length<I: Index>(self, count: impl Into<View<'a, I>>) -> Self {
         Self { length: LengthSource::stored(count.into()), ..self }
+    }
+
+    /// Sorts each row or segment by itself, and leaves the rest of the outputs as they are.
+    /// [`indices`] then counts from the start of each. It cannot be combined with a
+    /// [`length`](Self::length).
+    ///
+    /// ```
+    /// use upsweep::sort::{self, Options, Order};
+    /// use upsweep::{Device, Pitched, Segments};
+    ///
+    /// let stream = Device::best().stream()?;
+    ///
+    /// let mut keys = [5, 2, 9, 7, 1, 8];
+    /// let segments = Segments::offsets(&[0u32, 2, 2, 6]);
+    /// sort::keys(&stream, &mut keys, Options::default().segments(segments))?;
+    /// assert_eq!(keys, [2, 5, 1, 7, 8, 9]);
+    ///
+    /// let (logits, mut ranking) = ([0.1f32, 0.7, 0.2, 0.5, 0.5, 0.9], [0u32; 6]);
+    /// let by_row = Options::new(Order::Descending).segments(Pitched::new(3, 2, 3)?);
+    /// sort::indices(&stream, &logits, &mut ranking, by_row)?;
+    /// assert_eq!(ranking, [1, 2, 0, 2, 0, 1]);
+    /// # Ok::<(), upsweep::Error>(())
+    /// ```
+    pub fn segments(self, segments: impl Into<Segments<'a>>) -> Self {
+        Self { segments: Some(segments.into()), ..self }
     }
 }
 
@@ -164,7 +194,8 @@ pub fn pairs_into<'a, K: Element, V: Pod>(
 
 /// Writes to `indices` the positions of `keys` in sorted order: an argsort.
 ///
-/// `indices` has the length of `keys`. With `u32` indices that is at most 2^32.
+/// `indices` has the length of `keys`. With `u32` indices that is at most 2^32, or the width of
+/// a row is.
 pub fn indices<'a, K: Element, I: Index>(
     stream: &Stream,
     keys: impl Into<View<'a, K>>,
@@ -172,12 +203,13 @@ pub fn indices<'a, K: Element, I: Index>(
     options: impl Into<Options<'a>>,
 ) -> Result<()> {
     let keys = keys.into();
-    if keys.len().saturating_sub(1) as u64 > I::TYPE.all_ones() {
-        let problem = format!("of type {} cannot number {} keys; use u64", I::TYPE, keys.len());
-        return Err(Error::invalid("indices", problem));
-    }
     let payload = Payload::Indices { bytes: size_of::<I>() };
     let (sort, count) = Sort::new(K::TYPE, payload, keys.len(), options.into())?;
+    let longest = sort.segments.map_or(keys.len(), |segments| segments.lengths().end - 1);
+    if longest.saturating_sub(1) as u64 > I::TYPE.all_ones() {
+        let problem = format!("of type {} cannot number {longest} keys; use u64", I::TYPE);
+        return Err(Error::invalid("indices", problem));
+    }
     let indices = sort.output("indices", indices.into())?;
     let keys = Operand::read("keys", keys);
     stream.submit(sort, [keys, Operand::ABSENT, Operand::ABSENT, indices, count])
@@ -245,11 +277,12 @@ struct Arrays<P> {
 struct Sort {
     plan: Plan,
     length: Length,
+    segments: Option<Segmentation>,
     in_place: bool,
 }
 
 impl Sort {
-    /// An out-of-place sort of `len` items, and the operand that holds its stored length.
+    /// An out-of-place sort of `len` items, and the operand that holds its stored length or offsets.
     #[inline]
     fn new(
         key: ElementType,
@@ -260,7 +293,13 @@ impl Sort {
         let map = KeyMap::new(key, options.order, options.float_order, options.bits)?;
         let (length, count) = options.length.resolve(len)?;
         let plan = Plan { key_bytes: key.size(), map, payload };
-        Ok((Self { plan, length, in_place: false }, count))
+        let sort = Self { plan, length, segments: None, in_place: false };
+        let Some(segments) = options.segments else { return Ok((sort, count)) };
+        if length.is_stored() {
+            return Err(Error::invalid("length", "cannot be combined with segments"));
+        }
+        let (segments, offsets) = segments.resolve(len)?;
+        Ok((Self { segments: Some(segments), ..sort }, offsets))
     }
 
     fn in_place(self) -> Self {
@@ -269,10 +308,13 @@ impl Sort {
 
     fn output<'a, T: Pod>(&self, name: &'static str, view: ViewMut<'a, T>) -> Result<Operand<'a>> {
         check_length(name, view.len(), self.length.capacity)?;
-        Ok(Operand::write_up_to(name, view, self.length))
+        Ok(match self.segments {
+            Some(segments) if !segments.covers_array() => Operand::update(name, view),
+            _ => Operand::write_up_to(name, view, self.length),
+        })
     }
 
-    /// The arrays and the stored length.
+    /// The arrays, and the stored length or the offsets.
     fn split<P: Copy>(&self, operands: [P; 5]) -> (Arrays<P>, P) {
         let [keys, sorted_keys, values, sorted_values, count] = operands;
         let (keys, values) =
@@ -287,12 +329,25 @@ impl Job<5> for Sort {
     unsafe fn run_on_cpu(&self, cpu: &mut Cpu, operands: [*mut u8; 5]) -> Result<()> {
         let (arrays, count) = self.split(operands);
         // SAFETY: the operands have the plan's widths and at least this length.
-        unsafe { cpu::sort(cpu, &self.plan, arrays, self.length.read(count)) }
+        unsafe {
+            match self.segments {
+                None => cpu::sort(cpu, &self.plan, arrays, self.length.read(count)),
+                Some(segments) => cpu::sort_segments(cpu, &self.plan, arrays, segments, count),
+            }
+        }
     }
 
     unsafe fn run_on_cuda(&self, gpu: &mut Gpu, operands: [Address; 5]) -> Result<()> {
         let (arrays, count) = self.split(operands);
+        let length = DeviceLength::new(self.length, count);
         // SAFETY: as above.
-        unsafe { cuda::sort(gpu, &self.plan, arrays, DeviceLength::new(self.length, count)) }
+        unsafe {
+            match self.segments {
+                None => cuda::sort(gpu, &self.plan, arrays, length),
+                Some(segments) => {
+                    cuda::sort_segments(gpu, &self.plan, arrays, length, segments, count)
+                }
+            }
+        }
     }
 }

@@ -1,3 +1,5 @@
+mod segmented;
+
 use std::cmp::Ordering;
 use std::fmt::Debug;
 

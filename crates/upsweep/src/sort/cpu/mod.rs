@@ -9,6 +9,7 @@ mod classifier;
 mod columns;
 mod keys;
 mod leaf;
+mod segmented;
 mod split;
 mod stripe;
 #[cfg(test)]
@@ -18,6 +19,7 @@ mod workspace;
 
 use self::columns::{Column, Columns};
 use self::keys::Keys;
+pub(super) use self::segmented::sort_segments;
 use self::split::Sorter;
 use self::workspace::{Shape, Tuning, Workspace};
 use super::{Arrays, Payload, Plan};
@@ -36,6 +38,15 @@ pub(super) unsafe fn sort(
     unsafe { sort_tuned(cpu, plan, arrays, len, Tuning::DEFAULT) }
 }
 
+/// The scratch memory that [`sort`] takes.
+fn scratch_bytes(cpu: &Cpu, plan: &Plan, len: usize) -> usize {
+    Shape::new(cpu, plan, len, Tuning::DEFAULT).scratch_bytes() + unwanted_key_bytes(plan, len)
+}
+
+fn unwanted_key_bytes(plan: &Plan, len: usize) -> usize {
+    if matches!(plan.payload, Payload::Indices { .. }) { len * plan.key_bytes } else { 0 }
+}
+
 unsafe fn sort_tuned(
     cpu: &mut Cpu,
     plan: &Plan,
@@ -52,7 +63,7 @@ unsafe fn sort_tuned(
     // An argsort is a sort of pairs whose sorted keys go to scratch memory.
     let numbered = matches!(plan.payload, Payload::Indices { .. });
     let workspace_bytes = shape.scratch_bytes();
-    let scratch = cpu.scratch(workspace_bytes + if numbered { len * keys.size } else { 0 })?;
+    let scratch = cpu.scratch(workspace_bytes + unwanted_key_bytes(plan, len))?;
     let (workspace, team) = (Workspace::new(shape, scratch), cpu.team(shape.workers));
     if numbered {
         arrays.sorted_keys = scratch.wrapping_add(workspace_bytes);

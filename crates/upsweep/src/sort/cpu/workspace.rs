@@ -75,6 +75,25 @@ impl Shape {
         shape
     }
 
+    /// A leaf for each worker, to sort the segments of `len` items in. Segments too long for it are
+    /// those that overflow the cache, or would keep the other workers waiting.
+    pub fn of_segments(
+        cpu: &Cpu,
+        plan: &Plan,
+        len: usize,
+        longest: usize,
+        tuning: Tuning,
+    ) -> Shape {
+        let lone_item = Shape::new(cpu, plan, 1, tuning);
+        let items = |bytes: usize| bytes / lone_item.word_size;
+        let workers = cpu.workers(len / items(tuning.worker_bytes));
+        let fair_share = (len / (2 * workers)).max(items(tuning.worker_bytes));
+        let leaf_len = longest.min(fair_share).clamp(1, items(tuning.leaf_bytes));
+        let shape = Shape { len: leaf_len, leaf_len, ..lone_item };
+        let allowance = len * (shape.key_size + shape.value_size) + (15 << 20);
+        Shape { workers: workers.min(allowance / shape.scratch_bytes()).max(1), ..shape }
+    }
+
     pub fn splits(&self) -> bool {
         self.len > self.leaf_len
     }

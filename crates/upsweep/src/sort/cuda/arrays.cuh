@@ -70,8 +70,10 @@ struct Arrays {
         return HAS_VALUES && !(INDICES && place == INPUT);
     }
 
-    __forceinline__ Values values_from(Place place, u64 index) const {
-        return {stores_values(place) ? values[place] + index : nullptr, index};
+    // What lies in the input is a whole array or a whole segment of the caller's, so an argsort
+    // numbers its items by their `position` in it.
+    __forceinline__ Values values_from(Place place, u64 index, u64 position) const {
+        return {stores_values(place) ? values[place] + index : nullptr, position};
     }
 
     __forceinline__ void prefetch_values(Place place, u64 start, u32 count) const {

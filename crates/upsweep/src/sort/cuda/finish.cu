@@ -121,7 +121,7 @@ __forceinline__ void sort_leaf(const Arrays& arrays, const Leaf& leaf,
         permute(rows, sources, arrays.keys[leaf.place] + first, room.keys, keys);
     }
     if (HAS_VALUES) {
-        permute(rows, sources, arrays.values_from(leaf.place, first), room.values,
+        permute(rows, sources, arrays.values_from(leaf.place, first, rows.index(0)), room.values,
                 arrays.values[OUTPUT] + first);
     }
 }

@@ -64,6 +64,8 @@ struct Counters {
     // For even and odd levels: the segments in the high half, and their tiles in the low half.
     u64 level_sizes[2];
     u32 tile_tickets;
+    // Only `partition_segments.cu` uses this.
+    u32 has_bad_offsets;
 };
 
 static_assert(sizeof(Counters) == 24 && sizeof(Segment) == 56 && sizeof(Tile) == 48 &&

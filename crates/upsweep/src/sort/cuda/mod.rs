@@ -2,18 +2,20 @@
 //! into leaves, and `finish.cu` sorts each in shared memory. Two levels of splitting cut 2^28
 //! evenly spread keys of any width into leaves.
 
+mod segmented;
 mod variant;
 mod workspace;
 
 use bytemuck::NoUninit;
 
+pub(super) use self::segmented::sort_segments;
 use self::variant::Variant;
 pub(crate) use self::variant::kernels;
-use self::workspace::{Layout, Records};
+use self::workspace::{Layout, Records, Roots};
 use super::key_map::KeyMap;
 use super::{Arrays, Payload, Plan};
 use crate::Result;
-use crate::cuda::{Address, DeviceLength, Gpu, Signals};
+use crate::cuda::{Address, DeviceLength, Gpu, Kernel, Signals};
 
 /// `Place` of `arrays.cuh`.
 const INPUT: u32 = 0;
@@ -80,42 +82,75 @@ pub(super) unsafe fn sort(
         return Ok(());
     }
     let variant = Variant::new(gpu.target, plan, arrays.values | arrays.sorted_values);
-    let mut arrays = DeviceArrays::new(plan, arrays, length);
-    let leaf_items = variant.leaf_items();
-    if capacity <= leaf_items {
+    let arrays = DeviceArrays::new(plan, arrays, length);
+    if capacity <= variant.leaf_items() {
         let [finish] = gpu.kernels([variant.finish()])?;
         // SAFETY: a lone leaf goes straight from the caller's input to the output.
         return unsafe { gpu.launch(&finish, 1, &FinishArguments { arrays, leaves: 0 }) };
     }
 
     let [partition, finish] = gpu.kernels([variant.partition(), variant.finish()])?;
-    let most_blocks = variant::MOST_BLOCKS.min(partition.resident_blocks as usize);
-    let tile_items = capacity
-        .div_ceil(most_blocks)
-        .max(LEAST_TILE_ITEMS)
-        .next_multiple_of(variant.warp_items())
-        .min(variant.tile_items());
-    let blocks = capacity.div_ceil(tile_items).min(most_blocks);
-
-    let layout = Layout::new(plan, capacity, blocks, tile_items, leaf_items);
-    let scratch = gpu.scratch(layout.bytes)?;
-    arrays.keys[2] = scratch + layout.keys;
-    arrays.values[2] = scratch + layout.values;
-    if let Payload::Indices { .. } = plan.payload {
-        arrays.keys[OUTPUT as usize] = scratch + layout.unwanted_keys;
-    }
-    let records = layout.records.at(scratch);
-    let (tile_items, leaf_items) = (tile_items as u32, leaf_items as u32);
-    let arguments =
-        PartitionArguments { arrays, signals: gpu.signals(0)?, records, tile_items, leaf_items };
-    let finish_blocks = layout.most_leaves.min(finish.resident_blocks as usize);
+    let roots = Roots { count: 1, shortest: capacity, longest: capacity };
+    let split = Split::new(gpu, plan, variant, arrays, &partition, roots)?;
     // SAFETY: the layout has room for the records that any keys can give rise to.
     unsafe {
-        gpu.launch(&partition, blocks as u32, &arguments)?;
-        gpu.launch(
-            &finish,
-            finish_blocks as u32,
-            &FinishArguments { arrays, leaves: records.leaves },
-        )
+        gpu.launch(&partition, split.blocks, &split.arguments)?;
+        split.finish(gpu, &finish)
+    }
+}
+
+/// A launch that splits into leaves, with its scratch memory.
+struct Split {
+    arguments: PartitionArguments,
+    blocks: u32,
+    most_leaves: usize,
+}
+
+impl Split {
+    fn new(
+        gpu: &mut Gpu,
+        plan: &Plan,
+        variant: Variant,
+        mut arrays: DeviceArrays,
+        partition: &Kernel,
+        roots: Roots,
+    ) -> Result<Self> {
+        let (capacity, leaf_items) = (arrays.length.capacity as usize, variant.leaf_items());
+        let most_blocks = variant::MOST_BLOCKS.min(partition.resident_blocks as usize);
+        let tile_items = capacity
+            .div_ceil(most_blocks)
+            .max(LEAST_TILE_ITEMS)
+            .next_multiple_of(variant.warp_items())
+            .min(variant.tile_items());
+        let blocks = capacity.div_ceil(tile_items).min(most_blocks);
+
+        let layout = Layout::new(plan, capacity, roots, blocks, tile_items, leaf_items);
+        let scratch = gpu.scratch(layout.bytes)?;
+        arrays.keys[2] = scratch + layout.keys;
+        arrays.values[2] = scratch + layout.values;
+        if let Payload::Indices { .. } = plan.payload {
+            arrays.keys[OUTPUT as usize] = scratch + layout.unwanted_keys;
+        }
+        let records = layout.records.at(scratch);
+        let (tile_items, leaf_items) = (tile_items as u32, leaf_items as u32);
+        let arguments = PartitionArguments {
+            arrays,
+            signals: gpu.signals(0)?,
+            records,
+            tile_items,
+            leaf_items,
+        };
+        Ok(Self { arguments, blocks: blocks as u32, most_leaves: layout.most_leaves })
+    }
+
+    /// # Safety
+    /// The split must have been queued.
+    unsafe fn finish(&self, gpu: &Gpu, finish: &Kernel) -> Result<()> {
+        let PartitionArguments { arrays, records, .. } = self.arguments;
+        let blocks = self.most_leaves.min(finish.resident_blocks as usize);
+        // SAFETY: the split lists only leaves that lie within the arrays.
+        unsafe {
+            gpu.launch(finish, blocks as u32, &FinishArguments { arrays, leaves: records.leaves })
+        }
     }
 }

@@ -92,7 +92,8 @@ __forceinline__ void stage_in_order(const Level& level, const Tile& tile, u32 nu
         }
     });
     if constexpr (HAS_VALUES) {
-        Values values = arrays.values_from(tile.place, tile.start + rows.index(0));
+        u64 position = level.offset(number, tile.segment_first_tile) + rows.index(0);
+        Values values = arrays.values_from(tile.place, tile.start + rows.index(0), position);
         rows.pipe([&](int row) { return values[row * LANES]; },
                   [&](int row, Value value) { stage.values[indices[row]] = value; });
     }
@@ -166,13 +167,16 @@ __forceinline__ void copy_rows(TileRows rows, Source from, T* to) {
               [&](int row, T item) { to[row * LANES] = item; });
 }
 
-__forceinline__ void settle_tile(const Arrays& arrays, const Tile& tile) {
+__forceinline__ void settle_tile(const Level& level, const Tile& tile, u32 number) {
+    const Arrays& arrays = level.arguments.arrays;
     if (tile.place == OUTPUT) return;
     TileRows rows(tile.count);
     u64 first = tile.start + rows.index(0);
+    u64 position = level.offset(number, tile.segment_first_tile) + rows.index(0);
     if (!INDICES) copy_rows(rows, arrays.keys[tile.place] + first, arrays.keys[OUTPUT] + first);
     if (HAS_VALUES)
-        copy_rows(rows, arrays.values_from(tile.place, first), arrays.values[OUTPUT] + first);
+        copy_rows(rows, arrays.values_from(tile.place, first, position),
+                  arrays.values[OUTPUT] + first);
 }
 
 __forceinline__ void move_tiles(const Level& level) {
@@ -188,7 +192,7 @@ __forceinline__ void move_tiles(const Level& level) {
         } else if (!STABLE && tile.action == Action::FILL) {
             fill_tile(level, tile, queue.number(), stage);
         } else if (tile.action == Action::SETTLE) {
-            settle_tile(arguments.arrays, tile);
+            settle_tile(level, tile, queue.number());
         } else if (queue.number() == tile.segment_first_tile) {
             add_narrowed(level, tile);
         }

@@ -52,12 +52,25 @@ struct Network {
         }
         return network;
     }
+
+    // Sorts items that rise and then fall, or a rotation of such. `length` is a power of two.
+    static constexpr Network bitonic(int length) {
+        Network network;
+        for (int distance = length / 2; distance > 0; distance /= 2) {
+            for (int low = 0; low < length; ++low) {
+                if (!(low & distance)) network.add(low, low + distance);
+            }
+        }
+        return network;
+    }
 };
 
 template <int N>
 constexpr Network SORTING_NETWORK = Network::sorting(N);
 template <int N>
 constexpr Network MERGING_NETWORK = Network::merging(N);
+template <int N>
+constexpr Network BITONIC_NETWORK = Network::bitonic(N);
 
 // Recursion makes every index a constant, which keeps the items in registers.
 template <const Network& NETWORK, int FIRST, int END, class T>
@@ -79,4 +92,9 @@ __forceinline__ void thread_sort(T (&items)[N]) {
 template <class T, int N>
 __forceinline__ void thread_merge_halves(T (&items)[N]) {
     run_network<MERGING_NETWORK<N>, 0, MERGING_NETWORK<N>.count>(items);
+}
+
+template <class T, int N>
+__forceinline__ void thread_sort_bitonic(T (&items)[N]) {
+    run_network<BITONIC_NETWORK<N>, 0, BITONIC_NETWORK<N>.count>(items);
 }

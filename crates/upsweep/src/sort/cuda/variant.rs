@@ -1,4 +1,6 @@
-//! The instantiations of the sort's two kernels, and their shapes.
+//! The instantiations of the sort's kernels, and their shapes.
+
+use std::ops::Range;
 
 use crate::cuda::{Address, KernelSpec, Source, Target, embed};
 use crate::kernels::Coverage;
@@ -13,9 +15,31 @@ static PARTITION: Source = Source {
         "count.cuh",
         "leaves.cuh",
         "level.cuh",
+        "levels.cuh",
         "move.cuh"
     ],
     cooperative: true,
+};
+
+static PARTITION_SEGMENTS: Source = Source {
+    entry: c"partition_segments",
+    files: embed![
+        "partition_segments.cu",
+        "arrays.cuh",
+        "children.cuh",
+        "count.cuh",
+        "leaves.cuh",
+        "level.cuh",
+        "levels.cuh",
+        "move.cuh"
+    ],
+    cooperative: true,
+};
+
+static SHORT_SEGMENTS: Source = Source {
+    entry: c"sort_short_segments",
+    files: embed!["short_segments.cu", "arrays.cuh", "items.cuh", "network.cuh"],
+    cooperative: false,
 };
 
 static FINISH: Source = Source {
@@ -35,12 +59,18 @@ pub(super) const DIGITS: usize = 256;
 /// The stripes that one warp can sum in its registers.
 pub(super) const MOST_BLOCKS: usize = 512;
 
-const LANES: usize = 32;
+pub(super) const LANES: usize = 32;
 const PARTITION_THREADS: usize = 512;
 /// `WINDOW` of `windows.cuh`.
 const WINDOW: usize = 17;
 /// Fewer leave more to the comparisons, and more take longer to sum.
 const BINS_PER_THREAD: usize = 12;
+
+/// The segments that one instantiation of `short_segments.cu` sorts.
+pub(super) struct ShortClass {
+    pub lengths: Range<usize>,
+    pub threads: usize,
+}
 
 /// What a sort's kernels are compiled for.
 #[derive(Clone, Copy)]
@@ -136,7 +166,44 @@ impl Variant {
     }
 
     pub fn partition(self) -> KernelSpec {
-        self.spec(&PARTITION, PARTITION_THREADS)
+        self.splitting(&PARTITION)
+    }
+
+    pub fn partition_segments(self) -> KernelSpec {
+        let [_, short] = self.short_classes();
+        self.splitting(&PARTITION_SEGMENTS).number("MOST_SHORT", short.lengths.end - 1)
+    }
+
+    /// Few items a lane keep a short segment's accesses together, and many save shuffles.
+    pub fn short_classes(self) -> [ShortClass; 2] {
+        let has_wide_values = matches!(self.payload, Payload::Values { bytes: 5.. });
+        let is_wide = self.item_bytes() > 8 || has_wide_values;
+        let [tiny_end, short_end] =
+            [4, if is_wide { 16 } else { 32 }].map(|items| items * LANES + 1);
+        [
+            ShortClass { lengths: 1..tiny_end, threads: 256 },
+            ShortClass { lengths: tiny_end..short_end, threads: 64 },
+        ]
+    }
+
+    pub fn short_segments(self, class: &ShortClass) -> KernelSpec {
+        let lane_items = class.lengths.end / LANES;
+        // The fewest that hold a lane's items and their addresses.
+        let registers = match lane_items * self.item_bytes() {
+            ..=32 => 48,
+            33..=64 => 64,
+            65..=128 => 96,
+            _ => 128,
+        };
+        let most_threads = if self.target.has_large_shared_memory() { 2048 } else { 1024 };
+        self.spec(&SHORT_SEGMENTS, class.threads)
+            .number("BLOCKS_PER_SM", ((64 << 10) / registers).min(most_threads) / class.threads)
+            .number("LEAST_ITEMS", class.lengths.start)
+            .number("LANE_ITEMS", lane_items)
+    }
+
+    fn splitting(self, source: &'static Source) -> KernelSpec {
+        self.spec(source, PARTITION_THREADS)
             .shared_bytes(self.stage_bytes(self.rows()))
             .number("ROWS", self.rows())
             .number("BLOCKS_PER_SM", 2)
@@ -195,5 +262,9 @@ pub(crate) fn kernels(target: Target, coverage: Coverage) -> Vec<KernelSpec> {
                 .collect()
         }
     };
-    variants.into_iter().flat_map(|variant| [variant.partition(), variant.finish()]).collect()
+    let specs = |variant: Variant| {
+        let [tiny, short] = variant.short_classes().map(|class| variant.short_segments(&class));
+        [variant.partition(), variant.finish(), variant.partition_segments(), tiny, short]
+    };
+    variants.into_iter().flat_map(specs).collect()
 }

@@ -38,6 +38,14 @@ impl Records {
     }
 }
 
+/// What a split starts from: at most `count` parts of the array, with lengths in this range.
+#[derive(Clone, Copy)]
+pub(super) struct Roots {
+    pub count: usize,
+    pub shortest: usize,
+    pub longest: usize,
+}
+
 /// Offsets into the scratch memory.
 pub(super) struct Layout {
     pub keys: Address,
@@ -53,16 +61,21 @@ impl Layout {
     pub fn new(
         plan: &Plan,
         items: usize,
+        roots: Roots,
         blocks: usize,
         tile_items: usize,
         leaf_items: usize,
     ) -> Self {
+        let root_count = roots.count.min(items / roots.shortest);
+        // Roots that are leaves go straight to the output.
+        let items = if roots.longest > leaf_items { items } else { 0 };
         // A segment is larger than a leaf, and a split uses up a byte of the key.
         let splits = plan.key_bytes;
-        let segments = (items / leaf_items).min(DIGITS.saturating_pow(splits as u32 - 1));
+        let per_root = DIGITS.saturating_pow(splits as u32 - 1);
+        let segments = (items / leaf_items).min(root_count.saturating_mul(per_root));
         let tiles = items / tile_items + segments;
         // Neighbouring leaves would overfill one, unless a segment begins or ends between them.
-        let most_leaves = 2 * (items.div_ceil(leaf_items) + splits * segments);
+        let most_leaves = root_count + 2 * (items.div_ceil(leaf_items) + splits * segments);
 
         let moves_keys = plan.key_bytes > 1 || plan.needs_stability();
         let key_bytes = if moves_keys { items * plan.key_bytes } else { 0 };

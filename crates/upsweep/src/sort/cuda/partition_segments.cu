@@ -1,0 +1,54 @@
+// `partition.cu` for a segmented sort: the caller's segments are the first level's, or are leaves.
+//
+// The host defines MOST_SHORT, the most items that `short_segments.cu` sorts, and the macros of
+// `partition.cu`.
+#include "levels.cuh"
+#include "segments.cuh"
+
+struct SegmentedArguments {
+    Arguments partition;
+    Segments segments;
+};
+
+template <class Work>
+__forceinline__ void for_each_span(const Segments& segments, Work work) {
+    u64 first = threadIdx.x * gridDim.x + blockIdx.x;
+    // With many segments, neighbouring threads should read neighbouring offsets.
+    if (segments.count > gridDim.x * THREADS) first = blockIdx.x * THREADS + threadIdx.x;
+#pragma unroll 1
+    for (u64 segment = first; segment < segments.count; segment += gridDim.x * THREADS)
+        work(segments.span(segment));
+}
+
+extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
+    partition_segments(const __grid_constant__ SegmentedArguments segmented) {
+    const Arguments& arguments = segmented.partition;
+    const Arrays& arrays = arguments.arrays;
+    Counters& counters = *arguments.counters;
+    if (blockIdx.x == 0 && threadIdx.x == 0) {
+        arguments.leaves->count = arguments.leaves->tickets = 0;
+        counters.level_sizes[0] = counters.has_bad_offsets = 0;
+    }
+    arguments.signals.meet_all_blocks();
+
+    // Segments that overlap would overflow the records, and change each other's counted keys.
+    // `short_segments.cu` reports them.
+    if (segmented.segments.offset_bytes != 0) {
+        bool has_bad = false;
+        for_each_span(segmented.segments, [&](Span span) { has_bad |= span.is_bad; });
+        if (__syncthreads_or(has_bad) && threadIdx.x == 0) atomicOr(&counters.has_bad_offsets, 1);
+        arguments.signals.meet_all_blocks();
+        if (uniform(counters.has_bad_offsets)) return;
+    }
+
+    Level before_first(arguments, 1, 0);
+    for_each_span(segmented.segments, [&](Span span) {
+        if (span.count > arguments.leaf_items) {
+            before_first.add_to_next(span.start, span.count, 0, arrays.bit_count,
+                                     arrays.first_place);
+        } else if (span.count > MOST_SHORT) {
+            arguments.leaves->add({span.start, u32(span.count), arrays.first_place});
+        }
+    });
+    split_levels(arguments);
+}
