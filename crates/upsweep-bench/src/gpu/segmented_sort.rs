@@ -51,6 +51,12 @@ fn offsets(lengths: Lengths, total: u32) -> Vec<u32> {
     successors(Some(0), |&end| (end < total).then(|| total.min(end + next_length()))).collect()
 }
 
+/// The radix sort spends a block on each segment, so on millions of short ones it would only
+/// lengthen the run.
+fn contenders<'a>(routines: &'a [&'a str; 2], segments: usize) -> &'a [&'a str] {
+    if segments > 1 << 20 { &routines[..1] } else { routines }
+}
+
 fn keys(gpu: &Gpu, offsets: &[u32]) -> Result<Race> {
     const ROUTINES: [&str; 2] = ["segmented_sort_u32", "segmented_sort_u32_radix"];
     let (stream, length) = (&gpu.stream, offsets[offsets.len() - 1] as usize);
@@ -66,7 +72,7 @@ fn keys(gpu: &Gpu, offsets: &[u32]) -> Result<Race> {
 
     Ok(Race {
         // SAFETY: as above.
-        peer: unsafe { gpu.time_cub(&ROUTINES, operands, || Ok(())) }?,
+        peer: unsafe { gpu.time_cub(contenders(&ROUTINES, offsets.len()), operands, || Ok(())) }?,
         our_seconds: median(|| {
             gpu.clock(|| sort::keys_into(stream, &keys, &mut sorted, options.clone()))
         })?,
@@ -95,7 +101,7 @@ fn indices(gpu: &Gpu, offsets: &[u32]) -> Result<Race> {
 
     Ok(Race {
         // SAFETY: as above.
-        peer: unsafe { gpu.time_cub(&ROUTINES, operands, || Ok(())) }?,
+        peer: unsafe { gpu.time_cub(contenders(&ROUTINES, offsets.len()), operands, || Ok(())) }?,
         our_seconds: median(|| {
             gpu.clock(|| sort::indices(stream, &keys, &mut order, options.clone()))
         })?,

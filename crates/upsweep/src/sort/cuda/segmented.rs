@@ -49,6 +49,11 @@ pub(in crate::sort) unsafe fn sort_segments(
     // All that can fail comes before the first launch.
     let mut split = None;
     if count > 0 && lengths.end > short.lengths.end {
+        if lengths.start < tiny.lengths.end {
+            // Every kernel is needed, and a first call should compile them side by side.
+            let [tiny, short] = [&tiny, &short].map(|class| variant.short_segments(class));
+            gpu.kernels([variant.partition_segments(), variant.finish(), tiny, short])?;
+        }
         let [partition, finish] = gpu.kernels([variant.partition_segments(), variant.finish()])?;
         let roots = Roots { count, shortest: short.lengths.end, longest: lengths.end - 1 };
         split =

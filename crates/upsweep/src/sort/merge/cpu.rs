@@ -16,7 +16,7 @@ use crate::cpu::{Cpu, HostMemory, SharedPtr, Team};
 
 /// The least work that repays waking a thread.
 const WORKER_ITEMS: usize = 4096;
-const MOST_LEAF_ITEMS: usize = 8;
+const LEAF_ITEMS: usize = 8;
 
 /// Keys and their values, which need no alignment. The unsafe methods need indices in bounds.
 #[derive(Clone, Copy)]
@@ -97,9 +97,6 @@ pub(super) unsafe fn sort<K: Pod, V: Pod>(
 
 /// The methods need their ranges to lie within both sides, and to be this thread's alone.
 impl<K: Pod, V: Pod, F: Fn(K, K) -> bool + Sync> Sorter<'_, K, V, F> {
-    /// Exchanging large items costs more than merging them.
-    const LEAF_ITEMS: usize = if size_of::<(K, V)>() <= 8 { MOST_LEAF_ITEMS } else { 4 };
-
     unsafe fn sort_together(&self, team: Team, len: usize) {
         // Several pieces for each worker even out their loads.
         let pieces = if team.len() == 1 { 1 } else { (4 * team.len()).next_power_of_two() };
@@ -151,13 +148,13 @@ impl<K: Pod, V: Pod, F: Fn(K, K) -> bool + Sync> Sorter<'_, K, V, F> {
         let Range { start, end } = range;
         // SAFETY: all of this stays within `range`.
         unsafe {
-            if range.len() == Self::LEAF_ITEMS {
+            if range.len() == LEAF_ITEMS {
                 // With a constant length, the loops unroll and the items stay in registers.
-                self.sort_leaf(start, Self::LEAF_ITEMS, side);
-            } else if range.len() < Self::LEAF_ITEMS {
+                self.sort_leaf(start, LEAF_ITEMS, side);
+            } else if range.len() < LEAF_ITEMS {
                 self.sort_leaf(start, range.len(), side);
             } else {
-                let middle = start + (range.len() / 2).next_multiple_of(Self::LEAF_ITEMS);
+                let middle = start + (range.len() / 2).next_multiple_of(LEAF_ITEMS);
                 self.sort(start..middle, side ^ 1);
                 self.sort(middle..end, side ^ 1);
                 self.merge(side ^ 1, Merge { left: start..middle, right: middle..end, start });
@@ -165,27 +162,22 @@ impl<K: Pod, V: Pod, F: Fn(K, K) -> bool + Sync> Sorter<'_, K, V, F> {
         }
     }
 
-    /// Odd-even transposition, which is stable because it exchanges only neighbours.
     #[inline(always)]
     unsafe fn sort_leaf(&self, start: usize, len: usize, side: usize) {
-        let mut items = [(K::zeroed(), V::zeroed()); MOST_LEAF_ITEMS];
-        for (index, item) in items[..len].iter_mut().enumerate() {
-            // SAFETY: the caller's contract.
-            *item = unsafe { self.sides[0].get(start + index) };
-        }
-        for _ in 0..len.div_ceil(2) {
-            for first in [0, 1] {
-                for pair in items[first..len].chunks_exact_mut(2) {
-                    let (a, b) = (pair[0], pair[1]);
-                    let swaps = (self.less)(b.0, a.0);
-                    pair[0] = select_unpredictable(swaps, b, a);
-                    pair[1] = select_unpredictable(swaps, a, b);
-                }
+        let ([from, to], less) = ([0, side].map(|side| self.sides[side]), self.less);
+        let mut items = [(K::zeroed(), V::zeroed()); LEAF_ITEMS];
+        // SAFETY: the caller's contract, and `order` holds indices of the leaf.
+        unsafe {
+            if size_of::<(K, V)>() <= size_of::<u64>() {
+                (0..len).for_each(|index| items[index] = from.get(start + index));
+                transpose(&mut items[..len], |a, b| less(a.0, b.0));
+            } else {
+                // Items that fit no register are slow to exchange.
+                let mut order: [usize; LEAF_ITEMS] = std::array::from_fn(|index| start + index);
+                transpose(&mut order[..len], |a, b| less(from.key(a), from.key(b)));
+                (0..len).for_each(|index| items[index] = from.get(order[index]));
             }
-        }
-        for (index, &item) in items[..len].iter().enumerate() {
-            // SAFETY: the caller's contract.
-            unsafe { self.sides[side].set(start + index, item) };
+            (0..len).for_each(|index| to.set(start + index, items[index]));
         }
     }
 
@@ -204,15 +196,15 @@ impl<K: Pod, V: Pod, F: Fn(K, K) -> bool + Sync> Sorter<'_, K, V, F> {
                 let last = start + left.len() + right.len() - 1;
                 let (mut lefts, mut rights) = (left.clone(), right.clone());
                 for step in 0..steps {
-                    let (a, b) = (from.get(lefts.start), from.get(rights.start));
-                    let takes_right = less(b.0, a.0);
-                    to.set(start + step, select_unpredictable(takes_right, b, a));
+                    let (a, b) = (lefts.start, rights.start);
+                    let takes_right = less(from.key(b), from.key(a));
+                    to.set(start + step, from.get(select_unpredictable(takes_right, b, a)));
                     rights.start += usize::from(takes_right);
                     lefts.start += usize::from(!takes_right);
 
-                    let (a, b) = (from.get(lefts.end - 1), from.get(rights.end - 1));
-                    let takes_left = less(b.0, a.0);
-                    to.set(last - step, select_unpredictable(takes_left, a, b));
+                    let (a, b) = (lefts.end - 1, rights.end - 1);
+                    let takes_left = less(from.key(b), from.key(a));
+                    to.set(last - step, from.get(select_unpredictable(takes_left, a, b)));
                     lefts.end -= usize::from(takes_left);
                     rights.end -= usize::from(!takes_left);
                 }
@@ -227,6 +219,21 @@ impl<K: Pod, V: Pod, F: Fn(K, K) -> bool + Sync> Sorter<'_, K, V, F> {
                 target.0.cast::<u8>().copy_from(source.0.cast(), len * size_of::<K>());
                 target.1.cast::<u8>().copy_from(source.1.cast(), len * size_of::<V>());
                 start += len;
+            }
+        }
+    }
+}
+
+/// Odd-even transposition, which is stable because it exchanges only neighbours.
+#[inline(always)]
+fn transpose<T: Copy>(items: &mut [T], less: impl Fn(T, T) -> bool) {
+    for _ in 0..items.len().div_ceil(2) {
+        for first in [0, 1] {
+            for pair in items[first..].chunks_exact_mut(2) {
+                let (a, b) = (pair[0], pair[1]);
+                let swaps = less(b, a);
+                pair[0] = select_unpredictable(swaps, b, a);
+                pair[1] = select_unpredictable(swaps, a, b);
             }
         }
     }
