@@ -79,6 +79,8 @@ pub struct Array {
     dtype: Dtype,
     /// A mapping, unlike a `Vec`, is aligned for every type, and costs nothing to zero.
     memory: MmapMut,
+    /// The height and width of a 2-D array, whose items are in row-major order.
+    rows: Option<[usize; 2]>,
 }
 
 impl Array {
@@ -90,7 +92,7 @@ impl Array {
         // Huge pages spare most page faults. A kernel without them refuses, harmlessly.
         #[cfg(target_os = "linux")]
         let _ = memory.advise(memmap2::Advice::HugePage);
-        Ok(Self { dtype, memory })
+        Ok(Self { dtype, memory, rows: None })
     }
 
     pub fn dtype(&self) -> Dtype {
@@ -99,6 +101,37 @@ impl Array {
 
     pub fn len(&self) -> usize {
         self.memory.len() / self.dtype.size()
+    }
+
+    pub fn rows(&self) -> Option<[usize; 2]> {
+        self.rows
+    }
+
+    pub fn with_rows(self, rows: Option<[usize; 2]>) -> Self {
+        Self { rows, ..self }
+    }
+
+    pub fn shape(&self) -> Vec<usize> {
+        self.rows.map_or_else(|| vec![self.len()], Vec::from)
+    }
+
+    /// Reorders a 2-D array whose items were read in column-major order.
+    pub fn columns_to_rows(self) -> Result<Self> {
+        // Rows that are filled together share the cache lines that they read.
+        const BAND_ROWS: usize = 16;
+        let Some([height, width]) = self.rows.filter(|_| self.len() > 0) else { return Ok(self) };
+        let mut by_rows = Self::zeros(self.dtype, self.len())?.with_rows(self.rows);
+        with_type!(self.dtype, T => {
+            let columns = self.items::<[u8; size_of::<T>()]>();
+            let bands = by_rows.items_mut().par_chunks_mut(BAND_ROWS * width).enumerate();
+            bands.for_each(|(band, rows)| {
+                for (index, column) in columns.chunks_exact(height).enumerate() {
+                    let places = rows[index..].iter_mut().step_by(width);
+                    places.zip(&column[band * BAND_ROWS..]).for_each(|(to, from)| *to = *from);
+                }
+            });
+        });
+        Ok(by_rows)
     }
 
     /// The memory as items of `T`, which need only divide the element's size.

@@ -31,6 +31,10 @@ impl Input {
     fn read(&self) -> Result<Array> {
         files::read(&self.path, self.dtype, "--dtype")
     }
+
+    fn read_rows(&self) -> Result<Array> {
+        files::read_rows(&self.path, self.dtype, "--dtype")
+    }
 }
 
 #[derive(Clone, Copy, ValueEnum)]

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use upsweep::Stream;
-use upsweep::sort::{self, Order};
+use upsweep::sort::{self, Options, Order};
+use upsweep::{Pitched, Stream};
 
 use super::Input;
 use crate::array::{Array, Dtype, with_type};
@@ -41,17 +41,27 @@ pub fn run(stream: &Stream, arguments: &Arguments) -> Result<()> {
         return sort_pairs(stream, arguments, values, order, output);
     }
 
-    let mut keys = arguments.input.read()?;
+    let mut keys = arguments.input.read_rows()?;
+    let options = by_row(&keys, order)?;
     if arguments.indices {
         // NumPy's index type is signed; a position has the same bits either way.
-        let mut indices = Array::zeros(Dtype::I64, keys.len())?;
+        let mut indices = Array::zeros(Dtype::I64, keys.len())?.with_rows(keys.rows());
         let positions = indices.items_mut::<u64>();
-        with_type!(keys.dtype(), K => sort::indices(stream, keys.items::<K>(), positions, order))?;
+        with_type!(keys.dtype(), K => sort::indices(stream, keys.items::<K>(), positions, options))?;
         output.write(&indices)
     } else {
-        with_type!(keys.dtype(), K => sort::keys(stream, keys.items_mut::<K>(), order))?;
+        with_type!(keys.dtype(), K => sort::keys(stream, keys.items_mut::<K>(), options))?;
         output.write(&keys)
     }
+}
+
+/// Sorts each row of a 2-D array by itself.
+fn by_row(keys: &Array, order: Order) -> Result<Options<'static>> {
+    let options = Options::new(order);
+    Ok(match keys.rows() {
+        Some([height, width]) => options.segments(Pitched::new(width, height, width)?),
+        None => options,
+    })
 }
 
 fn sort_pairs(
@@ -68,14 +78,20 @@ fn sort_pairs(
         "keys and values cannot both come from standard input"
     );
 
-    let mut keys = arguments.input.read()?;
-    let mut values = files::read(values_path, arguments.values_dtype, "--values-dtype")?;
+    let mut keys = arguments.input.read_rows()?;
+    let options = by_row(&keys, order)?;
+    let mut values = files::read_rows(values_path, arguments.values_dtype, "--values-dtype")?;
     let (key_count, value_count) = (keys.len(), values.len());
     ensure!(key_count == value_count, "there are {key_count} keys but {value_count} values");
+    let (key_shape, value_shape) = (keys.shape(), values.shape());
+    ensure!(
+        key_shape == value_shape,
+        "the keys have shape {key_shape:?} but the values {value_shape:?}"
+    );
 
     with_type!(keys.dtype(), K => with_type!(values.dtype(), V => {
         // Values are only moved, so types of one size share their code.
-        sort::pairs(stream, keys.items_mut::<K>(), values.items_mut::<[u8; size_of::<V>()]>(), order)
+        sort::pairs(stream, keys.items_mut::<K>(), values.items_mut::<[u8; size_of::<V>()]>(), options)
     }))?;
     files::write_all(vec![(keys_output, &keys), (values_output, &values)])
 }

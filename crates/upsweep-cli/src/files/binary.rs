@@ -6,7 +6,7 @@ use std::os::unix::fs::FileExt;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::ValueEnum;
-use npyz::{DType, Endianness, NpyHeader, TypeChar, WriteOptions, WriterBuilder};
+use npyz::{DType, Endianness, NpyHeader, Order, TypeChar, WriteOptions, WriterBuilder};
 use rayon::prelude::*;
 
 use crate::array::{Array, Dtype};
@@ -35,8 +35,13 @@ pub fn read_npy(mut file: &File, boolean: Option<Dtype>) -> Result<Array> {
         _ => error.into(),
     })?;
     let (dtype, endianness) = element_type(&header.dtype(), boolean)?;
-    let &[length] = header.shape() else {
-        bail!("unsupported shape {:?}: the array must have one dimension", header.shape());
+    let shape = header.shape();
+    let (length, rows) = match *shape {
+        [length] => (length, None),
+        [height, width] => {
+            (height.saturating_mul(width), Some([height.try_into()?, width.try_into()?]))
+        }
+        _ => bail!("unsupported shape {shape:?}: the array must have one or two dimensions"),
     };
 
     // Checked before allocating, so that a damaged header cannot ask for all the memory.
@@ -54,11 +59,11 @@ pub fn read_npy(mut file: &File, boolean: Option<Dtype>) -> Result<Array> {
         held - claimed
     );
 
-    let mut array = read_items(file, start, dtype, length)?;
+    let mut array = read_items(file, start, dtype, length)?.with_rows(rows);
     if endianness != Endianness::of_machine() {
         array.swap_bytes();
     }
-    Ok(array)
+    if header.order() == Order::Fortran { array.columns_to_rows() } else { Ok(array) }
 }
 
 /// Where the header says that it ends. `npyz` would allocate that much unchecked.

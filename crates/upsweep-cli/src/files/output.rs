@@ -165,7 +165,7 @@ pub fn write_all(mut outputs: Vec<(Output, &Array)>) -> Result<()> {
     outputs.sort_by_key(|(output, _)| !matches!(output.sink, Sink::Staged(_)));
     let mut files = Vec::new();
     for (mut output, array) in outputs {
-        output.fill(array.dtype(), &[array.len()], |write| write(array))?;
+        output.fill(array.dtype(), &array.shape(), |write| write(array))?;
         files.extend(output.into_staged());
     }
     publish(files)

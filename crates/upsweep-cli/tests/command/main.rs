@@ -6,6 +6,7 @@ mod compact;
 mod devices;
 mod outputs;
 mod random;
+mod rows;
 mod text;
 
 use std::fs;
