@@ -153,6 +153,42 @@ cudaError_t segmented_pairs(Call& call) {
                                       static_cast<uint32_t*>(call.values_output));
 }
 
+cudaError_t split_keys(Call& call, int bits) {
+    return cub::DeviceRadixSort::SortKeys(
+        call.scratch, call.scratch_bytes, static_cast<const uint32_t*>(call.input),
+        static_cast<uint32_t*>(call.output), call.length, 0, bits, call.stream);
+}
+
+cudaError_t split_pairs(Call& call, int bits) {
+    return cub::DeviceRadixSort::SortPairs(
+        call.scratch, call.scratch_bytes, static_cast<const uint32_t*>(call.input),
+        static_cast<uint32_t*>(call.output), static_cast<const uint32_t*>(call.values_input),
+        static_cast<uint32_t*>(call.values_output), call.length, 0, bits, call.stream);
+}
+
+struct StringIsLess {
+    const uint8_t* bytes;
+    const uint32_t* offsets;
+
+    __device__ bool operator()(uint32_t left, uint32_t right) const {
+        uint32_t a = offsets[left], a_end = offsets[left + 1];
+        uint32_t b = offsets[right], b_end = offsets[right + 1];
+        for (; a < a_end && b < b_end; ++a, ++b) {
+            if (bytes[a] != bytes[b]) return bytes[a] < bytes[b];
+        }
+        return b < b_end;
+    }
+};
+
+// Sorts the strings' numbers. The two arrays of values are their bytes and their offsets.
+cudaError_t merge_sort_strings(Call& call) {
+    StringIsLess is_less{static_cast<const uint8_t*>(call.values_input),
+                         static_cast<const uint32_t*>(call.values_output)};
+    return cub::DeviceMergeSort::StableSortKeysCopy(
+        call.scratch, call.scratch_bytes, static_cast<const uint32_t*>(call.input),
+        static_cast<uint32_t*>(call.output), call.length, is_less, call.stream);
+}
+
 } // namespace
 
 PEER_API int cub_version() {
@@ -197,3 +233,9 @@ ROUTINE(segmented_sort_u32, segmented_keys<false>(call))
 ROUTINE(segmented_sort_u32_radix, segmented_keys<true>(call))
 ROUTINE(segmented_sort_u32_u32, segmented_pairs<false>(call))
 ROUTINE(segmented_sort_u32_u32_radix, segmented_pairs<true>(call))
+ROUTINE(split_1_bits, split_keys(call, 1))
+ROUTINE(split_5_bits, split_keys(call, 5))
+ROUTINE(split_8_bits, split_keys(call, 8))
+ROUTINE(split_16_bits, split_keys(call, 16))
+ROUTINE(split_pairs_5_bits, split_pairs(call, 5))
+ROUTINE(sort_strings, merge_sort_strings(call))

@@ -5,6 +5,7 @@
 //! folder's `mod.rs`.
 
 mod case;
+mod corpus;
 mod cpu;
 mod curand;
 mod gpu;

@@ -3,11 +3,13 @@
 use anyhow::Result;
 use upsweep::scan::Direction;
 use upsweep::sort::Order;
-use upsweep::{Element, Op, Stream, compact, reduce, scan, sort};
+use upsweep::{Element, Op, Stream, compact, reduce, scan, sort, split};
 
 use crate::case::{Case, Limit, Outcome, Rig, length_name};
+use crate::corpus::{self, Corpus};
 
 const MIB: f64 = (1 << 20) as f64;
+const STRINGS: usize = 1 << 22;
 
 pub fn cases<R: Rig>() -> Vec<Case<R>> {
     let case = |name: &str, measure: fn(&R) -> Result<Outcome>| {
@@ -45,6 +47,20 @@ pub fn cases<R: Rig>() -> Vec<Case<R>> {
             let mut indices = rig.stream().zeros::<u32>(R::LARGE)?;
             scratch(rig, 2.15 * 2.0 * mib::<R, u32>(), |stream| {
                 sort::indices(stream, &keys, &mut indices, Order::Ascending)
+            })
+        }),
+        case("split u32 65536 buckets", |rig| {
+            let (keys, mut output) = (rig.uniform::<u32>(R::LARGE)?, rig.stream().zeros(R::LARGE)?);
+            let mut offsets = rig.stream().zeros::<u32>((1 << 16) + 1)?;
+            scratch(rig, 1.15 * mib::<R, u32>() + 16.0, |stream| {
+                split::keys(stream, &keys, &mut output, &mut offsets, 0..16)
+            })
+        }),
+        Case::new(format!("scratch strings {}", length_name(STRINGS)), |rig| {
+            let (Corpus { bytes, offsets }, mut order) =
+                (Corpus::new(corpus::word, STRINGS), vec![0u32; STRINGS]);
+            scratch(rig, (40 * STRINGS) as f64 / MIB, |stream| {
+                sort::strings(stream, &bytes, &offsets, &mut order, Order::Ascending)
             })
         }),
     ]

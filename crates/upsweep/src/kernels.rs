@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use crate::cuda::{KernelSpec, Target};
 use crate::runtime::fill;
-use crate::{Result, random, reduce, scan, sort};
+use crate::{Result, random, reduce, scan, sort, split};
 
 /// Which instantiations to compile.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,6 +25,8 @@ pub fn precompile(architecture: u32, portable: bool, coverage: Coverage) -> Resu
         reduce::cuda::kernels,
         sort::cuda::kernels,
         sort::merge::cuda::kernels,
+        sort::strings::cuda::kernels,
+        split::cuda::kernels,
         random::cuda::kernels,
         fill::kernels,
         crate::compact::cuda::kernels,

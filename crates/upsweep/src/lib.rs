@@ -25,6 +25,7 @@ pub mod random;
 pub mod reduce;
 pub mod scan;
 pub mod sort;
+pub mod split;
 
 #[doc(hidden)]
 pub mod kernels;

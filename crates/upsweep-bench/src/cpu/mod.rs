@@ -7,6 +7,8 @@ mod random;
 mod segmented_sort;
 mod small;
 mod sort;
+mod split;
+mod strings;
 mod sums;
 
 use std::sync::Arc;
@@ -43,6 +45,8 @@ impl Rig for Cpu {
             sort::cases(),
             merge_sort::cases(),
             segmented_sort::cases(),
+            strings::cases(),
+            split::cases(),
             random::cases(),
             small::cases(),
             scratch::cases(),

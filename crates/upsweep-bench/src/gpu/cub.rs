@@ -65,7 +65,11 @@ impl Operands {
         }
     }
 
-    pub fn with_values<V: Element>(self, input: &Buffer<V>, output: &Buffer<V>) -> Self {
+    pub fn with_values<V: Element, W: Element>(
+        self,
+        input: &Buffer<V>,
+        output: &Buffer<W>,
+    ) -> Self {
         Self { values_input: input.raw_address(), values_output: output.raw_address(), ..self }
     }
 

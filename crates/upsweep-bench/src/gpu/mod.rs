@@ -11,7 +11,9 @@ mod reduce;
 mod scan;
 mod segmented_sort;
 mod sort;
+mod split;
 pub mod startup;
+mod strings;
 
 use std::env;
 
@@ -59,6 +61,8 @@ impl Rig for Gpu {
             sort::cases(),
             merge_sort::cases(),
             segmented_sort::cases(),
+            strings::cases(),
+            split::cases(),
             random::cases(),
             scratch::cases(),
             startup::cases(),

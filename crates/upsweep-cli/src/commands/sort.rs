@@ -8,7 +8,7 @@ use upsweep::{Pitched, Stream};
 
 use super::Input;
 use crate::array::{Array, Dtype, with_type};
-use crate::files::{self, Output};
+use crate::files::{self, Lines, Output};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -23,6 +23,9 @@ pub struct Arguments {
     /// Give the position, from 0, that each sorted item had in the input
     #[arg(long, conflicts_with = "values")]
     indices: bool,
+    /// Sort the input's lines by their bytes, as `LC_ALL=C sort` does
+    #[arg(long, conflicts_with_all = ["dtype", "values"])]
+    lines: bool,
     /// An array to reorder along with the input
     #[arg(long, value_name = "FILE", requires = "values_out")]
     values: Option<PathBuf>,
@@ -37,6 +40,9 @@ pub struct Arguments {
 pub fn run(stream: &Stream, arguments: &Arguments) -> Result<()> {
     let order = if arguments.descending { Order::Descending } else { Order::Ascending };
     let output = Output::open(arguments.output.as_deref())?;
+    if arguments.lines {
+        return sort_lines(stream, arguments, order, output);
+    }
     if let Some(values) = &arguments.values {
         return sort_pairs(stream, arguments, values, order, output);
     }
@@ -62,6 +68,25 @@ fn by_row(keys: &Array, order: Order) -> Result<Options<'static>> {
         Some([height, width]) => options.segments(Pitched::new(width, height, width)?),
         None => options,
     })
+}
+
+fn sort_lines(stream: &Stream, arguments: &Arguments, order: Order, output: Output) -> Result<()> {
+    let lines = Lines::read(&arguments.input.path)?;
+    let starts = lines.starts.items::<u64>();
+    let mut indices = Array::zeros(Dtype::I64, starts.len())?;
+    sort::terminated_strings(
+        stream,
+        &lines.bytes,
+        Lines::END,
+        starts,
+        indices.items_mut::<u64>(),
+        order,
+    )?;
+    if arguments.indices {
+        output.write(&indices)
+    } else {
+        output.write_text(|writer| lines.write(indices.items(), writer))
+    }
 }
 
 fn sort_pairs(

@@ -1,6 +1,7 @@
 //! Arrays in files. A file's extension gives its format.
 
 mod binary;
+mod lines;
 mod number;
 mod output;
 mod text;
@@ -11,6 +12,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 
+pub use self::lines::Lines;
 pub use self::output::{Output, is_closed_pipe, write_all};
 use crate::array::{Array, Dtype};
 

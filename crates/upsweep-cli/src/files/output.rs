@@ -73,6 +73,17 @@ impl Output {
         publish(self.into_staged().into_iter().collect())
     }
 
+    /// Writes text, which `write` puts into the writer that it is given.
+    pub fn write_text(mut self, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+        ensure!(
+            matches!(self.format, Format::Text),
+            "{} cannot hold lines: its extension is for numbers",
+            self.name
+        );
+        self.fill_with(write)?;
+        publish(self.into_staged().into_iter().collect())
+    }
+
     fn into_staged(self) -> Option<Staged> {
         if let Sink::Staged(staged) = self.sink { Some(staged) } else { None }
     }
@@ -83,30 +94,32 @@ impl Output {
         shape: &[usize],
         make: impl FnOnce(WritePart) -> Result<()>,
     ) -> Result<()> {
-        match self.fill_sink(dtype, shape, make) {
+        let format = self.format;
+        self.fill_with(|writer| {
+            if matches!(format, Format::Npy) {
+                binary::write_npy_header(dtype, shape, writer)?;
+            }
+            make(&mut |part| match format {
+                Format::Npy | Format::Raw => binary::write_raw(part, writer),
+                Format::Text => text::write(part, writer),
+            })
+        })
+    }
+
+    fn fill_with(&mut self, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+        match self.fill_sink(write) {
             Err(error) if error.downcast_ref().is_some_and(is_closed_pipe) => Ok(()),
             result => result.with_context(|| format!("cannot write {}", self.name)),
         }
     }
 
-    fn fill_sink(
-        &mut self,
-        dtype: Dtype,
-        shape: &[usize],
-        make: impl FnOnce(WritePart) -> Result<()>,
-    ) -> Result<()> {
+    fn fill_sink(&mut self, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
         let writer: &mut dyn Write = match &mut self.sink {
             Sink::Standard => &mut io::stdout().lock(),
             Sink::Special(file) => file,
             Sink::Staged(staged) => staged.file.as_file_mut(),
         };
-        if matches!(self.format, Format::Npy) {
-            binary::write_npy_header(dtype, shape, writer)?;
-        }
-        make(&mut |part| match self.format {
-            Format::Npy | Format::Raw => binary::write_raw(part, writer),
-            Format::Text => text::write(part, writer),
-        })?;
+        write(writer)?;
         writer.flush()?;
         if let Sink::Staged(staged) = &self.sink {
             // Some file systems report a full disk only now, and the rename must not overtake the

@@ -4,6 +4,7 @@ mod algorithms;
 mod binary_files;
 mod compact;
 mod devices;
+mod lines;
 mod outputs;
 mod random;
 mod rows;

@@ -26,6 +26,7 @@ mod cpu;
 pub(crate) mod cuda;
 mod key_map;
 pub(crate) mod merge;
+pub(crate) mod strings;
 #[cfg(test)]
 mod tests;
 
@@ -33,8 +34,10 @@ use std::ops::Range;
 
 use bytemuck::Pod;
 
+pub(crate) use self::cpu::with_item_size;
 use self::key_map::KeyMap;
 pub use self::merge::{keys_by, pairs_by};
+pub use self::strings::{strings, terminated_strings};
 use crate::cpu::Cpu;
 use crate::cuda::{Address, DeviceLength, Gpu};
 use crate::error::check_length;

@@ -20,7 +20,7 @@ macro_rules! with_item_size {
         }
     };
 }
-pub(super) use with_item_size;
+pub(crate) use with_item_size;
 
 /// An array of items of `size` bytes, which need no alignment.
 #[derive(Clone, Copy)]

@@ -10,6 +10,7 @@ mod columns;
 mod keys;
 mod leaf;
 mod segmented;
+mod ranges;
 mod split;
 mod stripe;
 #[cfg(test)]
@@ -17,9 +18,11 @@ mod tests;
 mod words;
 mod workspace;
 
+pub(crate) use self::columns::with_item_size;
 use self::columns::{Column, Columns};
 use self::keys::Keys;
 pub(super) use self::segmented::sort_segments;
+pub(super) use self::ranges::RangeSorter;
 use self::split::Sorter;
 use self::workspace::{Shape, Tuning, Workspace};
 use super::{Arrays, Payload, Plan};

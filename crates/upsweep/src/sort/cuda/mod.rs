@@ -77,6 +77,21 @@ pub(super) unsafe fn sort(
     arrays: Arrays<Address>,
     length: DeviceLength,
 ) -> Result<()> {
+    // SAFETY: the caller's contract.
+    unsafe { sort_with_scratch(gpu, plan, arrays, length, |gpu, bytes| gpu.scratch(bytes)) }
+}
+
+/// [`sort`] for a job that keeps arrays of its own in the stream's scratch memory.
+///
+/// # Safety
+/// As for [`sort`], and `scratch` must give as many bytes as it is asked for, aligned to 256.
+pub(super) unsafe fn sort_with_scratch(
+    gpu: &mut Gpu,
+    plan: &Plan,
+    arrays: Arrays<Address>,
+    length: DeviceLength,
+    scratch: impl FnOnce(&mut Gpu, usize) -> Result<Address>,
+) -> Result<()> {
     let capacity = length.capacity as usize;
     if capacity == 0 {
         return Ok(());
@@ -91,7 +106,7 @@ pub(super) unsafe fn sort(
 
     let [partition, finish] = gpu.kernels([variant.partition(), variant.finish()])?;
     let roots = Roots { count: 1, shortest: capacity, longest: capacity };
-    let split = Split::new(gpu, plan, variant, arrays, &partition, roots)?;
+    let split = Split::new(gpu, plan, variant, arrays, &partition, roots, scratch)?;
     // SAFETY: the layout has room for the records that any keys can give rise to.
     unsafe {
         gpu.launch(&partition, split.blocks, &split.arguments)?;
@@ -114,6 +129,7 @@ impl Split {
         mut arrays: DeviceArrays,
         partition: &Kernel,
         roots: Roots,
+        scratch: impl FnOnce(&mut Gpu, usize) -> Result<Address>,
     ) -> Result<Self> {
         let (capacity, leaf_items) = (arrays.length.capacity as usize, variant.leaf_items());
         let most_blocks = variant::MOST_BLOCKS.min(partition.resident_blocks as usize);
@@ -125,7 +141,7 @@ impl Split {
         let blocks = capacity.div_ceil(tile_items).min(most_blocks);
 
         let layout = Layout::new(plan, capacity, roots, blocks, tile_items, leaf_items);
-        let scratch = gpu.scratch(layout.bytes)?;
+        let scratch = scratch(gpu, layout.bytes)?;
         arrays.keys[2] = scratch + layout.keys;
         arrays.values[2] = scratch + layout.values;
         if let Payload::Indices { .. } = plan.payload {

@@ -242,6 +242,7 @@ pub(crate) fn kernels(target: Target, coverage: Coverage) -> Vec<KernelSpec> {
             variant(8, false, false, bare),
             variant(4, true, true, bare),
             variant(4, false, true, values(4, 4)),
+            variant(8, false, true, values(4, 4)),
             variant(2, false, true, values(3, 1)),
             variant(8, true, true, values(16, 16)),
             variant(4, false, true, indices(4)),

@@ -1,0 +1,85 @@
+// Once the keys are sorted, writes out each string whose place they tell. Short runs of equal keys
+// are ranked by comparison, and each long one becomes a group of the next round.
+//
+// The host defines SHORT_RUN and LEAST_REACH.
+#include "round.cuh"
+
+// A group may be read this many times further than its parent's shared bytes went. So a long common
+// prefix takes few rounds, and the reading that is wasted stays in proportion to the progress.
+constexpr u64 REACH_FACTOR = 16;
+constexpr u64 MOST_REACH = 1 << 30;
+
+// The slots around `slot` that have its key, but no more than SHORT_RUN on either side.
+struct Run {
+    u32 start, end;
+
+    __forceinline__ Run(const Round& round, u32 slot, u64 key) : start(slot), end(slot + 1) {
+        if (slot >= SHORT_RUN && round.keys[slot - SHORT_RUN] == key) {
+            start -= SHORT_RUN;
+            return;
+        }
+        while (start > 0 && round.keys[start - 1] == key)
+            --start;
+        while (end < round.count && end - start <= SHORT_RUN && round.keys[end] == key)
+            ++end;
+    }
+
+    __forceinline__ bool is_short() const { return end - start <= SHORT_RUN; }
+};
+
+__forceinline__ void add_group(const Round& round, u32 start, u64 key, Group group) {
+    u32 last = start + SHORT_RUN, end = round.count;
+    while (end - last > 1) {
+        u32 middle = last + (end - last) / 2;
+        (round.keys[middle] == key ? last : end) = middle;
+    }
+    // One addition takes both a number and slots, so groups lie in the order of their numbers.
+    u64 earlier = atomicAdd(round.next_counts, 1ull << 32 | (end - start));
+    group.slot = u32(earlier);
+    round.next_groups[earlier >> 32] = group;
+}
+
+// How many strings of the run come before that in `slot`.
+__forceinline__ u32 rank_in_run(const Round& round, Run run, u32 slot, u64 depth) {
+    const Text& text = round.text;
+    Tail own_rest = text.tail(round.strings[slot], depth);
+    Piece own_first = text.take(own_rest);
+    u32 rank = 0;
+    for (u32 rival = run.start; rival < run.end; ++rival) {
+        if (rival == slot) continue;
+        Tail own_tail = own_rest, rival_tail = text.tail(round.strings[rival], depth);
+        Piece own = own_first, other = text.take(rival_tail);
+        while (own.word == other.word && own.count == 8 && other.count == 8) {
+            own = text.take(own_tail);
+            other = text.take(rival_tail);
+        }
+        bool are_equal = own.word == other.word && own.count == other.count;
+        rank += are_equal ? rival < slot : (other < own) == (round.flip == 0);
+    }
+    return rank;
+}
+
+extern "C" __global__ void __launch_bounds__(THREADS)
+    string_settle(const __grid_constant__ Round round) {
+    if (own_slot() >= round.count) return;
+    u32 slot = own_slot();
+    u64 key = round.keys[slot];
+    Group group = round.groups[key >> round.group_shift()];
+    u32 place = group.place + (slot - group.slot);
+    if (round.goes_on(key)) {
+        u64 depth = group.depth + group.shared + round.key_bytes;
+        Run run(round, slot, key);
+        if (!run.is_short()) {
+            u32 reach = min(LEAST_REACH + REACH_FACTOR * group.shared, MOST_REACH);
+            if (slot == run.start) add_group(round, slot, key, {depth, reach, 0, slot, place});
+            return;
+        }
+        if (run.end - run.start > 1)
+            place += run.start + rank_in_run(round, run, slot, depth) - slot;
+    }
+    if (round.index_bytes == 4) {
+        static_cast<u32*>(round.indices)[place] = round.strings[slot];
+    } else {
+        static_cast<u64*>(round.indices)[place] = round.strings[slot];
+    }
+}
