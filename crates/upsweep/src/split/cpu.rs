@@ -38,6 +38,17 @@ pub(super) fn classify_each<K: Pod>(
     }
 }
 
+/// Replaces each bucket by one of its digits, and returns the greatest bucket.
+#[inline(always)]
+fn keep_digits(buckets: &mut [u32], shift: u32, mask: u32) -> u32 {
+    let mut greatest = 0;
+    for bucket in buckets {
+        greatest = greatest.max(*bucket);
+        *bucket = *bucket >> shift & mask;
+    }
+    greatest
+}
+
 /// # Safety
 /// The operands are those that `job` was made for.
 pub(super) unsafe fn split(cpu: &mut Cpu, job: &Split, operands: [*mut u8; 5]) -> Result<()> {
@@ -125,11 +136,13 @@ impl<'a> Splitter<'a> {
         // An empty range may start at the key's width, and then its mask is zero.
         self.simd.vectorize(
             #[inline(always)]
-            || match size {
-                1 => classify_each(keys, buckets, |key: u8| u32::from(key) >> first & mask),
-                2 => classify_each(keys, buckets, |key: u16| u32::from(key) >> first & mask),
-                4 => classify_each(keys, buckets, |key: u32| key.wrapping_shr(first) & mask),
-                _ => classify_each(keys, buckets, |key: u64| key.wrapping_shr(first) as u32 & mask),
+            move || match size {
+                1 => classify_each(keys, buckets, move |key: u8| u32::from(key) >> first & mask),
+                2 => classify_each(keys, buckets, move |key: u16| u32::from(key) >> first & mask),
+                4 => classify_each(keys, buckets, move |key: u32| key.wrapping_shr(first) & mask),
+                _ => classify_each(keys, buckets, move |key: u64| {
+                    key.wrapping_shr(first) as u32 & mask
+                }),
             },
         );
     }
@@ -148,16 +161,16 @@ impl<'a> Splitter<'a> {
         let (shift, mask) = (pass.shift, self.digit_mask);
         for start in stripe.clone().step_by(BATCH) {
             let batch = &mut batch[..BATCH.min(stripe.end - start)];
+            let upcoming =
+                pass.from[0].get().wrapping_add((start + 2 * BATCH) * self.job.key_bytes);
+            cpu::prefetch_range(upcoming, BATCH * self.job.key_bytes);
             // SAFETY: the caller's contract.
             unsafe { self.classify(pass.from[0], start, batch) };
-            greatest = self.simd.vectorize(
+            let buckets = &mut *batch;
+            greatest = greatest.max(self.simd.vectorize(
                 #[inline(always)]
-                || {
-                    batch.iter_mut().fold(greatest, |greatest, bucket| {
-                        greatest.max(std::mem::replace(bucket, *bucket >> shift & mask))
-                    })
-                },
-            );
+                move || keep_digits(buckets, shift, mask),
+            ));
             step(start, batch);
         }
         greatest
@@ -239,6 +252,7 @@ impl<'a> Splitter<'a> {
 
 /// # Safety
 /// `from` has an item for each of `digits`, and the rooms are this thread's places in `to`.
+#[inline(never)]
 unsafe fn scatter<const SIZE: usize>(
     digits: &[u32],
     from: *const u8,
