@@ -56,8 +56,13 @@ pub(in crate::sort) unsafe fn sort_segments(
         }
         let [partition, finish] = gpu.kernels([variant.partition_segments(), variant.finish()])?;
         let roots = Roots { count, shortest: short.lengths.end, longest: lengths.end - 1 };
-        split =
-            Some((Split::new(gpu, plan, variant, arrays, &partition, roots, |gpu, bytes| gpu.scratch(bytes))?, partition, finish));
+        split = Some((
+            Split::new(gpu, plan, variant, arrays, &partition, roots, |gpu, bytes| {
+                gpu.scratch(bytes)
+            })?,
+            partition,
+            finish,
+        ));
     }
     let mut launches = [None, None];
     for (launch, class) in launches.iter_mut().zip([tiny, short]) {
