@@ -10,6 +10,7 @@
 #include <cub/device/device_scan.cuh>
 #include <cub/device/device_select.cuh>
 #include <cub/device/device_segmented_radix_sort.cuh>
+#include <cub/device/device_segmented_reduce.cuh>
 #include <cub/device/device_segmented_sort.cuh>
 #include <cub/version.cuh>
 #include <cuda/std/functional>
@@ -58,6 +59,22 @@ cudaError_t sum(Call& call) {
     return cub::DeviceReduce::Sum(call.scratch, call.scratch_bytes,
                                   static_cast<const T*>(call.input), static_cast<T*>(call.output),
                                   call.length, call.stream);
+}
+
+// The keys come as the values.
+template <class Key>
+cudaError_t sum_by_key(Call& call) {
+    return cub::DeviceScan::InclusiveSumByKey(
+        call.scratch, call.scratch_bytes, static_cast<const Key*>(call.values_input),
+        static_cast<const uint32_t*>(call.input), static_cast<uint32_t*>(call.output), call.length,
+        cuda::std::equal_to<>{}, call.stream);
+}
+
+cudaError_t segment_sums(Call& call) {
+    return cub::DeviceSegmentedReduce::Sum(
+        call.scratch, call.scratch_bytes, static_cast<const uint32_t*>(call.input),
+        static_cast<uint32_t*>(call.output), call.segment_count, call.segment_offsets,
+        call.segment_offsets + 1, call.stream);
 }
 
 // The flags come as the values, and the count goes out as them.
@@ -226,6 +243,10 @@ ROUTINE(sort_u64_double_buffer, sort_keys_double_buffer<uint64_t>(call))
 ROUTINE(sort_f32_double_buffer, sort_keys_double_buffer<float>(call))
 ROUTINE(sort_u32_u32_double_buffer, sort_pairs_double_buffer<uint32_t, uint32_t>(call))
 ROUTINE(sort_u64_u64_double_buffer, sort_pairs_double_buffer<uint64_t, uint64_t>(call))
+
+ROUTINE(scan_u32_by_u8, sum_by_key<uint8_t>(call))
+ROUTINE(scan_u32_by_u32, sum_by_key<uint32_t>(call))
+ROUTINE(segmented_reduce_u32, segment_sums(call))
 
 ROUTINE(merge_sort_u32, merge_keys(call))
 ROUTINE(merge_sort_u32_u32, merge_pairs(call))

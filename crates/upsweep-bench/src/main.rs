@@ -9,6 +9,7 @@ mod corpus;
 mod cpu;
 mod curand;
 mod gpu;
+mod lengths;
 mod report;
 mod scratch;
 mod timing;

@@ -26,6 +26,13 @@ pub fn cases<R: Rig>() -> Vec<Case<R>> {
             let limit = 0.01 * mib::<R, f32>() + 1.0;
             scratch(rig, limit, |stream| reduce::all(stream, &items, Op::Add).map(drop))
         }),
+        case("segmented scan u8", |rig| {
+            let (mut items, flags) = (rig.uniform::<u8>(R::LARGE)?, rig.uniform::<u8>(R::LARGE)?);
+            let options = scan::Options::new(Op::Add).heads(&flags);
+            scratch(rig, 0.01 * mib::<R, u8>() + 1.0, |stream| {
+                scan::inclusive_in_place(stream, &mut items, options)
+            })
+        }),
         case("compact u32", |rig| {
             let (items, flags) = (rig.uniform::<u32>(R::LARGE)?, rig.uniform::<u8>(R::LARGE)?);
             let mut kept = rig.stream().zeros::<u32>(R::LARGE)?;

@@ -8,6 +8,7 @@ use clap::ValueEnum;
 use half::{bf16, f16};
 use memmap2::MmapMut;
 use rayon::prelude::*;
+use upsweep::Pitched;
 
 /// An element type, under Rust's name and NumPy's.
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -111,6 +112,11 @@ impl Array {
         Self { rows, ..self }
     }
 
+    /// The rows of a 2-D array, for the library.
+    pub fn pitched(&self) -> Result<Option<Pitched>> {
+        Ok(self.rows.map(|[height, width]| Pitched::new(width, height, width)).transpose()?)
+    }
+
     pub fn shape(&self) -> Vec<usize> {
         self.rows.map_or_else(|| vec![self.len()], Vec::from)
     }
@@ -164,7 +170,7 @@ impl Array {
         if self.dtype.size() == 1 {
             return Ok(self);
         }
-        let mut flags = Self::zeros(Dtype::U8, self.len())?;
+        let mut flags = Self::zeros(Dtype::U8, self.len())?.with_rows(self.rows);
         with_type!(self.dtype, T => {
             let pairs = flags.items_mut::<u8>().par_iter_mut().zip(self.items::<T>());
             pairs.for_each(|(flag, &item)| *flag = (item != T::default()).into());
@@ -173,7 +179,7 @@ impl Array {
     }
 
     fn map_to_f32<T: Pod + Sync>(&self, convert: impl Fn(T) -> f32 + Sync) -> Result<Self> {
-        let mut wide = Self::zeros(Dtype::F32, self.len())?;
+        let mut wide = Self::zeros(Dtype::F32, self.len())?.with_rows(self.rows);
         let pairs = wide.items_mut::<f32>().par_iter_mut().zip(self.items::<T>());
         pairs.for_each(|(wide, &narrow)| *wide = convert(narrow));
         Ok(wide)

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use bytemuck::{NoUninit, Pod};
 
 use crate::cuda::KernelSpec;
-use crate::{Error, Result};
+use crate::{Error, Result, Stream};
 
 /// `Parameters` of `custom.cuh`: the bytes of a snippet's `Function`.
 pub(crate) type Parameters = [u64; 16];
@@ -69,6 +69,14 @@ impl<F: Send + Sync + 'static> Custom<F> {
 }
 
 impl<F> Custom<F> {
+    /// Refuses a stream that could not run the function.
+    pub(crate) fn check_device(&self, stream: &Stream) -> Result<()> {
+        if stream.device().cuda_ordinal().is_some() {
+            self.snippet()?;
+        }
+        Ok(())
+    }
+
     pub(crate) fn snippet(&self) -> Result<&Snippet> {
         let place = "on a GPU; add one with `Custom::with_cuda`";
         self.snippet

@@ -202,6 +202,20 @@ impl From<upsweep_cuda::Error> for Error {
     }
 }
 
+/// The widest item that scans, reductions and compaction take.
+pub(crate) const MOST_ITEM_BYTES: usize = 128;
+
+pub(crate) fn check_item_size<T>(argument: &'static str) -> Result<()> {
+    match size_of::<T>() {
+        1..=MOST_ITEM_BYTES => Ok(()),
+        0 => Err(Error::invalid(argument, "has items of 0 bytes")),
+        bytes => Err(Error::invalid(
+            argument,
+            format!("has items of {bytes} bytes; the most is {MOST_ITEM_BYTES}"),
+        )),
+    }
+}
+
 #[inline]
 pub(crate) fn check_length(argument: &'static str, actual: usize, expected: usize) -> Result<()> {
     if actual == expected {

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use crate::cuda::{KernelSpec, Target};
 use crate::runtime::fill;
-use crate::{Result, random, reduce, scan, sort, split};
+use crate::{Result, compact, random, reduce, scan, segmented, sort, split};
 
 /// Which instantiations to compile.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,13 +23,14 @@ pub fn precompile(architecture: u32, portable: bool, coverage: Coverage) -> Resu
     let lists = [
         scan::cuda::kernels,
         reduce::cuda::kernels,
+        segmented::cuda::kernels,
+        compact::cuda::kernels,
         sort::cuda::kernels,
         sort::merge::cuda::kernels,
         sort::strings::cuda::kernels,
         split::cuda::kernels,
         random::cuda::kernels,
         fill::kernels,
-        crate::compact::cuda::kernels,
     ];
     let specs: std::collections::HashSet<KernelSpec> =
         lists.into_iter().flat_map(|list| list(target, coverage)).collect();

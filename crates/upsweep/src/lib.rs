@@ -37,6 +37,7 @@ mod element;
 mod error;
 mod op;
 mod runtime;
+mod segmented;
 mod segments;
 #[cfg(test)]
 mod testing;
@@ -45,7 +46,7 @@ pub use custom::Custom;
 pub use element::{Element, ElementType, Flag, Index, Number, WidensTo};
 pub use error::{Error, Result};
 pub use half::{bf16, f16};
-pub use op::Op;
+pub use op::{CustomOp, Op, Operator};
 #[cfg(feature = "cudarc")]
 pub use runtime::cudarc;
 pub use runtime::{

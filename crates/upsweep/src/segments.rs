@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::slice;
 
-use bytemuck::NoUninit;
+use bytemuck::{NoUninit, Zeroable};
 
 use crate::cuda::{Address, Gpu, Status};
 use crate::error::Fault;
@@ -37,7 +37,17 @@ impl<'a> Segments<'a> {
         })
     }
 
-    /// The segments of an array of `len` items, and the operand that holds their offsets.
+    /// How many there are, empty ones included.
+    pub(crate) fn count(self) -> usize {
+        match self.0 {
+            Description::Rows(rows) => rows.height(),
+            Description::NarrowOffsets(view) => view.len().saturating_sub(1),
+            Description::WideOffsets(view) => view.len().saturating_sub(1),
+        }
+    }
+
+    /// The segments of an array of `len` items, and the operand that holds their offsets. Rows
+    /// without items are left out.
     pub(crate) fn resolve(self, len: usize) -> Result<(Segmentation, Operand<'a>)> {
         let (offsets, bytes, operand) = match self.0 {
             Description::Rows(rows) if rows.span() > len => {
@@ -152,6 +162,16 @@ impl HostSegments<'_> {
         }
     }
 
+    /// Where a segment starts. For offsets, the one after the last starts where that ends.
+    #[inline]
+    pub fn start(self, segment: usize) -> usize {
+        match self {
+            Self::Rows { pitch, .. } => segment * pitch,
+            Self::NarrowOffsets(at) => at[segment] as usize,
+            Self::WideOffsets(at) => at[segment] as usize,
+        }
+    }
+
     /// How many of the first `count` segments start before item `index`.
     pub fn starting_before(self, index: usize, count: usize) -> usize {
         match self {
@@ -163,7 +183,7 @@ impl HostSegments<'_> {
 }
 
 /// `Segments` of `segments.cuh`.
-#[derive(Clone, Copy, NoUninit)]
+#[derive(Clone, Copy, NoUninit, Zeroable)]
 #[repr(C)]
 pub(crate) struct DeviceSegments {
     count: u64,

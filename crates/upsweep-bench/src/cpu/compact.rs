@@ -4,10 +4,9 @@ use anyhow::{Result, ensure};
 use upsweep::scan::Direction;
 use upsweep::{Custom, compact};
 
-use super::sums::time_memcpy;
+use super::sums::race_memcpy;
 use super::{Cpu, random_bits};
-use crate::case::{Case, Peer, Race, Rig, Target, length_name};
-use crate::timing::{median, wall_clock};
+use crate::case::{Case, Race, Rig, Target, length_name};
 
 const LENGTH: usize = Cpu::LARGE;
 
@@ -54,11 +53,5 @@ fn race(
     );
 
     let moved = size_of_val(input) + flag_bytes + size_of_val(&output[..count]);
-    let seconds =
-        time_memcpy(input, &mut output)?.seconds * moved as f64 / (2 * size_of_val(input)) as f64;
-    Ok(Race {
-        peer: Peer { name: "memcpy of as many bytes".into(), seconds },
-        our_seconds: median(|| wall_clock(|| ours(&mut output).map(drop)))?,
-        floor_seconds: None,
-    })
+    race_memcpy(input, &mut output, moved, |output| ours(output).map(drop))
 }

@@ -17,6 +17,11 @@ const LESS: &str = "
         bool operator()(Item left, Item right) const { return left < right; }
     };";
 
+pub fn less() -> Custom<impl Fn(u32, u32) -> bool + Send + Sync> {
+    // SAFETY: the snippet reads only its items, which have the Rust type.
+    unsafe { Custom::new(|left: u32, right| left < right).with_cuda(LESS, ()) }
+}
+
 pub fn cases() -> Vec<Case<Gpu>> {
     let case = |name, log2: u32, pattern, target, with_values| {
         let name = format!("{name} {}", length_name(1 << log2));
@@ -34,8 +39,7 @@ pub fn cases() -> Vec<Case<Gpu>> {
 /// Each value is its key's position, so equal values also show that the sort is stable.
 fn race(gpu: &Gpu, pattern: Pattern, length: usize, with_values: bool) -> Result<Race> {
     let stream = &gpu.stream;
-    // SAFETY: the snippet reads only its items, which have the Rust type.
-    let less = unsafe { Custom::new(|left: u32, right| left < right).with_cuda(LESS, ()) };
+    let less = less();
     let keys = Column::<u32>::new(gpu, pattern, length)?;
     let values = Column::<u32>::new(gpu, Indices, if with_values { length } else { 1 })?;
     let operands = Operands::new(&keys.work, &keys.work).with_values(&values.work, &values.work);

@@ -10,6 +10,7 @@ mod random;
 mod reduce;
 mod scan;
 mod segmented_sort;
+mod segmented_sums;
 mod sort;
 mod split;
 pub mod startup;
@@ -57,6 +58,7 @@ impl Rig for Gpu {
         [
             scan::cases(),
             reduce::cases(),
+            segmented_sums::cases(),
             compact::cases(),
             sort::cases(),
             merge_sort::cases(),

@@ -64,7 +64,7 @@ fn floats(gpu: &Gpu, length: usize) -> Result<Race> {
 /// # Safety
 ///
 /// `routines` must scan `T` into `T`.
-unsafe fn check_and_race<T: Element>(
+pub(super) unsafe fn check_and_race<T: Element>(
     gpu: &Gpu,
     length: usize,
     routines: &[&str],

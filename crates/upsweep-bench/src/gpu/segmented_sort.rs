@@ -1,8 +1,6 @@
 //! Sorts of each segment, against the faster of CUB's `DeviceSegmentedSort` and
 //! `DeviceSegmentedRadixSort`. Both sides get offsets, so neither knows that rows are equally long.
 
-use std::iter::successors;
-
 use anyhow::Result;
 use upsweep::Segments;
 use upsweep::sort::{self, Options};
@@ -11,24 +9,14 @@ use super::Gpu;
 use super::cub::Operands;
 use super::harness::Pattern::Uniform;
 use crate::case::{Case, Race, Target, length_name};
+use crate::lengths::Lengths;
 use crate::timing::median;
-
-#[derive(Clone, Copy)]
-enum Lengths {
-    Rows(u32),
-    /// From 1 to 2^18, with a uniform logarithm.
-    Mixed,
-}
 
 pub fn cases() -> Vec<Case<Gpu>> {
     use Lengths::*;
-    let case = |form, lengths, length, target, race: fn(&Gpu, &[u32]) -> Result<Race>| {
-        let shape = match lengths {
-            Rows(width) => format!("rows of {width}"),
-            Mixed => "mixed lengths".to_owned(),
-        };
-        let name = format!("segmented {form} u32 {shape} {}", length_name(length));
-        Case::race(name, target, move |gpu| race(gpu, &offsets(lengths, length as u32)))
+    let case = |form, lengths: Lengths, length, target, race: fn(&Gpu, &[u32]) -> Result<Race>| {
+        let name = format!("segmented {form} u32 {lengths} {}", length_name(length));
+        Case::race(name, target, move |gpu| race(gpu, &lengths.offsets(length)))
     };
     vec![
         case("sort", Rows(32), 1 << 28, Target::ratio(1.5, 3.0), keys),
@@ -40,15 +28,6 @@ pub fn cases() -> Vec<Case<Gpu>> {
         case("argsort", Rows(1024), 1 << 24, Target::None, indices),
         case("argsort", Rows(131_072), 1 << 24, Target::None, indices),
     ]
-}
-
-fn offsets(lengths: Lengths, total: u32) -> Vec<u32> {
-    let mut rng = fastrand::Rng::with_seed(1);
-    let mut next_length = || match lengths {
-        Lengths::Rows(width) => width,
-        Lengths::Mixed => (18.0 * rng.f64()).exp2() as u32,
-    };
-    successors(Some(0), |&end| (end < total).then(|| total.min(end + next_length()))).collect()
 }
 
 /// The radix sort spends a block on each segment, so on millions of short ones it would only

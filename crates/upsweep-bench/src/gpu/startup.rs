@@ -7,11 +7,14 @@ use std::process::Command;
 use anyhow::{Result, ensure};
 use clap::ValueEnum;
 use rayon::prelude::*;
+use upsweep::scan::Direction::Forward;
 use upsweep::sort::Order;
-use upsweep::{Device, Op, reduce, scan, sort};
+use upsweep::{Device, Op, Segments, compact, reduce, scan, sort, split};
 
 use super::Gpu;
+use super::merge_sort::less;
 use crate::case::{Case, Limit, Outcome, Rig};
+use crate::corpus::{self, Corpus};
 use crate::timing::{median, wall_clock};
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -20,6 +23,12 @@ pub enum Algorithm {
     Reduce,
     Sort,
     Argsort,
+    SegmentedScan,
+    Compact,
+    MergeSort,
+    SegmentedSort,
+    Split,
+    Strings,
 }
 
 impl Algorithm {
@@ -107,12 +116,17 @@ fn first_call(gpu: &Gpu, algorithm: Algorithm, cache: &Path, limit_ms: f64) -> R
 
 /// The seconds until this process's first call has finished, with its input on the device.
 pub fn time_first_call(device: &Device, algorithm: Algorithm) -> Result<f64> {
+    const STRINGS: usize = 1 << 18;
     let stream = device.stream()?;
     let host: Vec<u32> =
         (0..1u32 << 24).into_par_iter().map(|i| i.wrapping_mul(0x9e37_79b9)).collect();
     let mut items = stream.upload(&host)?;
     let mut total = stream.zeros::<u32>(1)?;
     let keys = stream.upload(&host)?;
+    let (ends, zeros) = (stream.upload(&[0, host.len() as u32])?, stream.zeros::<u8>(host.len())?);
+    let (whole, mut halves) = (Segments::offsets(&ends), stream.zeros::<u32>(3)?);
+    let Corpus { bytes, offsets } = Corpus::new(corpus::word, STRINGS);
+    let (text, words) = (stream.upload(&bytes)?, stream.upload(&offsets)?);
     stream.synchronize()?;
 
     let seconds = wall_clock(|| {
@@ -121,6 +135,26 @@ pub fn time_first_call(device: &Device, algorithm: Algorithm) -> Result<f64> {
             Algorithm::Reduce => reduce::all_into(&stream, &items, &mut total, Op::Add)?,
             Algorithm::Sort => sort::keys(&stream, &mut items, Order::Ascending)?,
             Algorithm::Argsort => sort::indices(&stream, &keys, &mut items, Order::Ascending)?,
+            Algorithm::SegmentedScan => scan::inclusive_in_place(
+                &stream,
+                &mut items,
+                scan::Options::new(Op::Add).heads(&zeros),
+            )?,
+            Algorithm::Compact => {
+                compact::by_flags_into(&stream, &keys, &keys, &mut items, &mut total, Forward)?
+            }
+            Algorithm::MergeSort => sort::keys_by(&stream, &mut items, &less(), Order::Ascending)?,
+            Algorithm::SegmentedSort => {
+                sort::keys(&stream, &mut items, sort::Options::default().segments(whole))?
+            }
+            Algorithm::Split => split::keys(&stream, &keys, &mut items, &mut halves, 0..1)?,
+            Algorithm::Strings => sort::strings(
+                &stream,
+                &text,
+                &words,
+                items.slice_mut(..STRINGS)?,
+                Order::Ascending,
+            )?,
         }
         stream.synchronize()
     })?;
@@ -128,9 +162,17 @@ pub fn time_first_call(device: &Device, algorithm: Algorithm) -> Result<f64> {
     let sum = |items: &[u32]| items.iter().fold(0u32, |sum, &item| sum.wrapping_add(item));
     let items = items.to_vec()?;
     let plausible = match algorithm {
-        Algorithm::Scan => items.last() == Some(&sum(&host)),
+        Algorithm::Scan | Algorithm::SegmentedScan => items.last() == Some(&sum(&host)),
         Algorithm::Reduce => total.to_vec()? == [sum(&host)],
-        Algorithm::Sort => items.is_sorted() && sum(&items) == sum(&host),
+        Algorithm::Sort | Algorithm::MergeSort | Algorithm::SegmentedSort => {
+            items.is_sorted() && sum(&items) == sum(&host)
+        }
+        // Only the first key is zero.
+        Algorithm::Compact => items[..host.len() - 1] == host[1..],
+        Algorithm::Split => items.is_sorted_by_key(|key| key % 2) && sum(&items) == sum(&host),
+        Algorithm::Strings => items[..STRINGS].is_sorted_by_key(|&word| {
+            &bytes[offsets[word as usize] as usize..offsets[word as usize + 1] as usize]
+        }),
         Algorithm::Argsort => {
             items.windows(2).all(|pair| host[pair[0] as usize] < host[pair[1] as usize])
         }

@@ -2,13 +2,13 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use upsweep::scan::Direction;
 use upsweep::{Stream, compact};
 
 use super::Input;
 use crate::array::{Array, with_type};
-use crate::files::{self, Output};
+use crate::files::Output;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -23,18 +23,8 @@ pub struct Arguments {
 }
 
 pub fn run(stream: &Stream, arguments: &Arguments) -> Result<()> {
-    ensure!(
-        !(files::is_standard(&arguments.input.path) && files::is_standard(&arguments.flags)),
-        "items and flags cannot both come from standard input"
-    );
     let output = Output::open(arguments.output.as_deref())?;
-    let (items, flags) = (arguments.input.read()?, files::read_flags(&arguments.flags)?);
-    ensure!(
-        items.len() == flags.len(),
-        "there are {} items but {} flags",
-        items.len(),
-        flags.len()
-    );
+    let (items, flags) = arguments.input.read_flagged(&arguments.flags)?;
 
     let flags = flags.items::<u8>();
     let mut kept = Array::zeros(items.dtype(), flags.iter().filter(|&&flag| flag != 0).count())?;

@@ -8,9 +8,9 @@ pub mod reduce;
 pub mod scan;
 pub mod sort;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
 use upsweep::Op;
 
@@ -32,8 +32,21 @@ impl Input {
         files::read(&self.path, self.dtype, "--dtype")
     }
 
-    fn read_rows(&self) -> Result<Array> {
-        files::read_rows(&self.path, self.dtype, "--dtype")
+    /// Reads the input, and a flag for each of its items.
+    fn read_flagged(&self, flags: &Path) -> Result<(Array, Array)> {
+        ensure!(
+            !(files::is_standard(&self.path) && files::is_standard(flags)),
+            "items and flags cannot both come from standard input"
+        );
+        let (items, flags) = (self.read()?, files::read_flags(flags)?);
+        let (item_count, flag_count) = (items.len(), flags.len());
+        ensure!(item_count == flag_count, "there are {item_count} items but {flag_count} flags");
+        let (item_shape, flag_shape) = (items.shape(), flags.shape());
+        ensure!(
+            item_shape == flag_shape,
+            "the items have shape {item_shape:?} but the flags {flag_shape:?}"
+        );
+        Ok((items, flags))
     }
 }
 

@@ -7,7 +7,7 @@ use upsweep::Stream;
 use upsweep::scan::{self, Direction, Options};
 
 use super::{Input, Operator};
-use crate::array::with_type;
+use crate::array::{Array, with_type};
 use crate::files::Output;
 
 #[derive(clap::Args)]
@@ -26,14 +26,29 @@ pub struct Arguments {
     /// Run from the last item to the first
     #[arg(long)]
     backward: bool,
+    /// A boolean or a number for each item; the scan starts anew where it is true or not zero
+    #[arg(long, value_name = "FLAGS")]
+    segments: Option<PathBuf>,
 }
 
 pub fn run(stream: &Stream, arguments: &Arguments) -> Result<()> {
     let output = Output::open(arguments.output.as_deref())?;
-    let mut array = arguments.input.read()?.widen_halves()?;
+    let (array, heads) = match &arguments.segments {
+        Some(flags) => {
+            let (array, flags) = arguments.input.read_flagged(flags)?;
+            (array, Some(with_row_starts(flags)))
+        }
+        None => (arguments.input.read()?, None),
+    };
+    let (rows, mut array) = (array.pitched()?, array.widen_halves()?);
     let direction = if arguments.backward { Direction::Backward } else { Direction::Forward };
     with_type!(array.dtype(), T => {
         let options = Options::<T>::new(arguments.op.into()).direction(direction);
+        let options = match (&heads, rows) {
+            (Some(heads), _) => options.heads(heads.items::<u8>()),
+            (None, Some(rows)) => options.segments(rows),
+            (None, None) => options,
+        };
         if arguments.exclusive {
             scan::exclusive_in_place(stream, array.items_mut::<T>(), options)?;
         } else {
@@ -41,4 +56,12 @@ pub fn run(stream: &Stream, arguments: &Arguments) -> Result<()> {
         }
     }, half => unreachable!("16-bit floats were widened"));
     output.write(&array)
+}
+
+/// No segment runs from one row into the next.
+fn with_row_starts(mut flags: Array) -> Array {
+    if let Some([_, width @ (1..)]) = flags.rows() {
+        flags.items_mut::<u8>().iter_mut().step_by(width).for_each(|flag| *flag = 1);
+    }
+    flags
 }

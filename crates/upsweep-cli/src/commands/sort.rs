@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
+use upsweep::Stream;
 use upsweep::sort::{self, Options, Order};
-use upsweep::{Pitched, Stream};
 
 use super::Input;
 use crate::array::{Array, Dtype, with_type};
@@ -47,7 +47,7 @@ pub fn run(stream: &Stream, arguments: &Arguments) -> Result<()> {
         return sort_pairs(stream, arguments, values, order, output);
     }
 
-    let mut keys = arguments.input.read_rows()?;
+    let mut keys = arguments.input.read()?;
     let options = by_row(&keys, order)?;
     if arguments.indices {
         // NumPy's index type is signed; a position has the same bits either way.
@@ -64,8 +64,8 @@ pub fn run(stream: &Stream, arguments: &Arguments) -> Result<()> {
 /// Sorts each row of a 2-D array by itself.
 fn by_row(keys: &Array, order: Order) -> Result<Options<'static>> {
     let options = Options::new(order);
-    Ok(match keys.rows() {
-        Some([height, width]) => options.segments(Pitched::new(width, height, width)?),
+    Ok(match keys.pitched()? {
+        Some(rows) => options.segments(rows),
         None => options,
     })
 }
@@ -103,9 +103,9 @@ fn sort_pairs(
         "keys and values cannot both come from standard input"
     );
 
-    let mut keys = arguments.input.read_rows()?;
+    let mut keys = arguments.input.read()?;
     let options = by_row(&keys, order)?;
-    let mut values = files::read_rows(values_path, arguments.values_dtype, "--values-dtype")?;
+    let mut values = files::read(values_path, arguments.values_dtype, "--values-dtype")?;
     let (key_count, value_count) = (keys.len(), values.len());
     ensure!(key_count == value_count, "there are {key_count} keys but {value_count} values");
     let (key_shape, value_shape) = (keys.shape(), values.shape());

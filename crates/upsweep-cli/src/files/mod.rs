@@ -40,18 +40,9 @@ pub fn is_standard(path: &Path) -> bool {
     path.as_os_str() == "-"
 }
 
-/// Reads an array of one dimension. `option` is the name under which the user gives `dtype`, for
-/// messages.
+/// Reads an array of one or two dimensions. `option` is the name under which the user gives
+/// `dtype`, for messages.
 pub fn read(path: &Path, dtype: Option<Dtype>, option: &str) -> Result<Array> {
-    let array = read_rows(path, dtype, option)?;
-    if let Some(shape) = array.rows() {
-        bail!("{}: unsupported shape {shape:?}: the array must have one dimension", path.display());
-    }
-    Ok(array)
-}
-
-/// [`read`], for an array of one or two dimensions.
-pub fn read_rows(path: &Path, dtype: Option<Dtype>, option: &str) -> Result<Array> {
     if is_standard(path) {
         return text::read(io::stdin().lock(), dtype, option).context("standard input");
     }

@@ -2,8 +2,8 @@
 
 mod algorithms;
 mod binary_files;
-mod compact;
 mod devices;
+mod flags;
 mod lines;
 mod outputs;
 mod random;

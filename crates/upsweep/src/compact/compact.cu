@@ -124,7 +124,7 @@ extern "C" __global__ void __launch_bounds__(THREADS, 3)
 
     u64 kept = backward ? close_gaps<-1>(arguments, items, flags, count)
                         : close_gaps<1>(arguments, items, flags, count);
-    Span<u64> span = span_of_warp<Add<u64>>(arguments.signals, ticket, warp, kept, 0, true);
+    Span<u64> span = span_of_warp(Add<u64>(), arguments.signals, ticket, warp, kept, 0, true);
     u64 first = min(span.before, arguments.room), end = min(span.after, arguments.room);
     write_out(items, input.step(), end - first, arguments.output + first);
 

@@ -77,7 +77,7 @@ pub(super) unsafe fn compact(
     let is_small = length.capacity * size <= SMALL_BYTES;
     let (spec, tile_items) = spec(gpu.target, plan.item, word_bytes, &selection, is_small);
     let [kernel] = gpu.kernels([spec])?;
-    let (blocks, signals) = prepare_lookback(gpu, length.capacity, tile_items)?;
+    let (blocks, signals) = prepare_lookback(gpu, length.capacity, tile_items, size_of::<u64>())?;
     let arguments = Arguments {
         arrays,
         length,

@@ -28,12 +28,10 @@ use bytemuck::Pod;
 use crate::cpu::Cpu;
 use crate::cuda::{Address, DeviceLength, Gpu};
 use crate::custom::Snippet;
-use crate::error::check_length;
+use crate::error::{check_item_size, check_length};
 use crate::runtime::{Job, Length, LengthSource, Operand};
 use crate::scan::Direction;
 use crate::{Custom, Error, Flag, Index, Result, Stream, View, ViewMut};
-
-const MOST_ITEM_BYTES: usize = 128;
 
 /// How to compact. A bare [`Direction`] stands for the defaults.
 #[derive(Clone, Copy, Debug, Default)]
@@ -131,9 +129,7 @@ pub fn by_predicate_into<'a, T: Pod, P: Fn(T) -> bool + Send + Sync + 'static, I
     count: impl Into<ViewMut<'a, I>>,
     options: impl Into<Options<'a>>,
 ) -> Result<()> {
-    if stream.device().cuda_ordinal().is_some() {
-        predicate.snippet()?;
-    }
+    predicate.check_device(stream)?;
     compact(
         stream,
         input.into(),
@@ -155,11 +151,7 @@ fn compact<T: Pod, I: Index>(
     options: Options,
 ) -> Result<()> {
     check_length("count", count.len(), 1)?;
-    if size_of::<T>() > MOST_ITEM_BYTES {
-        let problem =
-            format!("has items of {} bytes; the most is {MOST_ITEM_BYTES}", size_of::<T>());
-        return Err(Error::invalid("input", problem));
-    }
+    check_item_size::<T>("input")?;
     if size_of::<I>() == 4 && u32::try_from(input.len()).is_err() {
         return Err(Error::invalid(
             "count",

@@ -81,6 +81,11 @@ __forceinline__ int bit_length(u64 word) {
     return 64 - __clzll(word);
 }
 
+// The base-2 logarithm of a power of two.
+constexpr int bits_of(int power) {
+    return power > 1 ? 1 + bits_of(power / 2) : 0;
+}
+
 // The block's dynamic shared memory.
 template <class T>
 __forceinline__ T& dynamic_shared() {

@@ -51,12 +51,17 @@ __forceinline__ T* fetch_range(const T* items, int count, u8* room) {
     return reinterpret_cast<T*>(to);
 }
 
+// A warp's barrier that also keeps the compiler from reordering accesses of different types to the
+// same bytes.
+__forceinline__ void sync_warp_memory() {
+    asm volatile("" ::: "memory");
+    __syncwarp();
+}
+
 // Waits for the warp's copies. The whole warp calls it.
 __forceinline__ void await_fetches() {
 #if HOPPER
     asm volatile("cp.async.wait_all;" ::: "memory");
 #endif
-    // Also keeps the compiler from reordering accesses of different types to the same bytes.
-    asm volatile("" ::: "memory");
-    __syncwarp();
+    sync_warp_memory();
 }

@@ -17,6 +17,7 @@ class Lookback {
     // Enough for 2^25 - 1 tiles.
     static constexpr int LEVELS = 5;
 
+    const Op& op;
     Slot<Value>* slots;
     Ticket ticket;
     // This lane's place in the tree of each level.
@@ -44,8 +45,8 @@ class Lookback {
     }
 
   public:
-    __forceinline__ Lookback(const Signals& signals, Ticket ticket)
-        : slots(reinterpret_cast<Slot<Value>*>(signals.slot_words)), ticket(ticket) {}
+    __forceinline__ Lookback(const Op& op, const Signals& signals, Ticket ticket)
+        : op(op), slots(reinterpret_cast<Slot<Value>*>(signals.slot_words)), ticket(ticket) {}
 
     // Publishes the tile's total, and those of the groups that it closes. With `wants_span` it
     // also gathers what `span` needs; without, most tiles wait for nothing.
@@ -68,9 +69,9 @@ class Lookback {
                 if (!arrived[level])
                     arrived[level] = slot(level, lane).poll(places[level], ticket.tag);
             }
-            places[level] = warp_tree_up<Op>(lane == own_lane(level) ? total : places[level]);
+            places[level] = warp_tree_up(op, lane == own_lane(level) ? total : places[level]);
             if (level + 1 < LEVELS && closes_group(level + 1)) {
-                total = __shfl_sync(ALL_LANES, places[level], LANES - 1);
+                total = shuffle(places[level], LANES - 1);
                 if (lane == 0) slot(level + 1, own_lane(level + 1)).publish(total, ticket.tag);
             }
         }
@@ -82,9 +83,9 @@ class Lookback {
 #pragma unroll
         for (int level = LEVELS - 1; level >= 0; --level) {
             if (!has_level(level)) continue;
-            span = warp_tree_down<Op>(places[level], span);
-            span.before = __shfl_sync(ALL_LANES, span.before, own_lane(level));
-            span.after = __shfl_sync(ALL_LANES, span.after, own_lane(level));
+            span = warp_tree_down(op, places[level], span);
+            span.before = shuffle(span.before, own_lane(level));
+            span.after = shuffle(span.after, own_lane(level));
         }
         return span;
     }
@@ -94,17 +95,17 @@ class Lookback {
 // whole launch. With `wants_span`, gives the prefixes at this warp's ends. The whole block calls
 // it.
 template <class Op, class Value = typename Op::Value>
-__forceinline__ Span<Value> span_of_warp(const Signals& signals, Ticket ticket, u32 warp,
+__forceinline__ Span<Value> span_of_warp(const Op& op, const Signals& signals, Ticket ticket, u32 warp,
                                          Value total, typename Op::Value seed, bool wants_span) {
     __shared__ Span<Value> warp_spans[WARPS];
     if (lane_index() == LANES - 1) warp_spans[warp].after = total;
     __syncthreads();
     if (warp == 0) {
-        Value place = warp_tree_up<Op, WARPS>(warp_spans[lane_index() % WARPS].after);
-        Lookback<Op> lookback(signals, ticket);
-        lookback.contribute(__shfl_sync(ALL_LANES, place, WARPS - 1), wants_span);
+        Value place = warp_tree_up<WARPS>(op, warp_spans[lane_index() % WARPS].after);
+        Lookback<Op> lookback(op, signals, ticket);
+        lookback.contribute(shuffle(place, WARPS - 1), wants_span);
         if (wants_span) {
-            Span<Value> span = warp_tree_down<Op, WARPS>(place, lookback.span(seed));
+            Span<Value> span = warp_tree_down<WARPS>(op, place, lookback.span(seed));
             __syncwarp();
             if (lane_index() < WARPS) warp_spans[lane_index()] = span;
         }

@@ -6,7 +6,7 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 
-use bytemuck::NoUninit;
+use bytemuck::{NoUninit, Zeroable};
 use upsweep_cuda::PinnedMemory;
 
 use super::{Address, CudaDevice};
@@ -18,7 +18,7 @@ const PAGE_BYTES: usize = 4096;
 const FAULT_BITS: u32 = 8;
 
 /// `Status` of `status.cuh`.
-#[derive(Clone, Copy, NoUninit)]
+#[derive(Clone, Copy, NoUninit, Zeroable)]
 #[repr(C)]
 pub(crate) struct Status {
     address: Address,

@@ -37,25 +37,25 @@ class TileFold {
     __forceinline__ void go_up(const Signals& signals, Value seed, bool wants_span) {
 #pragma unroll
         for (Value& place : places)
-            place = warp_tree_up<Op>(place);
+            place = warp_tree_up(Op(), place);
         // The last lane holds the rows' totals, so the tree over the rows is its alone.
-        if (lane_index() == LANES - 1) thread_tree_up<Op>(places);
-        warp_span = span_of_warp<Op>(signals, ticket, warp, places[ROWS - 1], seed, wants_span);
+        if (lane_index() == LANES - 1) thread_tree_up(Op(), places);
+        warp_span = span_of_warp(Op(), signals, ticket, warp, places[ROWS - 1], seed, wants_span);
     }
 
     // Calls `emit(row, before, prefixes)` for each of the thread's packs, with the prefix before
     // the pack and those after each of its items.
     template <class Packs, class Emit>
     __forceinline__ void go_down(const Packs& packs, Emit emit) {
-        if (lane_index() == LANES - 1) thread_tree_down<Op>(places, warp_span);
+        if (lane_index() == LANES - 1) thread_tree_down(Op(), places, warp_span);
 #pragma unroll
         for (int row = 0; row < ROWS; ++row) {
             Span<Value> span = {warp_span.before, places[row]};
             if (row > 0) span.before = __shfl_sync(ALL_LANES, places[row - 1], LANES - 1);
-            span = warp_tree_down<Op>(places[row], span);
+            span = warp_tree_down(Op(), places[row], span);
             Value items[VECTOR];
             sum_pack(packs(row), items);
-            thread_tree_down<Op>(items, span);
+            thread_tree_down(Op(), items, span);
             emit(row, span.before, items);
         }
     }
@@ -72,6 +72,6 @@ class TileFold {
 #pragma unroll
         for (int i = 0; i < VECTOR; ++i)
             items[i] = Value(pack[i]);
-        thread_tree_up<Op>(items);
+        thread_tree_up(Op(), items);
     }
 };

@@ -44,41 +44,45 @@ impl TileShape {
     }
 
     pub fn spec(self, source: &'static Source, target: Target, fold: Fold) -> KernelSpec {
-        let Fold { input, output, op } = without_needless_signs(fold);
-        let op = match op {
-            Op::Add => "Add",
-            Op::Mul => "Mul",
-            Op::Min => "Min",
-            Op::Max => "Max",
-        };
-        KernelSpec::new(source, target, self.threads)
-            .name("INPUT", input.name())
-            .name("OUTPUT", output.name())
-            .name("OP", op)
+        with_fold(KernelSpec::new(source, target, self.threads), fold)
             .number("ROWS", self.rows)
             .number("BLOCKS_PER_SM", self.blocks_per_sm)
     }
 
     /// The blocks of a launch on `capacity` items, and the signals that they need.
     pub fn prepare(self, gpu: &mut Gpu, capacity: u64) -> Result<(u32, Signals)> {
-        prepare_lookback(gpu, capacity, self.items())
+        prepare_lookback(gpu, capacity, self.items(), size_of::<u64>())
     }
 }
 
-/// The tiles of any launch that uses `lookback.cuh`, and the signals that they need.
+/// Defines INPUT, OUTPUT and OP, a template of `op.cuh`.
+pub(crate) fn with_fold(spec: KernelSpec, fold: Fold) -> KernelSpec {
+    let Fold { input, output, op } = without_needless_signs(fold);
+    let op = match op {
+        Op::Add => "Add",
+        Op::Mul => "Mul",
+        Op::Min => "Min",
+        Op::Max => "Max",
+    };
+    spec.name("INPUT", input.name()).name("OUTPUT", output.name()).name("OP", op)
+}
+
+/// The tiles of any launch that uses `lookback.cuh`, and the signals that they need for totals of
+/// up to `total_bytes`.
 pub(crate) fn prepare_lookback(
     gpu: &mut Gpu,
     capacity: u64,
     tile_items: usize,
+    total_bytes: usize,
 ) -> Result<(u32, Signals)> {
     let tiles = capacity.div_ceil(tile_items as u64).max(1);
     if tiles > MOST_TILES {
         let most = MOST_TILES * tile_items as u64;
         return Err(Error::invalid("input", format!("has {capacity} items; the most is {most}")));
     }
-    // Each level has a 32nd of the slots below it, and a slot up to two words.
+    // Each level has a 32nd of the slots below it, and a slot a word for each four bytes.
     let slots = tiles + tiles / 31;
-    Ok((tiles as u32, gpu.signals(2 * slots as usize)?))
+    Ok((tiles as u32, gpu.signals(total_bytes.div_ceil(4) * slots as usize)?))
 }
 
 /// Wrapping sums and products have the same bits signed or unsigned, so those share a kernel.

@@ -6,7 +6,7 @@
 // small ones are the items of a larger one, which hands each its `Span` on the way down. No prefix
 // depends on a later item, so padding may hold anything and operators need no identity.
 #pragma once
-#include "core.cuh"
+#include "warp.cuh"
 
 // The prefixes at the two ends of a block. Rounding makes `after` more than `before` plus the
 // block: it comes from higher up in the tree.
@@ -16,48 +16,54 @@ struct Span {
     Value after;
 };
 
-template <class Op, int N>
-__forceinline__ void thread_tree_up(typename Op::Value (&places)[N]) {
+// The prefix at a block's end, from the one at its start. An operator may overload this.
+template <class Op, class Value>
+__forceinline__ Value extend(const Op& op, Value prefix, Value block) {
+    return op.apply(prefix, block);
+}
+
+template <class Op, int N, class Value>
+__forceinline__ void thread_tree_up(const Op& op, Value (&places)[N]) {
 #pragma unroll
     for (int half = 1; half < N; half *= 2) {
 #pragma unroll
         for (int i = 2 * half - 1; i < N; i += 2 * half) {
-            places[i] = Op::apply(places[i - half], places[i]);
+            places[i] = op.apply(places[i - half], places[i]);
         }
     }
 }
 
 template <class Op, int N, class Value>
-__forceinline__ void thread_tree_down(Value (&places)[N], Span<Value> span) {
+__forceinline__ void thread_tree_down(const Op& op, Value (&places)[N], Span<Value> span) {
 #pragma unroll
     for (int i = 0; i < N - 1; ++i) {
         int start = i & (i + 1);
-        places[i] = Op::apply(start == 0 ? span.before : places[start - 1], places[i]);
+        places[i] = extend(op, start == 0 ? span.before : places[start - 1], places[i]);
     }
     places[N - 1] = span.after;
 }
 
 // The tree over the first WIDTH lanes. The whole warp calls these.
-template <class Op, int WIDTH = LANES, class Value>
-__forceinline__ Value warp_tree_up(Value place) {
+template <int WIDTH = LANES, class Op, class Value>
+__forceinline__ Value warp_tree_up(const Op& op, Value place) {
 #pragma unroll
     for (int half = 1; half < WIDTH; half *= 2) {
-        Value left = __shfl_up_sync(ALL_LANES, place, half);
-        if ((lane_index() + 1) % (2 * half) == 0) place = Op::apply(left, place);
+        Value left = shuffle_up(place, half);
+        if ((lane_index() + 1) % (2 * half) == 0) place = op.apply(left, place);
     }
     return place;
 }
 
 // Returns each lane's own span. Only the last lane needs `span.after`.
-template <class Op, int WIDTH = LANES, class Value>
-__forceinline__ Span<Value> warp_tree_down(Value place, Span<Value> span) {
+template <int WIDTH = LANES, class Op, class Value>
+__forceinline__ Span<Value> warp_tree_down(const Op& op, Value place, Span<Value> span) {
     u32 end = lane_index() + 1;
-    if ((end & (end - 1)) == 0) place = end == WIDTH ? span.after : Op::apply(span.before, place);
+    if ((end & (end - 1)) == 0) place = end == WIDTH ? span.after : extend(op, span.before, place);
 #pragma unroll
     for (int size = WIDTH / 4; size > 0; size /= 2) {
-        Value before = __shfl_up_sync(ALL_LANES, place, size);
-        if (end % (2 * size) == size && end != size) place = Op::apply(before, place);
+        Value before = shuffle_up(place, size);
+        if (end % (2 * size) == size && end != size) place = extend(op, before, place);
     }
-    Value before = __shfl_up_sync(ALL_LANES, place, 1);
+    Value before = shuffle_up(place, 1);
     return {end == 1 ? span.before : before, place};
 }

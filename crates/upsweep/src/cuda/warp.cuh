@@ -1,9 +1,40 @@
-// Steps on unsigned words that a whole warp takes together.
+// Steps that a whole warp takes together, on unsigned words unless they say otherwise.
 #pragma once
 #include "core.cuh"
 
 __forceinline__ u32 lanes_below() {
     return (1u << lane_index()) - 1;
+}
+
+// Passes a number through `exchange`, or a struct word by word.
+template <class T, class Exchange>
+__forceinline__ T exchanged(T value, Exchange exchange) {
+    if constexpr (__is_class(T)) {
+        struct Words {
+            u32 words[sizeof(T) / 4];
+        } parts = bit_cast<Words>(value);
+#pragma unroll
+        for (u32& word : parts.words)
+            word = exchange(word);
+        return bit_cast<T>(parts);
+    } else {
+        return exchange(value);
+    }
+}
+
+template <class T>
+__forceinline__ T shuffle(T value, u32 lane) {
+    return exchanged(value, [&](auto word) { return __shfl_sync(ALL_LANES, word, lane); });
+}
+
+template <class T>
+__forceinline__ T shuffle_up(T value, u32 distance) {
+    return exchanged(value, [&](auto word) { return __shfl_up_sync(ALL_LANES, word, distance); });
+}
+
+template <class T>
+__forceinline__ T shuffle_xor(T value, u32 lane_mask) {
+    return exchanged(value, [&](auto word) { return __shfl_xor_sync(ALL_LANES, word, lane_mask); });
 }
 
 template <class T>

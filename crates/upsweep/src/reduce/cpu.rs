@@ -1,10 +1,10 @@
 //! The CPU's reduction. Workers total whole chunks, which are blocks of the tree, and the caller
 //! then folds those totals and the items left over, in order.
 
-use super::Plan;
 use crate::Result;
 use crate::cpu::fold::{CHUNK_BYTES, Folder};
 use crate::cpu::{Cpu, SharedPtr};
+use crate::op::BuiltIn;
 
 /// Chunks that a worker takes at a time, so that it reads memory in long runs. Reading fewer than
 /// two such tasks is over before another thread has woken.
@@ -14,7 +14,7 @@ const TASK_CHUNKS: usize = 8;
 /// `input` holds `len` aligned items of the plan's input type, and `output` one of its output type.
 pub(super) unsafe fn reduce(
     cpu: &mut Cpu,
-    plan: &Plan,
+    plan: &BuiltIn,
     input: *const u8,
     output: *mut u8,
     len: usize,

@@ -2,12 +2,11 @@
 
 use bytemuck::NoUninit;
 
-use super::Plan;
 use crate::Result;
 use crate::cuda::tile_fold::{TileShape, folds};
 use crate::cuda::{Address, DeviceLength, Gpu, KernelSpec, Signals, Source, Target, embed};
 use crate::kernels::Coverage;
-use crate::op::Fold;
+use crate::op::{BuiltIn, Fold};
 
 static SOURCE: Source = Source { entry: c"reduce", files: embed!["reduce.cu"], cooperative: false };
 
@@ -30,7 +29,7 @@ fn shape(fold: Fold) -> TileShape {
 /// `input` must hold `length.capacity` items and `output` one, of the plan's types.
 pub(super) unsafe fn reduce(
     gpu: &mut Gpu,
-    plan: &Plan,
+    plan: &BuiltIn,
     input: Address,
     output: Address,
     length: DeviceLength,

@@ -1,4 +1,5 @@
-//! The sum, product, minimum or maximum of an array.
+//! The sum, product, minimum, maximum or [the user's own](Op::custom) combination of an array, or
+//! of [`each`] of its rows or segments.
 //!
 //! ```
 //! use upsweep::{Device, Op, reduce};
@@ -20,29 +21,33 @@ pub(crate) mod cuda;
 #[cfg(test)]
 mod tests;
 
+use bytemuck::Pod;
+
 use crate::cpu::Cpu;
 use crate::cuda::{Address, DeviceLength, Gpu};
-use crate::element::Scalar;
 use crate::error::check_length;
-use crate::op::Fold;
+use crate::op::BuiltIn;
 use crate::runtime::{Job, Length, LengthSource, Operand};
-use crate::{Index, Number, Op, Result, Stream, View, ViewMut, WidensTo};
+use crate::segmented::{self, Combination, Goal, Parts, Request};
+use crate::{
+    CustomOp, Index, Number, Op, Operator, Result, Segments, Stream, View, ViewMut, WidensTo,
+};
 
-/// How to reduce to a value of type `T`. A bare [`Op`] stands for the defaults.
+/// How to reduce to a value of type `T`. A bare [`Operator`] stands for the defaults.
 #[derive(Clone, Copy, Debug)]
-pub struct Options<'a, T> {
-    op: Op,
+pub struct Options<'a, T, O = Op> {
+    op: O,
     initial: Option<T>,
     length: LengthSource<'a>,
 }
 
-impl<'a, T: Number> Options<'a, T> {
+impl<'a, T, O> Options<'a, T, O> {
     /// A reduction of the whole array.
-    pub fn new(op: Op) -> Self {
+    pub fn new(op: O) -> Self {
         Self { op, initial: None, length: LengthSource::Whole }
     }
 
-    /// Sets the value that comes before the first item.
+    /// Sets the value that comes before the first item, or before that of each segment.
     ///
     /// Without one, no items give 0 for a sum, 1 for a product, and the type's greatest or least
     /// value (an infinity, for floats) for a minimum or maximum.
@@ -57,19 +62,25 @@ impl<'a, T: Number> Options<'a, T> {
     }
 }
 
-impl<T: Number> From<Op> for Options<'_, T> {
+impl<'a, T, F> From<CustomOp<'a, T, F>> for Options<'_, T, CustomOp<'a, T, F>> {
+    fn from(op: CustomOp<'a, T, F>) -> Self {
+        Self::new(op)
+    }
+}
+
+impl<T> From<Op> for Options<'_, T> {
     fn from(op: Op) -> Self {
         Self::new(op)
     }
 }
 
 /// Combines the items of `input`, and waits for the result.
-pub fn all<'a, T: Number>(
+pub fn all<'a, T: Pod, O: Operator<T>>(
     stream: &Stream,
     input: impl Into<View<'a, T>>,
-    options: impl Into<Options<'a, T>>,
+    options: impl Into<Options<'a, T, O>>,
 ) -> Result<T> {
-    all_widened(stream, input, options)
+    wait_for(stream, input.into(), options.into())
 }
 
 /// [`all`], computed in a wider type. This is also how `f16` and `bf16` are reduced.
@@ -78,45 +89,69 @@ pub fn all_widened<'a, T: WidensTo<U>, U: Number>(
     input: impl Into<View<'a, T>>,
     options: impl Into<Options<'a, U>>,
 ) -> Result<U> {
+    wait_for(stream, input.into(), options.into())
+}
+
+#[inline]
+fn wait_for<T: Pod, U: Pod, O: Operator<T, U>>(
+    stream: &Stream,
+    input: View<T>,
+    options: Options<U, O>,
+) -> Result<U> {
     let mut result = [U::zeroed()];
-    all_into(stream, input.into(), &mut result, options.into())?;
+    all_into(stream, input, &mut result, options)?;
     Ok(result[0])
 }
 
 /// Combines the items of `input` into the one item of `output`, whose type may be wider. If both
 /// are on a GPU, this does not wait.
 #[inline]
-pub fn all_into<'a, T: WidensTo<U>, U: Number>(
+pub fn all_into<'a, T: Pod, U: Pod, O: Operator<T, U>>(
     stream: &Stream,
     input: impl Into<View<'a, T>>,
     output: impl Into<ViewMut<'a, U>>,
-    options: impl Into<Options<'a, U>>,
+    options: impl Into<Options<'a, U, O>>,
 ) -> Result<()> {
     let (input, output) = (input.into(), output.into());
     let Options { op, initial, length } = options.into();
     check_length("output", output.len(), 1)?;
-    let (length, count) = length.resolve(input.len())?;
-    let plan = Plan {
-        fold: Fold { input: T::TYPE, output: U::TYPE, op },
-        seed: initial.map_or(op.identity(U::TYPE), Scalar::new),
-        of_nothing: initial.map_or(op.of_nothing(U::TYPE), Scalar::new),
+    let combination = op.seed(initial, false);
+    let Some(&plan) = combination.built_in() else {
+        let request = Request { goal: Goal::Totals, backward: false, parts: Parts::Whole, length };
+        return segmented::submit(stream, combination, request, Some(input), output);
     };
+    let (length, count) = length.resolve(input.len())?;
     let operands = [Operand::read("input", input), Operand::write("output", output), count];
     stream.submit(Reduce { plan, length }, operands)
 }
 
-/// A reduction without its types and arrays.
-#[derive(Clone, Copy, Debug)]
-struct Plan {
-    fold: Fold,
-    /// `prefix(0)`, of the output's type.
-    seed: Scalar,
-    /// The result if there are no items.
-    of_nothing: Scalar,
+/// Combines the items of each row or segment into an item of `output`, whose type may be wider.
+/// The options cannot have a [`length`](Options::length).
+///
+/// ```
+/// use upsweep::{Device, Op, Segments, reduce};
+///
+/// let (stream, mut sums) = (Device::best().stream()?, [0u32; 3]);
+/// let segments = Segments::offsets(&[0u32, 2, 2, 5]);
+/// reduce::each(&stream, &[200u8, 100, 1, 2, 3], segments, &mut sums, Op::Add)?;
+/// assert_eq!(sums, [300, 0, 6]);
+/// # Ok::<(), upsweep::Error>(())
+/// ```
+pub fn each<'a, T: Pod, U: Pod, O: Operator<T, U>>(
+    stream: &Stream,
+    input: impl Into<View<'a, T>>,
+    segments: impl Into<Segments<'a>>,
+    output: impl Into<ViewMut<'a, U>>,
+    options: impl Into<Options<'a, U, O>>,
+) -> Result<()> {
+    let Options { op, initial, length } = options.into();
+    let parts = Parts::Segments(segments.into());
+    let request = Request { goal: Goal::Totals, backward: false, parts, length };
+    segmented::submit(stream, op.seed(initial, false), request, Some(input.into()), output.into())
 }
 
 struct Reduce {
-    plan: Plan,
+    plan: BuiltIn,
     length: Length,
 }
 

@@ -1,4 +1,5 @@
-//! Prefix sums, products, minima and maxima.
+//! Prefix sums, products, minima, maxima and [the user's own](Op::custom), of a whole array or of
+//! each of its [rows or segments](Options::segments).
 //!
 //! ```
 //! use upsweep::scan::{self, Direction, Options};
@@ -35,19 +36,27 @@
 //! An exclusive scan writes `prefix(i)` at `i`, an inclusive scan `prefix(i + 1)`, and a
 //! [reduction](crate::reduce) of `n` items is `prefix(n)`. No item passes through more than
 //! `2 log2(n) + 1` roundings, where a plain loop's first item passes through `n`.
+//!
+//! Each row has a tree of its own, so it has the bits that it would have alone. Segments that flags
+//! or offsets cut share the whole array's tree, so their rounding depends on where they lie. There,
+//! a block with a segment's first item in it leaves out what comes before that item, and joins the
+//! initial value instead of `prefix(i - b)`.
 
 mod cpu;
 pub(crate) mod cuda;
 #[cfg(test)]
 mod tests;
 
+use bytemuck::Pod;
+
 use crate::cpu::Cpu;
 use crate::cuda::{Address, DeviceLength, Gpu};
 use crate::element::Scalar;
 use crate::error::check_length;
-use crate::op::Fold;
+use crate::op::{BuiltIn, Fold};
 use crate::runtime::{Job, Length, LengthSource, Operand};
-use crate::{Index, Number, Op, Result, Stream, View, ViewMut, WidensTo};
+use crate::segmented::{self, Combination, Goal, Parts, Request};
+use crate::{CustomOp, Flag, Index, Op, Operator, Result, Segments, Stream, View, ViewMut};
 
 /// Which end of the array a scan starts from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -59,19 +68,26 @@ pub enum Direction {
     Backward,
 }
 
-/// How to scan into items of type `T`. A bare [`Op`] stands for the defaults.
+/// How to scan into items of type `T`. A bare [`Operator`] stands for the defaults.
 #[derive(Clone, Copy, Debug)]
-pub struct Options<'a, T> {
-    op: Op,
+pub struct Options<'a, T, O = Op> {
+    op: O,
     direction: Direction,
     initial: Option<T>,
     length: LengthSource<'a>,
+    parts: Parts<'a>,
 }
 
-impl<'a, T: Number> Options<'a, T> {
+impl<'a, T, O> Options<'a, T, O> {
     /// A forward scan of the whole array.
-    pub fn new(op: Op) -> Self {
-        Self { op, direction: Direction::Forward, initial: None, length: LengthSource::Whole }
+    pub fn new(op: O) -> Self {
+        Self {
+            op,
+            direction: Direction::Forward,
+            initial: None,
+            length: LengthSource::Whole,
+            parts: Parts::Whole,
+        }
     }
 
     /// Sets the end that the scan starts from.
@@ -79,7 +95,7 @@ impl<'a, T: Number> Options<'a, T> {
         Self { direction, ..self }
     }
 
-    /// Sets the value that comes before the first item.
+    /// Sets the value that comes before the first item, or before that of each segment.
     ///
     /// Without one, an inclusive scan starts with its first item, and an exclusive scan from 0 for
     /// a sum, 1 for a product, and the type's greatest or least value (an infinity, for floats)
@@ -93,9 +109,50 @@ impl<'a, T: Number> Options<'a, T> {
     pub fn length<I: Index>(self, count: impl Into<View<'a, I>>) -> Self {
         Self { length: LengthSource::stored(count.into()), ..self }
     }
+
+    /// Scans each row or segment by itself, and leaves the rest of the output as it is. It replaces
+    /// any [`heads`](Self::heads), and cannot be combined with a [`length`](Self::length).
+    ///
+    /// ```
+    /// use upsweep::scan::{self, Options};
+    /// use upsweep::{Device, Op, Pitched};
+    ///
+    /// // Two rows of three, with an item of padding between them.
+    /// let mut image = [1, 2, 3, -1, 4, 5, 6];
+    /// let by_row = Options::new(Op::Add).segments(Pitched::new(3, 2, 4)?);
+    /// scan::inclusive_in_place(&Device::best().stream()?, &mut image, by_row)?;
+    /// assert_eq!(image, [1, 3, 6, -1, 4, 9, 15]);
+    /// # Ok::<(), upsweep::Error>(())
+    /// ```
+    pub fn segments(self, segments: impl Into<Segments<'a>>) -> Self {
+        Self { parts: Parts::Segments(segments.into()), ..self }
+    }
+
+    /// Starts a segment at the first item, and at each whose flag is not zero. A backward scan has
+    /// the same segments. It replaces any [`segments`](Self::segments).
+    ///
+    /// ```
+    /// use upsweep::scan::{self, Direction, Options};
+    /// use upsweep::{Device, Op};
+    ///
+    /// let mut items = [1, 2, 3, 4, 5];
+    /// let options = Options::new(Op::Add).heads(&[0u8, 0, 0, 1, 0]).direction(Direction::Backward);
+    /// scan::inclusive_in_place(&Device::best().stream()?, &mut items, options)?;
+    /// assert_eq!(items, [6, 5, 3, 9, 5]);
+    /// # Ok::<(), upsweep::Error>(())
+    /// ```
+    pub fn heads<F: Flag>(self, flags: impl Into<View<'a, F>>) -> Self {
+        Self { parts: Parts::heads(flags.into()), ..self }
+    }
 }
 
-impl<T: Number> From<Op> for Options<'_, T> {
+impl<'a, T, F> From<CustomOp<'a, T, F>> for Options<'_, T, CustomOp<'a, T, F>> {
+    fn from(op: CustomOp<'a, T, F>) -> Self {
+        Self::new(op)
+    }
+}
+
+impl<T> From<Op> for Options<'_, T> {
     fn from(op: Op) -> Self {
         Self::new(op)
     }
@@ -104,11 +161,11 @@ impl<T: Number> From<Op> for Options<'_, T> {
 /// Writes to `output[i]` the combination of the items up to and including `input[i]`.
 ///
 /// `output` has the length of `input`. Its type may be wider, and is the one computed in.
-pub fn inclusive<'a, T: WidensTo<U>, U: Number>(
+pub fn inclusive<'a, T: Pod, U: Pod, O: Operator<T, U>>(
     stream: &Stream,
     input: impl Into<View<'a, T>>,
     output: impl Into<ViewMut<'a, U>>,
-    options: impl Into<Options<'a, U>>,
+    options: impl Into<Options<'a, U, O>>,
 ) -> Result<()> {
     scan(stream, Some(input.into()), output.into(), options.into(), false)
 }
@@ -116,57 +173,59 @@ pub fn inclusive<'a, T: WidensTo<U>, U: Number>(
 /// Writes to `output[i]` the combination of the items before `input[i]`.
 ///
 /// `output` has the length of `input`. Its type may be wider, and is the one computed in.
-pub fn exclusive<'a, T: WidensTo<U>, U: Number>(
+pub fn exclusive<'a, T: Pod, U: Pod, O: Operator<T, U>>(
     stream: &Stream,
     input: impl Into<View<'a, T>>,
     output: impl Into<ViewMut<'a, U>>,
-    options: impl Into<Options<'a, U>>,
+    options: impl Into<Options<'a, U, O>>,
 ) -> Result<()> {
     scan(stream, Some(input.into()), output.into(), options.into(), true)
 }
 
 /// [`inclusive`], with the results replacing the items.
-pub fn inclusive_in_place<'a, T: Number>(
+pub fn inclusive_in_place<'a, T: Pod, O: Operator<T>>(
     stream: &Stream,
     items: impl Into<ViewMut<'a, T>>,
-    options: impl Into<Options<'a, T>>,
+    options: impl Into<Options<'a, T, O>>,
 ) -> Result<()> {
-    scan::<T, T>(stream, None, items.into(), options.into(), false)
+    scan::<T, T, O>(stream, None, items.into(), options.into(), false)
 }
 
 /// [`exclusive`], with the results replacing the items.
-pub fn exclusive_in_place<'a, T: Number>(
+pub fn exclusive_in_place<'a, T: Pod, O: Operator<T>>(
     stream: &Stream,
     items: impl Into<ViewMut<'a, T>>,
-    options: impl Into<Options<'a, T>>,
+    options: impl Into<Options<'a, T, O>>,
 ) -> Result<()> {
-    scan::<T, T>(stream, None, items.into(), options.into(), true)
+    scan::<T, T, O>(stream, None, items.into(), options.into(), true)
 }
 
 #[inline]
-fn scan<T: WidensTo<U>, U: Number>(
+fn scan<T: Pod, U: Pod, O: Operator<T, U>>(
     stream: &Stream,
     input: Option<View<T>>,
     output: ViewMut<U>,
-    options: Options<U>,
+    options: Options<U, O>,
     exclusive: bool,
 ) -> Result<()> {
-    let Options { op, direction, initial, length } = options;
+    let Options { op, direction, initial, length, parts } = options;
+    if let Some(input) = input {
+        check_length("output", output.len(), input.len())?;
+    }
+    let (combination, backward) = (op.seed(initial, exclusive), direction == Direction::Backward);
+    let (Parts::Whole, Some(&BuiltIn { fold, seed, .. })) = (parts, combination.built_in()) else {
+        let goal = if exclusive { Goal::Exclusive } else { Goal::Inclusive };
+        let request = Request { goal, backward, parts, length };
+        return segmented::submit(stream, combination, request, input, output);
+    };
     let (length, count) = length.resolve(output.len())?;
     let operands = match input {
         Some(input) => {
-            check_length("output", output.len(), input.len())?;
             [Operand::read("input", input), Operand::write_up_to("output", output, length), count]
         }
         None => [Operand::ABSENT, Operand::update("items", output), count],
     };
-    let seed = match initial {
-        Some(value) => Scalar::new(value),
-        None if exclusive => op.of_nothing(U::TYPE),
-        None => op.identity(U::TYPE),
-    };
-    let fold = Fold { input: T::TYPE, output: U::TYPE, op };
-    let plan = Plan { fold, seed, exclusive, backward: direction == Direction::Backward };
+    let plan = Plan { fold, seed, exclusive, backward };
     stream.submit(Scan { plan, length, in_place: input.is_none() }, operands)
 }
 

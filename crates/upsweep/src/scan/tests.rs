@@ -1,6 +1,6 @@
 use super::*;
 use crate::testing::*;
-use crate::{Error, bf16, f16};
+use crate::{Error, WidensTo, bf16, f16};
 
 #[derive(Clone, Copy, Debug)]
 struct Case<T> {

@@ -10,7 +10,7 @@ mod reference;
 use std::sync::Arc;
 
 pub(crate) use arrays::{Guarded, Sample, assert_same, check_huge, random, repeat_on_device};
-pub(crate) use reference::{Arithmetic, fold_items, prefixes};
+pub(crate) use reference::{Arithmetic, fold_items, prefixes, segment_prefixes};
 
 use crate::cpu::{CpuDevice, Simd};
 use crate::cuda::Target;

@@ -57,15 +57,31 @@ arithmetic!(i8 u8 i16 u16 i32 u32 i64 u64; f32 f64);
 
 /// `prefix(1)` to `prefix(n)`, as the documentation of `scan` defines them.
 pub(crate) fn prefixes<T: Arithmetic>(op: Op, initial: Option<T>, items: &[T]) -> Vec<T> {
-    // blocks[i - 1] is the balanced tree over the b items before i, where b is i's lowest set bit.
-    let mut blocks = items.to_vec();
+    let combine = |left, right| T::combine(op, left, right);
+    segment_prefixes(combine, initial, items, &vec![false; items.len()])
+}
+
+/// [`prefixes`] for any operator, and for segments that start at `heads`.
+pub(crate) fn segment_prefixes<T: Copy>(
+    combine: impl Fn(T, T) -> T,
+    initial: Option<T>,
+    items: &[T],
+    heads: &[bool],
+) -> Vec<T> {
+    // blocks[i - 1] is the balanced tree over the b items before i, where b is i's lowest set bit,
+    // as far back as the last head among them.
+    let (mut blocks, mut has_head) = (items.to_vec(), heads.to_vec());
     let mut prefixes: Vec<T> = Vec::with_capacity(items.len());
     for i in 1..=items.len() {
-        for level in 0..i.trailing_zeros() {
-            blocks[i - 1] = T::combine(op, blocks[i - 1 - (1 << level)], blocks[i - 1]);
+        for left in (0..i.trailing_zeros()).map(|level| i - 1 - (1 << level)) {
+            if !has_head[i - 1] {
+                (blocks[i - 1], has_head[i - 1]) =
+                    (combine(blocks[left], blocks[i - 1]), has_head[left]);
+            }
         }
-        let before = (i & (i - 1)).checked_sub(1).map(|index| prefixes[index]).or(initial);
-        prefixes.push(before.map_or(blocks[i - 1], |before| T::combine(op, before, blocks[i - 1])));
+        let earlier = (i & (i - 1)).checked_sub(1).filter(|_| !has_head[i - 1]);
+        let before = earlier.map(|index| prefixes[index]).or(initial);
+        prefixes.push(before.map_or(blocks[i - 1], |before| combine(before, blocks[i - 1])));
     }
     prefixes
 }
@@ -107,4 +123,11 @@ fn the_tree_brackets_as_documented() {
     assert_eq!(all[2], (0.25 + (x[0] + x[1])) + x[2]);
     assert_eq!(all[6], ((0.25 + four) + (x[4] + x[5])) + x[6]);
     assert_ne!(all[6], x.iter().fold(0.25, |sum, item| sum + item));
+}
+
+#[test]
+fn segments_start_anew() {
+    let heads = [0, 0, 0, 1, 0, 1, 1, 0, 0].map(|flag| flag == 1);
+    let sums = segment_prefixes(|a, b| a + b, Some(100), &[1, 2, 3, 4, 5, 6, 7, 8, 9], &heads);
+    assert_eq!(sums, [101, 103, 106, 104, 109, 106, 107, 115, 124]);
 }

@@ -31,6 +31,17 @@ impl<L: Lane> Vector for Avx2<L> {
     }
 
     #[inline(always)]
+    unsafe fn where_zero(bytes: *const u8) -> Self {
+        let zero = _mm256_setzero_si256();
+        Self::new(match Self::SIZE {
+            1 => _mm256_cmpeq_epi8(Self::load(bytes).0, zero),
+            2 => _mm256_cmpeq_epi16(_mm256_cvtepu8_epi16(_mm_loadu_si128(bytes.cast())), zero),
+            4 => _mm256_cmpeq_epi32(_mm256_cvtepu8_epi32(_mm_loadu_si64(bytes)), zero),
+            _ => _mm256_cmpeq_epi64(_mm256_cvtepu8_epi64(_mm_loadu_si32(bytes)), zero),
+        })
+    }
+
+    #[inline(always)]
     unsafe fn splat(item: u64) -> Self {
         Self::new(match Self::SIZE {
             1 => _mm256_set1_epi8(item as i8),
@@ -97,6 +108,11 @@ impl<L: Lane> Vector for Avx2<L> {
     #[inline(always)]
     unsafe fn xor(self, other: Self) -> Self {
         Self::new(_mm256_xor_si256(self.0, other.0))
+    }
+
+    #[inline(always)]
+    unsafe fn and(self, other: Self) -> Self {
+        Self::new(_mm256_and_si256(self.0, other.0))
     }
 
     #[inline(always)]

@@ -33,6 +33,23 @@ impl<L: Lane> Vector for Avx512<L> {
     }
 
     #[inline(always)]
+    unsafe fn where_zero(bytes: *const u8) -> Self {
+        let zero = _mm_setzero_si128();
+        Self::new(match Self::SIZE {
+            1 => _mm512_movm_epi8(_mm512_cmpeq_epi8_mask(
+                Self::load(bytes).0,
+                _mm512_setzero_si512(),
+            )),
+            2 => _mm512_cvtepi8_epi16(_mm256_cmpeq_epi8(
+                _mm256_loadu_si256(bytes.cast()),
+                _mm256_setzero_si256(),
+            )),
+            4 => _mm512_cvtepi8_epi32(_mm_cmpeq_epi8(_mm_loadu_si128(bytes.cast()), zero)),
+            _ => _mm512_cvtepi8_epi64(_mm_cmpeq_epi8(_mm_loadu_si64(bytes), zero)),
+        })
+    }
+
+    #[inline(always)]
     unsafe fn splat(item: u64) -> Self {
         Self::new(match Self::SIZE {
             1 => _mm512_set1_epi8(item as i8),
@@ -93,6 +110,11 @@ impl<L: Lane> Vector for Avx512<L> {
     #[inline(always)]
     unsafe fn xor(self, other: Self) -> Self {
         Self::new(_mm512_xor_si512(self.0, other.0))
+    }
+
+    #[inline(always)]
+    unsafe fn and(self, other: Self) -> Self {
+        Self::new(_mm512_and_si512(self.0, other.0))
     }
 
     #[inline(always)]

@@ -10,15 +10,19 @@ mod avx512;
 mod group;
 mod operation;
 mod portable;
+mod relay;
 mod total;
 mod tree;
 mod vector;
 mod widen;
 
-pub(crate) use self::group::{Group, MAX_GROUP, Swept, load_group};
+pub(crate) use self::group::{
+    Blocks, Group, MAX_GROUP, Swept, load_group, make_inclusive, oriented, store_group,
+};
 use self::operation::known;
 pub(crate) use self::operation::{Encoding, Known, Operation};
 use self::portable::Portable;
+pub(crate) use self::relay::Relay;
 pub(crate) use self::tree::Tree;
 pub(crate) use self::vector::{Lane, Vector};
 use super::{Cpu, Simd};
@@ -29,6 +33,22 @@ use crate::op::Fold;
 /// Bytes of output-typed items that a worker takes at a time. A power of two, so that a chunk is a
 /// block of the tree, and small enough that three stay in any L2 cache.
 pub(crate) const CHUNK_BYTES: usize = 64 << 10;
+
+/// An output this large would not stay in the last-level cache beside its input.
+pub(crate) const STREAMING_BYTES: usize = 16 << 20;
+
+/// Workers for `len` items of these sizes, each with at least `least_chunks` chunks.
+#[inline]
+pub(crate) fn workers(
+    cpu: &Cpu,
+    len: usize,
+    [input_size, output_size]: [usize; 2],
+    least_chunks: usize,
+) -> usize {
+    let workers = cpu.workers(len * output_size / (least_chunks * CHUNK_BYTES));
+    // Each may need a chunk of scratch memory, of which the limit is 1% of the input + 1 MiB.
+    workers.min(len * input_size / (128 * CHUNK_BYTES) + 15)
+}
 
 /// An inner loop, for any vector type and operation.
 pub(crate) trait Kernel {
@@ -47,8 +67,8 @@ pub(crate) struct Folder {
     pub simd: Simd,
     input: ElementType,
     output: ElementType,
-    operation: Operation,
-    encoding: Encoding,
+    pub operation: Operation,
+    pub encoding: Encoding,
 }
 
 impl Folder {
@@ -82,9 +102,7 @@ impl Folder {
     /// Workers for `len` items, each with at least `least_chunks` chunks.
     #[inline]
     pub fn workers(&self, cpu: &Cpu, len: usize, least_chunks: usize) -> usize {
-        let workers = cpu.workers(len * self.output_size() / (least_chunks * CHUNK_BYTES));
-        // Each may need a chunk of scratch memory, of which the limit is 1% of the input + 1 MiB.
-        workers.min(len * self.input_size() / (128 * CHUNK_BYTES) + 15)
+        workers(cpu, len, [self.input_size(), self.output_size()], least_chunks)
     }
 
     /// A tree of no items, whose prefix is `seed`.

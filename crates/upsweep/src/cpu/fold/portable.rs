@@ -38,6 +38,13 @@ impl<L: Lane, const LANES: usize> Vector for Portable<L, LANES> {
     }
 
     #[inline(always)]
+    unsafe fn where_zero(bytes: *const u8) -> Self {
+        // SAFETY: the caller has a byte for each lane there.
+        let bytes = unsafe { bytes.cast::<[u8; LANES]>().read() };
+        Self(bytes.map(|byte| L::from_bits(if byte == 0 { u64::MAX } else { 0 })))
+    }
+
+    #[inline(always)]
     unsafe fn splat(item: u64) -> Self {
         Self([L::from_bits(item); LANES])
     }
@@ -65,6 +72,11 @@ impl<L: Lane, const LANES: usize> Vector for Portable<L, LANES> {
     #[inline(always)]
     unsafe fn xor(self, other: Self) -> Self {
         self.map(|lane| L::from_bits(self.0[lane].to_bits() ^ other.0[lane].to_bits()))
+    }
+
+    #[inline(always)]
+    unsafe fn and(self, other: Self) -> Self {
+        self.map(|lane| L::from_bits(self.0[lane].to_bits() & other.0[lane].to_bits()))
     }
 
     #[inline(always)]

@@ -8,43 +8,58 @@ use arrayvec::ArrayVec;
 
 use super::Operation;
 
-pub(crate) struct Tree {
+/// Prefixes are of type `P`, and blocks of type `B`.
+pub(crate) struct Tree<P = u64, B = u64> {
     /// The prefix of all the items so far. An associative operation needs nothing else.
-    pub prefix: u64,
+    pub prefix: P,
     len: usize,
     /// One for each set bit of `len`, the largest first.
-    blocks: ArrayVec<Block, { usize::BITS as usize }>,
+    blocks: ArrayVec<Block<P, B>, { usize::BITS as usize }>,
 }
 
-struct Block {
-    total: u64,
-    prefix_before: u64,
+struct Block<P, B> {
+    total: B,
+    prefix_before: P,
 }
 
-impl Tree {
+impl<P: Copy, B: Copy> Tree<P, B> {
     #[inline]
-    pub fn new(seed: u64) -> Self {
+    pub fn new(seed: P) -> Self {
         Tree { prefix: seed, len: 0, blocks: ArrayVec::new() }
     }
 
-    /// Adds a block of `len` items of `size` bytes. Unless the operation is associative, `len` is
-    /// a power of two that divides the number of items so far.
+    /// Adds a block of `len` items, a power of two that divides the number of items so far.
     #[inline(always)]
-    pub fn push(&mut self, operation: Operation, size: usize, len: usize, total: u64) {
+    pub fn push_by(
+        &mut self,
+        len: usize,
+        total: B,
+        merge: impl Fn(B, B) -> B,
+        extend: impl Fn(P, B) -> P,
+    ) {
         let mut block = Block { total, prefix_before: self.prefix };
-        if operation.is_associative() {
-            self.prefix = operation.combine(size, self.prefix, total);
-            return;
-        }
         let mut carry = len;
         while self.len & carry != 0 {
             let Some(left) = self.blocks.pop() else { break };
-            block = Block { total: operation.combine(size, left.total, block.total), ..left };
+            block = Block { total: merge(left.total, block.total), ..left };
             carry <<= 1;
         }
         self.len += len;
-        self.prefix = operation.combine(size, block.prefix_before, block.total);
+        self.prefix = extend(block.prefix_before, block.total);
         self.blocks.push(block);
+    }
+}
+
+impl Tree {
+    /// Adds a block of items of `size` bytes. If the operation is associative, it may have any `len`.
+    #[inline(always)]
+    pub fn push(&mut self, operation: Operation, size: usize, len: usize, total: u64) {
+        let combine = |left, right| operation.combine(size, left, right);
+        if operation.is_associative() {
+            self.prefix = combine(self.prefix, total);
+        } else {
+            self.push_by(len, total, combine, combine);
+        }
     }
 
     /// The balanced total of a power-of-two number of floats, without the seed.

@@ -54,6 +54,9 @@ pub(crate) trait Vector: Copy {
     /// thread then owes a [`finish_streaming`](crate::cpu::finish_streaming).
     unsafe fn stream(self, to: *mut u8);
 
+    /// Reads a byte for each lane, and sets every bit of the lanes whose byte is zero.
+    unsafe fn where_zero(bytes: *const u8) -> Self;
+
     unsafe fn splat(item: u64) -> Self;
     unsafe fn first(self) -> u64;
 
@@ -62,6 +65,7 @@ pub(crate) trait Vector: Copy {
     /// The signed minimum.
     unsafe fn min(self, other: Self) -> Self;
     unsafe fn xor(self, other: Self) -> Self;
+    unsafe fn and(self, other: Self) -> Self;
     /// For items of 4 or 8 bytes, as are the next two.
     unsafe fn add_floats(self, other: Self) -> Self;
     unsafe fn mul_floats(self, other: Self) -> Self;

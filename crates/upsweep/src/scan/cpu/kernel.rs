@@ -7,7 +7,8 @@ use std::mem::{self, MaybeUninit};
 
 use crate::cpu::CACHE_LINE;
 use crate::cpu::fold::{
-    Encoding, Group, Kernel, Known, MAX_GROUP, Swept, Tree, Vector, load_group,
+    Encoding, Group, Kernel, Known, MAX_GROUP, Swept, Tree, Vector, load_group, make_inclusive,
+    oriented, store_group,
 };
 
 /// A group of the widest vectors.
@@ -65,15 +66,7 @@ impl Kernel for Run<'_> {
                 }
                 let items = load_group(from, ahead.wrapping_add(start * ahead_size));
                 let prefixes = scanner.scan_group::<O>(tree, items);
-                if stream && count == group_len {
-                    for (index, vector) in prefixes[..V::GROUP].iter().enumerate() {
-                        vector.stream(to.add(index * V::BYTES));
-                    }
-                } else {
-                    for (index, vector) in prefixes[..V::GROUP].iter().enumerate() {
-                        vector.store(to.add(index * V::BYTES));
-                    }
-                }
+                store_group(&prefixes, to, stream && count == group_len);
                 if count < group_len {
                     output.copy_from_nonoverlapping(to.add(padded_items), count * V::SIZE);
                 }
@@ -100,37 +93,22 @@ impl<V: Vector> Scanner<V> {
             for vector in &mut items {
                 *vector = self.encoding.encode::<V, O>(*vector);
             }
-            let swept = Swept::up::<O>(self.oriented(items));
+            let swept = Swept::up::<O>(oriented(items, self.backward));
             let after = if const { O::OPERATION.is_associative() } {
                 O::combine(self.prefix, swept.total)
             } else {
                 tree.push(O::OPERATION, V::SIZE, V::GROUP * V::LANES, swept.total.first());
                 V::splat(tree.prefix)
             };
-            let mut prefixes = swept.down::<O>(mem::replace(&mut self.prefix, after));
+            let before = mem::replace(&mut self.prefix, after);
+            let mut prefixes = swept.down::<O>(before, before);
             if !self.exclusive {
-                for index in 0..V::GROUP {
-                    let next = prefixes[..V::GROUP].get(index + 1).unwrap_or(&after);
-                    prefixes[index] = prefixes[index].shift_in(*next);
-                }
+                make_inclusive(&mut prefixes, after);
             }
             for vector in &mut prefixes {
                 *vector = self.encoding.decode::<V, O>(*vector);
             }
-            self.oriented(prefixes)
+            oriented(prefixes, self.backward)
         }
-    }
-
-    /// Turns memory's order into the scan's, or back.
-    #[inline(always)]
-    unsafe fn oriented(&self, vectors: Group<V>) -> Group<V> {
-        let mut oriented = vectors;
-        if self.backward {
-            for index in 0..V::GROUP {
-                // SAFETY: the caller has `V`'s instructions.
-                oriented[index] = unsafe { vectors[V::GROUP - 1 - index].reverse() };
-            }
-        }
-        oriented
     }
 }

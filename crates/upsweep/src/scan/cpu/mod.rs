@@ -1,10 +1,4 @@
-//! The CPU's scan, which reads its input from memory once.
-//!
-//! Workers take chunks in order. Each totals its chunk and publishes that. A whole turn later, so
-//! that it seldom waits, it folds in the totals of the chunks that others took before, and scans its
-//! own from the cache while another arrives. Only totals are shared, so no chain of prefixes runs
-//! from worker to worker, and since chunks are blocks of the tree, the bits do not depend on who
-//! took which.
+//! The CPU's scan, which reads its input from memory once, as a [`Relay`] of chunks.
 
 mod kernel;
 #[cfg(test)]
@@ -12,20 +6,15 @@ mod tests;
 
 use std::ops::Range;
 use std::ptr;
-use std::sync::atomic::AtomicUsize;
-use std::sync::atomic::Ordering::Relaxed;
 
 use self::kernel::Run;
 use super::Plan;
 use crate::Result;
-use crate::cpu::fold::{CHUNK_BYTES, Folder, Tree};
-use crate::cpu::{self, Cpu, Published, SharedPtr};
+use crate::cpu::fold::{CHUNK_BYTES, Folder, Relay, STREAMING_BYTES, Tree};
+use crate::cpu::{self, Cpu, SharedPtr};
 
 /// The fewest chunks for a worker: less is over before another thread has woken.
 const WORKER_CHUNKS: usize = 4;
-
-/// An output this large would not stay in the last-level cache beside its input.
-const STREAMING_BYTES: usize = 16 << 20;
 
 /// # Safety
 /// `input` and `output` hold `len` aligned items of the plan's types, and are the same or apart.
@@ -51,7 +40,7 @@ pub(super) unsafe fn scan(
 
     let buffer_bytes = if folder.widens() || stores == Stores::Buffered { CHUNK_BYTES } else { 0 };
     let totals = if workers > 1 { chunks } else { 0 };
-    let scratch_bytes = workers * buffer_bytes + totals * size_of::<Published>();
+    let scratch_bytes = workers * buffer_bytes + Relay::bytes(totals);
     let scratch = if scratch_bytes > 0 { cpu.scratch(scratch_bytes)? } else { ptr::null_mut() };
     let [input, output, buffers] = [input, output, scratch].map(SharedPtr::new);
     let scan = Scan { plan, folder, stores, input, output, len, buffers, buffer_bytes };
@@ -62,9 +51,8 @@ pub(super) unsafe fn scan(
             let mut tree = folder.tree(plan.seed);
             (0..chunks).for_each(|chunk| scan.finish(&mut tree, scan.load(0, chunk), chunk + 1));
         } else {
-            let totals = Published::unset(scratch.add(workers * buffer_bytes), chunks);
-            let tickets = AtomicUsize::new(0);
-            cpu.team(workers).run(&|worker| scan.work(worker, &tickets, totals));
+            let relay = Relay::new(scratch.add(workers * buffer_bytes), chunks);
+            cpu.team(workers).run(&|worker| scan.work(worker, &relay));
         }
     }
     Ok(())
@@ -99,30 +87,16 @@ struct Loaded {
 }
 
 impl Scan<'_> {
-    /// Takes chunks until none is left.
-    ///
-    /// Only a running worker takes a ticket, and it publishes that chunk's total before it waits
-    /// for any. So every wait ends, however few threads the pool has.
-    unsafe fn work(&self, worker: usize, tickets: &AtomicUsize, totals: &[Published]) {
+    unsafe fn work(&self, worker: usize, relay: &Relay) {
         let (folder, chunk_len) = (&self.folder, self.folder.chunk_len());
-        let take = || tickets.fetch_add(1, Relaxed);
-        // SAFETY: a ticket makes the chunk this worker's. All but the last are whole.
-        let publish = |chunk: usize| unsafe {
-            if chunk + 1 < totals.len() {
-                totals[chunk].set_by(|| folder.total(self.load(worker, chunk).items, chunk_len));
-            }
-            chunk
-        };
-        let mut tree = folder.tree(self.plan.seed);
-        let (mut folded, mut chunk, mut next) = (0, publish(take()), publish(take()));
-        while chunk < totals.len() {
-            for earlier in &totals[folded..chunk] {
-                folder.push(&mut tree, chunk_len, earlier.wait());
-            }
-            let arriving = take();
-            // SAFETY: the ticket makes the chunk this worker's.
-            unsafe { self.finish(&mut tree, self.load(worker, chunk), arriving) };
-            (folded, chunk, next) = (chunk + 1, next, publish(arriving));
+        // SAFETY: the relay gives each chunk to one worker, and asks only for whole ones' totals.
+        unsafe {
+            relay.work(
+                &mut folder.tree(self.plan.seed),
+                |chunk| folder.total(self.load(worker, chunk).items, chunk_len),
+                |tree, _, total| folder.push(tree, chunk_len, total),
+                |tree, chunk, next| self.finish(tree, self.load(worker, chunk), next),
+            );
         }
     }
 

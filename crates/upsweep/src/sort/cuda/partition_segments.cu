@@ -11,13 +11,13 @@ struct SegmentedArguments {
 };
 
 template <class Work>
-__forceinline__ void for_each_span(const Segments& segments, Work work) {
+__forceinline__ void for_each_segment(const Segments& segments, Work work) {
     u64 first = threadIdx.x * gridDim.x + blockIdx.x;
     // With many segments, neighbouring threads should read neighbouring offsets.
     if (segments.count > gridDim.x * THREADS) first = blockIdx.x * THREADS + threadIdx.x;
 #pragma unroll 1
-    for (u64 segment = first; segment < segments.count; segment += gridDim.x * THREADS)
-        work(segments.span(segment));
+    for (u64 number = first; number < segments.count; number += gridDim.x * THREADS)
+        work(segments[number]);
 }
 
 extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
@@ -35,19 +35,19 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
     // `short_segments.cu` reports them.
     if (segmented.segments.offset_bytes != 0) {
         bool has_bad = false;
-        for_each_span(segmented.segments, [&](Span span) { has_bad |= span.is_bad; });
+        for_each_segment(segmented.segments, [&](Segment segment) { has_bad |= segment.is_bad; });
         if (__syncthreads_or(has_bad) && threadIdx.x == 0) atomicOr(&counters.has_bad_offsets, 1);
         arguments.signals.meet_all_blocks();
         if (uniform(counters.has_bad_offsets)) return;
     }
 
     Level before_first(arguments, 1, 0);
-    for_each_span(segmented.segments, [&](Span span) {
-        if (span.count > arguments.leaf_items) {
-            before_first.add_to_next(span.start, span.count, 0, arrays.bit_count,
+    for_each_segment(segmented.segments, [&](Segment segment) {
+        if (segment.count > arguments.leaf_items) {
+            before_first.add_to_next(segment.start, segment.count, 0, arrays.bit_count,
                                      arrays.first_place);
-        } else if (span.count > MOST_SHORT) {
-            arguments.leaves->add({span.start, u32(span.count), arrays.first_place});
+        } else if (segment.count > MOST_SHORT) {
+            arguments.leaves->add({segment.start, u32(segment.count), arrays.first_place});
         }
     });
     split_levels(arguments);

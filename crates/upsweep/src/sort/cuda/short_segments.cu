@@ -26,16 +26,6 @@ union Slot {
     If<MOVES_VALUES, Pair, BareKey> pair;
 };
 
-__forceinline__ Item from_lane_xor(Item item, u32 lane_mask) {
-    struct Words {
-        u32 words[sizeof(Item) / 4];
-    } split = bit_cast<Words>(item);
-#pragma unroll
-    for (u32& word : split.words)
-        word = __shfl_xor_sync(ALL_LANES, word, lane_mask);
-    return bit_cast<Item>(split);
-}
-
 // What this lane keeps when it puts its item in order with another lane's.
 template <class T>
 __forceinline__ T kept(T own, T other, bool keeps_greater) {
@@ -57,15 +47,15 @@ __forceinline__ void group_sort(Item (&items)[LANE_ITEMS], u32 group_lanes) {
 #pragma unroll
         for (int i = 0; i < LANE_ITEMS / 2; ++i) {
             Item &low = items[i], &high = items[LANE_ITEMS - 1 - i];
-            Item other_low = from_lane_xor(low, 2 * run_lanes - 1);
-            low = kept(low, from_lane_xor(high, 2 * run_lanes - 1), is_upper);
+            Item other_low = shuffle_xor(low, 2 * run_lanes - 1);
+            low = kept(low, shuffle_xor(high, 2 * run_lanes - 1), is_upper);
             high = kept(high, other_low, is_upper);
         }
 #pragma unroll 1
         for (u32 distance = run_lanes / 2; distance > 0; distance /= 2) {
 #pragma unroll
             for (Item& item : items)
-                item = kept(item, from_lane_xor(item, distance), lane_index() & distance);
+                item = kept(item, shuffle_xor(item, distance), lane_index() & distance);
         }
         thread_sort_bitonic(items);
     }
@@ -135,10 +125,10 @@ struct Arguments {
 };
 
 // Sorts the segments that the warp's lanes hold, as far as they are this kernel's.
-__forceinline__ void sort_batch(const Arrays& arrays, Span span) {
+__forceinline__ void sort_batch(const Arrays& arrays, Segment segment) {
     __shared__ u8 owners[WARPS][LANES];
-    bool waits = span.count >= LEAST_ITEMS && span.count <= LANES * LANE_ITEMS;
-    u32 count = span.count, own_bits = bit_length((count - 1) / LANE_ITEMS);
+    bool waits = segment.count >= LEAST_ITEMS && segment.count <= LANES * LANE_ITEMS;
+    u32 count = segment.count, own_bits = bit_length((count - 1) / LANE_ITEMS);
     while (u32 waiting = __ballot_sync(ALL_LANES, waits)) {
         u32 group_bits = __shfl_sync(ALL_LANES, own_bits, __ffs(waiting) - 1);
         bool is_alike = waits && own_bits == group_bits;
@@ -150,7 +140,7 @@ __forceinline__ void sort_batch(const Arrays& arrays, Span span) {
         for (u32 done = 0; done < total; done += LANES >> group_bits) {
             u32 turn = done + (lane_index() >> group_bits);
             u32 owner = owners[warp_index()][min(turn, total - 1)];
-            u64 start = __shfl_sync(ALL_LANES, span.start, owner);
+            u64 start = __shfl_sync(ALL_LANES, segment.start, owner);
             u32 owners_count = __shfl_sync(ALL_LANES, count, owner);
             // From a shuffle in this loop, or the compiler keeps each multiple in a register.
             u32 group_lanes = uniform(1 << group_bits);
@@ -167,9 +157,9 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
     bool has_bad = false;
 #pragma unroll 1
     for (; first <= segments.count; first += stride) {
-        Span span = segments.span(lane_index() < batch ? first + lane_index() : segments.count);
-        has_bad |= span.is_bad;
-        sort_batch(arguments.arrays, span);
+        Segment segment = segments[lane_index() < batch ? first + lane_index() : segments.count];
+        has_bad |= segment.is_bad;
+        sort_batch(arguments.arrays, segment);
     }
     if (LEAST_ITEMS == 1 && __syncthreads_or(has_bad) && threadIdx.x == 0)
         segments.bad_offsets.report();

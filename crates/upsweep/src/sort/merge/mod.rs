@@ -102,9 +102,7 @@ impl<K, V, F> MergeSort<K, V, F> {
             return Err(Error::invalid(option, "cannot be set for a sort by a comparison"));
         }
         // A capture would otherwise find this out only when its graph is instantiated.
-        if stream.device().cuda_ordinal().is_some() {
-            less.snippet()?;
-        }
+        less.check_device(stream)?;
         let (length, count) = options.length.resolve(len)?;
         Ok((Self { less: less.clone(), order: options.order, length, items: PhantomData }, count))
     }

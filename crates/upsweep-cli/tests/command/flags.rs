@@ -1,3 +1,5 @@
+//! `compact --flags` and `scan --segments`.
+
 use super::*;
 
 #[test]
@@ -15,6 +17,18 @@ fn flags_are_booleans_or_numbers_in_any_format() {
     assert_eq!(folder.numbers("printf '7\\n8\\n' | upsweep compact - --flags two.npy"), "8");
     assert_eq!(folder.numbers("upsweep compact in.txt --flags raw.bin"), "1.5 4.5");
     assert_eq!(folder.numbers("printf '0\\n0\\n0\\n0\\n' | upsweep compact in.txt --flags -"), "");
+}
+
+#[test]
+fn a_scan_starts_anew_at_flags() {
+    let folder = folder_with("1 2 3 4").with_numpy("bool.npy");
+    let scan = |options: &str| {
+        folder.numbers(&format!("upsweep scan in.txt --segments bool.npy {options}"))
+    };
+    assert_eq!(scan(""), "1 3 6 4");
+    assert_eq!(scan("--backward --op mul"), "6 6 3 4");
+    assert_eq!(scan("--exclusive"), "0 1 3 0");
+    folder.assert_fails("echo 1 | upsweep scan in.txt --segments -", "4 items but 1 flags");
 }
 
 #[test]

@@ -1,0 +1,223 @@
+//! A scan or a reduction by one tree: of an array that flags or offsets cut, or of one row.
+
+use std::ops::Range;
+use std::slice;
+
+use super::heads::{self, Heads, offsets_within};
+use super::serial::Headed;
+use super::{Combiner, Run, Running};
+use crate::Result;
+use crate::cpu::fold::{CHUNK_BYTES, Relay, STREAMING_BYTES};
+use crate::cpu::{self, Cpu, SharedPtr};
+use crate::segmented::Goal;
+
+/// Its methods need `input` and `output` to be valid for `len` items or for the totals, and to be
+/// the same or apart. A `buffer` is the worker's own [`CHUNK_BYTES`]: a chunk's items, then heads.
+pub(super) struct Array<'a, C> {
+    pub combiner: &'a C,
+    pub goal: Goal,
+    pub backward: bool,
+    pub heads: Heads<'a>,
+    pub input: SharedPtr,
+    pub output: SharedPtr,
+    pub len: usize,
+}
+
+impl<C: Combiner> Array<'_, C> {
+    pub unsafe fn fold(&self, cpu: &mut Cpu) -> Result<()> {
+        let (combiner, chunks) = (self.combiner, self.chunks());
+        let workers = combiner.workers(cpu, self.len);
+        if workers == 1 {
+            // SAFETY: the caller's contract.
+            unsafe { self.fold_alone(cpu.scratch(CHUNK_BYTES)?) };
+            return Ok(());
+        }
+        // The relay's words say whether chunks have heads, and their values lie beside.
+        let value_bytes = (chunks * size_of::<C::Value>()).next_multiple_of(8);
+        let scratch = cpu.scratch(workers * CHUNK_BYTES + value_bytes + Relay::bytes(chunks))?;
+        let [buffers, values] =
+            [0, workers * CHUNK_BYTES].map(|start| SharedPtr::new(scratch.wrapping_add(start)));
+        let value_of = |chunk| values.get().cast::<C::Value>().wrapping_add(chunk);
+        // SAFETY: the relay gives each chunk to one worker, and orders its value's readers after
+        // that worker. Any bytes are a value, so one that a panic left unwritten is too.
+        unsafe {
+            let relay = Relay::new(values.get().add(value_bytes), chunks);
+            cpu.team(workers).run(&|worker| {
+                let buffer = buffers.get().add(worker * CHUNK_BYTES);
+                relay.work(
+                    &mut Running::new(combiner.initial()),
+                    |chunk| {
+                        let total = self.total(chunk, buffer);
+                        value_of(chunk).write(total.value);
+                        total.has_head.into()
+                    },
+                    |running, chunk, has_head| {
+                        let total =
+                            Headed { value: value_of(chunk).read(), has_head: has_head != 0 };
+                        running.push(combiner, combiner.chunk_len(), total);
+                    },
+                    |running, chunk, next| self.finish(running, chunk, next, buffer),
+                );
+            });
+        }
+        Ok(())
+    }
+
+    pub unsafe fn fold_alone(&self, buffer: *mut u8) {
+        let mut running = Running::new(self.combiner.initial());
+        for chunk in 0..self.chunks() {
+            // SAFETY: the caller's contract.
+            unsafe { self.finish(&mut running, chunk, chunk + 1, buffer) };
+        }
+    }
+
+    /// Even an empty array has one, which stores the totals.
+    fn chunks(&self) -> usize {
+        self.len.div_ceil(self.combiner.chunk_len()).max(1)
+    }
+
+    /// The indices of the items that the scan passes from its `start`th to its `end`th.
+    fn oriented(&self, start: usize, end: usize) -> Range<usize> {
+        if self.backward { self.len - end..self.len - start } else { start..end }
+    }
+
+    fn place(&self, chunk: usize) -> Range<usize> {
+        let [start, end] =
+            [chunk, chunk + 1].map(|chunk| (chunk * self.combiner.chunk_len()).min(self.len));
+        self.oriented(start, end)
+    }
+
+    pub fn input_at(&self, index: usize) -> *const u8 {
+        self.input.get().wrapping_add(index * self.combiner.input_size())
+    }
+
+    pub fn output_at(&self, index: usize) -> *mut u8 {
+        self.output.get().wrapping_add(index * self.combiner.size())
+    }
+
+    /// A byte for each item of a chunk: not zero where the scan enters a segment.
+    unsafe fn heads_of<'b>(&self, place: Range<usize>, buffer: *mut u8) -> &'b [u8] {
+        // A backward scan enters a segment at the item before the next one's start.
+        let shift = usize::from(self.backward && !place.is_empty());
+        let spare = buffer.wrapping_add(self.combiner.chunk_len() * self.combiner.size());
+        // SAFETY: the chunk lies within the array, and the buffer has room for its heads.
+        unsafe {
+            let spare = slice::from_raw_parts_mut(spare, place.len());
+            self.heads.at(place.start + shift..place.end + shift, self.len, spare)
+        }
+    }
+
+    /// The balanced total of an aligned block within a chunk, counted in the scan's order.
+    unsafe fn block(&self, start: usize, len: usize, buffer: *mut u8) -> C::Value {
+        let items = self.input_at(self.oriented(start, start + len).start);
+        // SAFETY: the block lies within the array, and fits the buffer.
+        unsafe { self.combiner.total(self.combiner.widened(items, len, buffer), len) }
+    }
+
+    /// The total of a whole chunk. From its last head on, the tree joins ever larger blocks.
+    unsafe fn total(&self, chunk: usize, buffer: *mut u8) -> Headed<C::Value> {
+        let chunk_len = self.combiner.chunk_len();
+        // SAFETY: the caller's contract.
+        unsafe {
+            let head = match self.heads {
+                Heads::None => None,
+                _ => heads::before_last(self.heads_of(self.place(chunk), buffer), self.backward),
+            };
+            let block_at = |done: usize| {
+                let len = 1 << (done | chunk_len).trailing_zeros();
+                (self.block(chunk * chunk_len + done, len, buffer), done + len)
+            };
+            let (mut value, mut done) = block_at(head.unwrap_or(0));
+            while done < chunk_len {
+                let (block, end) = block_at(done);
+                (value, done) = (self.combiner.combine(value, block), end);
+            }
+            Headed { value, has_head: head.is_some() }
+        }
+    }
+
+    /// Stores a chunk's results and adds it to the tree. Meanwhile fetches chunk `next`, if any.
+    unsafe fn finish(
+        &self,
+        running: &mut Running<C::Value>,
+        chunk: usize,
+        next: usize,
+        buffer: *mut u8,
+    ) {
+        let (combiner, place) = (self.combiner, self.place(chunk));
+        let is_last = chunk + 1 == self.chunks();
+        let in_buffer = |index: usize| buffer.wrapping_add((index - place.start) * combiner.size());
+        // SAFETY: the caller's contract. Valid offsets lie within the array.
+        unsafe {
+            let scan_into = |running: &mut _, output, stream| {
+                let next = Some(self.place(next)).filter(|next| !next.is_empty());
+                let ahead = next.map_or(place.start, |next| next.start);
+                combiner.scan(Run {
+                    running,
+                    input: combiner.widened(self.input_at(place.start), place.len(), buffer),
+                    output,
+                    heads: self.heads_of(place.clone(), buffer).as_ptr(),
+                    len: place.len(),
+                    exclusive: self.goal == Goal::Exclusive,
+                    backward: self.backward,
+                    stream,
+                    ahead: [(self.input_at(ahead), combiner.input_size()), self.heads.ahead(ahead)],
+                });
+            };
+            match (self.goal, self.heads) {
+                (Goal::Totals, Heads::Offsets { segments, count }) => {
+                    // Empty segments at the very start go with the first chunk.
+                    let ends = place.start + usize::from(chunk > 0)..place.end + 1;
+                    let ends = offsets_within(segments, count, ends);
+                    if !ends.is_empty() {
+                        scan_into(running, buffer, false);
+                    } else if !is_last {
+                        running.push(combiner, place.len(), self.total(chunk, buffer));
+                    }
+                    for segment in ends.start.max(1) - 1..ends.end.max(1) - 1 {
+                        let last = segments.range(segment).next_back();
+                        let total = last
+                            .map_or(combiner.of_nothing(), |last| combiner.read(in_buffer(last)));
+                        combiner.write(total, self.output_at(segment));
+                    }
+                }
+                (Goal::Totals, _) => {
+                    let mut start = place.start;
+                    while start < place.end {
+                        let len = 1 << (place.end - start).ilog2();
+                        let value = self.block(start, len, buffer);
+                        running.push(combiner, len, Headed { value, has_head: false });
+                        start += len;
+                    }
+                    if is_last {
+                        let total =
+                            if self.len == 0 { combiner.of_nothing() } else { running.prefix() };
+                        combiner.write(total, self.output.get());
+                    }
+                }
+                (_, Heads::Offsets { segments, count })
+                    if place.start < segments.start(0) || segments.start(count) < place.end =>
+                {
+                    scan_into(running, buffer, false);
+                    let start = place.start.max(segments.start(0));
+                    let len = place.end.min(segments.start(count)).saturating_sub(start);
+                    self.output_at(start)
+                        .copy_from_nonoverlapping(in_buffer(start), len * combiner.size());
+                }
+                _ if self.streams() => {
+                    scan_into(running, self.output_at(place.start), true);
+                    cpu::finish_streaming();
+                }
+                _ => scan_into(running, self.output_at(place.start), false),
+            }
+        }
+    }
+
+    /// Whether to store past the cache. In place, the lines are in it already.
+    fn streams(&self) -> bool {
+        let start = self.output_at(if self.backward { self.len } else { 0 });
+        self.len * self.combiner.size() >= STREAMING_BYTES
+            && self.input.get() != self.output.get()
+            && start.addr().is_multiple_of(16)
+    }
+}

@@ -1,0 +1,107 @@
+// A scan or a reduction of segments in one pass. It is a scan of the whole array by `Segmented`, so
+// no mix of lengths unbalances it; a reduction stores only each segment's last prefix.
+//
+// The host defines CUTS, REDUCES, BLOCKS_PER_SM and PREFETCH_TILES.
+#include "heads.cuh"
+#include "lookback.cuh"
+#include "offsets.cuh"
+#include "run_tree.cuh"
+
+enum Cuts { BY_ROWS, BY_OFFSETS, BY_BYTE_FLAGS, BY_WORD_FLAGS };
+constexpr bool BY_FLAGS = CUTS == BY_BYTE_FLAGS || CUTS == BY_WORD_FLAGS;
+using Flag = If<CUTS == BY_WORD_FLAGS, u32, u8>;
+using Share = Window<WARP_ITEMS, CUTS != BY_ROWS>;
+using Tile = Window<TILE_ITEMS, CUTS != BY_ROWS>;
+
+struct Arguments {
+    const Input* input;
+    Item* output;
+    const Flag* flags;
+    Segments segments;
+    u64 height;
+    Length width;
+    u64 pitch;
+    Signals signals;
+    u32 shift;
+    u16 exclusive;
+    u16 backward;
+    u64 initial[16];
+    u64 of_nothing[16];
+#ifndef OP
+    Parameters parameters;
+#endif
+};
+
+__forceinline__ Item item_of(const u64 (&words)[16]) {
+    Item item;
+    memcpy(&item, words, sizeof item);
+    return item;
+}
+
+__forceinline__ Segmented operator_of(const Arguments& arguments) {
+#ifdef OP
+    return {{}, Operator::Value(item_of(arguments.initial))};
+#else
+    return {{arguments.parameters.function()}, item_of(arguments.initial)};
+#endif
+}
+
+__forceinline__ void store_row_totals(const Arguments& arguments, const Layout& layout,
+                                      const Share& share) {
+    sync_warp_memory();
+    int last_place = share.last_place(layout);
+    if (last_place < 0) return;
+    for (int row = lane_index(); row < share.rows; row += LANES) {
+        Item total = warp_item((row << share.shift) + last_place);
+        arguments.output[share.first_row + row] =
+            layout.width > 0 ? total : item_of(arguments.of_nothing);
+    }
+}
+
+extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
+    fold_segments(const __grid_constant__ Arguments arguments) {
+    Layout layout = {arguments.height, arguments.width.get(), arguments.pitch, arguments.shift,
+                     arguments.backward != 0};
+    Ticket ticket = arguments.signals.draw_ticket();
+    u64 tile_start = u64(ticket.number) * TILE_ITEMS;
+    if (tile_start >= layout.places()) return;
+
+    u32 warp = uniform(warp_index());
+    Share share(layout, tile_start + warp * WARP_ITEMS);
+    fetch_runs(arguments.input, share);
+    if (PREFETCH_TILES > 0) {
+        Tile ahead(layout, tile_start + u64(PREFETCH_TILES) * TILE_ITEMS);
+        ahead.prefetch_from(arguments.input);
+        if (BY_FLAGS) ahead.prefetch_from(arguments.flags);
+    }
+    TileOffsets offsets(arguments.segments, layout.backward, tile_start);
+    u32 heads = CUTS == BY_ROWS      ? heads_of_rows(layout, tile_start + threadIdx.x * RUN_ITEMS)
+                : CUTS == BY_OFFSETS ? offsets.find_heads(warp)
+                                     : heads_of_flags(arguments.flags, layout, share);
+    await_fetches();
+
+    Segmented op = operator_of(arguments);
+    RunTree run(op, heads);
+    Headed place = warp_tree_up(op, run.total()), seed = {op.initial, 0};
+    Span<Headed> span;
+    if (CUTS == BY_ROWS && layout.shift <= bits_of(WARP_ITEMS)) {
+        // A warp that holds whole rows needs nothing from the others.
+        span = {seed, extend(op, seed, place)};
+    } else {
+        bool has_results = !REDUCES || uniform(CUTS == BY_OFFSETS
+                                                   ? offsets.has_any()
+                                                   : Tile(layout, tile_start).last_place(layout) >= 0);
+        span = span_of_warp(op, arguments.signals, ticket, warp, place, seed, has_results);
+        if (!has_results) return;
+    }
+    run.scan(warp_tree_down(op, place, span), !REDUCES && arguments.exclusive);
+
+    if (!REDUCES) {
+        if (CUTS == BY_OFFSETS) offsets.clip(share);
+        store_runs(arguments.output, share);
+    } else if (CUTS == BY_OFFSETS) {
+        offsets.store_totals(arguments.output, item_of(arguments.of_nothing));
+    } else {
+        store_row_totals(arguments, layout, share);
+    }
+}

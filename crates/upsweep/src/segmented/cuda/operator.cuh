@@ -1,0 +1,58 @@
+// The items, the operator, and the operator's form that starts anew at each segment's head.
+//
+// The host defines INPUT, OUTPUT and OP, or else the macros of `custom.cuh`, WORD_BYTES and
+// BACKWARD.
+#pragma once
+#include "tree.cuh"
+
+#ifdef OP
+#include "op.cuh"
+
+using Input = INPUT;
+using Item = OUTPUT;
+using Operator = OP<OUTPUT>;
+#else
+#include "custom.cuh"
+
+// The bytes of the user's item, which may have constructors that shared memory does not allow.
+struct Item {
+    Unsigned<WORD_BYTES> words[ITEM_BYTES / WORD_BYTES];
+};
+using Input = Item;
+
+struct Operator {
+    using Value = Item;
+
+    user::Function function;
+
+    // The user's function gets its operands in the array's order.
+    __forceinline__ Value apply(Value earlier, Value later) const {
+        user::Item left = bit_cast<user::Item>(BACKWARD ? later : earlier);
+        user::Item right = bit_cast<user::Item>(BACKWARD ? earlier : later);
+        return bit_cast<Item, user::Item>(function(left, right));
+    }
+};
+#endif
+
+// A block of items: the combination of those from its last head on, or of all if it has none.
+struct Headed {
+    Operator::Value value;
+    u32 has_head;
+};
+
+struct Segmented {
+    using Value = Headed;
+
+    Operator inner;
+    Operator::Value initial;
+
+    __forceinline__ Headed apply(Headed left, Headed right) const {
+        Operator::Value joined = inner.apply(left.value, right.value);
+        return {right.has_head ? right.value : joined, left.has_head | right.has_head};
+    }
+};
+
+// A prefix's own `has_head` means nothing.
+__forceinline__ Headed extend(const Segmented& op, Headed prefix, Headed block) {
+    return {op.inner.apply(block.has_head ? op.initial : prefix.value, block.value), 0};
+}

@@ -1,0 +1,100 @@
+// A tile in shared memory, where each thread has a run of consecutive places.
+//
+// The host defines RUN_ITEMS, a power of two up to 32, and RUN_BYTES, an odd multiple of 16, which
+// keeps neighbouring threads in different banks.
+#pragma once
+#include "fetch.cuh"
+#include "operator.cuh"
+#include "window.cuh"
+
+constexpr int WARP_ITEMS = LANES * RUN_ITEMS;
+constexpr int TILE_ITEMS = WARPS * WARP_ITEMS;
+
+struct alignas(16) Run {
+    Item items[RUN_ITEMS];
+    // A bit for each item, where threads gather the heads that offsets name.
+    u32 heads;
+
+    static __forceinline__ Run& of_thread(u32 thread) {
+        static_assert(sizeof(Run) <= RUN_BYTES, "the launcher gives a run too little room");
+        return *reinterpret_cast<Run*>(dynamic_shared<u8[THREADS][RUN_BYTES]>()[thread]);
+    }
+};
+
+__forceinline__ Item& tile_item(u32 place) {
+    return Run::of_thread(place / RUN_ITEMS).items[place % RUN_ITEMS];
+}
+
+// The place of this lane's item in the `turn`th stripe of its warp.
+__forceinline__ int striped(int turn) {
+    return turn * LANES + lane_index();
+}
+
+__forceinline__ Item& warp_item(int place) {
+    return tile_item(warp_index() * WARP_ITEMS + place);
+}
+
+// The pieces of 16 bytes in a run, or 0 if they do not fill it.
+constexpr int RUN_QUADS = sizeof(Run::items) % 16 == 0 ? sizeof(Run::items) / 16 : 0;
+
+__forceinline__ uint4& warp_quad(u32 quad) {
+    constexpr u32 QUADS = RUN_QUADS ? RUN_QUADS : 1;
+    return reinterpret_cast<uint4*>(&warp_item(quad / QUADS * RUN_ITEMS))[quad % QUADS];
+}
+
+template <class T, class Share>
+__forceinline__ bool moves_in_quads(const T* items, const Share& share) {
+    return RUN_QUADS > 0 && sizeof(T) == sizeof(Item) && share.is_dense() &&
+           (u64)(items + share.index(0)) % 16 == 0;
+}
+
+// Starts fetching a warp's share. Places without an item keep whatever they held.
+template <class Share>
+__forceinline__ void fetch_runs(const Input* input, const Share& share) {
+    if (moves_in_quads(input, share)) {
+        const uint4* quads = reinterpret_cast<const uint4*>(input + share.index(0));
+#pragma unroll
+        for (int turn = 0; turn < RUN_QUADS; ++turn)
+            fetch<1>(quads + striped(turn), 0, &warp_quad(striped(turn)));
+    } else if constexpr (sizeof(Input) == sizeof(Item) && alignof(Item) == sizeof(Item) &&
+                         sizeof(Item) >= 4 && HOPPER) {
+#pragma unroll 4
+        for (int turn = 0; turn < RUN_ITEMS; ++turn) {
+            int place = striped(turn);
+            if (!share.has(place)) continue;
+            fetch<1>(reinterpret_cast<const Item*>(input) + share.index(place), 0,
+                     &warp_item(place));
+        }
+    } else {
+        constexpr int BATCH = RUN_ITEMS >= 16 ? 8 : RUN_ITEMS >= 2 ? 2 : 1;
+#pragma unroll 1
+        for (int first = 0; first < RUN_ITEMS; first += BATCH) {
+            Input items[BATCH] = {};
+#pragma unroll
+            for (int i = 0; i < BATCH; ++i) {
+                int place = striped(first + i);
+                if (share.has(place)) items[i] = input[share.index(place)];
+            }
+#pragma unroll
+            for (int i = 0; i < BATCH; ++i)
+                warp_item(striped(first + i)) = Item(items[i]);
+        }
+    }
+}
+
+template <class Share>
+__forceinline__ void store_runs(Item* output, const Share& share) {
+    sync_warp_memory();
+    if (moves_in_quads(output, share)) {
+        uint4* quads = reinterpret_cast<uint4*>(output + share.index(0));
+#pragma unroll
+        for (int turn = 0; turn < RUN_QUADS; ++turn)
+            quads[striped(turn)] = warp_quad(striped(turn));
+    } else {
+#pragma unroll 4
+        for (int turn = 0; turn < RUN_ITEMS; ++turn) {
+            int place = striped(turn);
+            if (share.has(place)) output[share.index(place)] = warp_item(place);
+        }
+    }
+}
