@@ -75,26 +75,6 @@ pub(crate) unsafe fn stream_lines(simd: Simd, from: *const u8, to: *mut u8, line
     }
 }
 
-/// `_mm_stream_si128` for AVX code. That intrinsic is always encoded as SSE, and Intel's cores may
-/// take a microcode assist at each change between the two encodings.
-///
-/// # Safety
-/// `to` is valid and aligned, and the thread then calls [`finish_streaming`].
-#[cfg(target_arch = "x86_64")]
-#[target_feature(enable = "avx")]
-#[inline]
-pub(super) unsafe fn stream_16_bytes(to: *mut __m128i, bytes: __m128i) {
-    // SAFETY: the caller's contract.
-    unsafe {
-        std::arch::asm!(
-            "vmovntdq [{}], {}",
-            in(reg) to,
-            in(xmm_reg) bytes,
-            options(nostack, preserves_flags),
-        );
-    }
-}
-
 /// Orders this thread's streaming stores before its later ones, as ordinary stores always are.
 #[inline]
 pub(crate) fn finish_streaming() {

@@ -3,7 +3,7 @@
 #include "status.cuh"
 
 // One segment's items. With bad offsets it is empty, though other segments may still overlap.
-struct Segment {
+struct SegmentRange {
     u64 start;
     u64 count;
     bool is_bad;
@@ -25,7 +25,7 @@ struct Segments {
     }
 
     // Empty for a segment past the last, whose offset is checked even if it is the only one.
-    __forceinline__ Segment operator[](u64 segment) const {
+    __forceinline__ SegmentRange operator[](u64 segment) const {
         if (offset_bytes == 0) return {segment * pitch, segment < count ? width : 0, false};
         u64 start = offset(min(segment, count)), end = offset(min(segment + 1, count));
         bool is_bad = start > end || end > length;

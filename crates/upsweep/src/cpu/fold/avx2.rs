@@ -7,7 +7,6 @@ use std::arch::x86_64::*;
 use std::marker::PhantomData;
 
 use super::vector::{Lane, Vector, byte_order};
-use crate::cpu::cache::stream_16_bytes;
 
 #[derive(Clone, Copy)]
 #[repr(transparent)]
@@ -25,9 +24,7 @@ impl<L: Lane> Vector for Avx2<L> {
 
     #[inline(always)]
     unsafe fn stream(self, to: *mut u8) {
-        let to = to.cast::<__m128i>();
-        stream_16_bytes(to, _mm256_castsi256_si128(self.0));
-        stream_16_bytes(to.add(1), _mm256_extracti128_si256::<1>(self.0));
+        _mm256_stream_si256(to.cast(), self.0);
     }
 
     #[inline(always)]

@@ -7,7 +7,6 @@ use std::arch::x86_64::*;
 use std::marker::PhantomData;
 
 use super::vector::{Lane, Vector, byte_order};
-use crate::cpu::cache::stream_16_bytes;
 
 #[derive(Clone, Copy)]
 #[repr(transparent)]
@@ -25,11 +24,7 @@ impl<L: Lane> Vector for Avx512<L> {
 
     #[inline(always)]
     unsafe fn stream(self, to: *mut u8) {
-        let to = to.cast::<__m128i>();
-        stream_16_bytes(to, _mm512_castsi512_si128(self.0));
-        stream_16_bytes(to.add(1), _mm512_extracti32x4_epi32::<1>(self.0));
-        stream_16_bytes(to.add(2), _mm512_extracti32x4_epi32::<2>(self.0));
-        stream_16_bytes(to.add(3), _mm512_extracti32x4_epi32::<3>(self.0));
+        _mm512_stream_si512(to.cast(), self.0);
     }
 
     #[inline(always)]

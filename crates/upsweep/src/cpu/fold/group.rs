@@ -166,27 +166,6 @@ pub(crate) unsafe fn oriented<V: Vector>(vectors: Group<V>, backward: bool) -> G
     oriented
 }
 
-/// Stores a group, past the cache if `stream` says so.
-///
-/// # Safety
-/// As for [`Vector::store`] or [`Vector::stream`], for a group.
-#[inline(always)]
-pub(crate) unsafe fn store_group<V: Vector>(vectors: &Group<V>, to: *mut u8, stream: bool) {
-    let vectors = vectors[..V::GROUP].iter().enumerate();
-    // SAFETY: the caller's contract.
-    unsafe {
-        if stream {
-            for (index, vector) in vectors {
-                vector.stream(to.add(index * V::BYTES));
-            }
-        } else {
-            for (index, vector) in vectors {
-                vector.store(to.add(index * V::BYTES));
-            }
-        }
-    }
-}
-
 /// Loads a group, and asks for as many bytes at `ahead`, which need not be valid.
 ///
 /// # Safety

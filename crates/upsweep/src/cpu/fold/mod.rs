@@ -15,9 +15,10 @@ mod total;
 mod tree;
 mod vector;
 mod widen;
+mod writer;
 
 pub(crate) use self::group::{
-    Blocks, Group, MAX_GROUP, Swept, load_group, make_inclusive, oriented, store_group,
+    Blocks, Group, MAX_GROUP, Swept, load_group, make_inclusive, oriented,
 };
 use self::operation::known;
 pub(crate) use self::operation::{Encoding, Known, Operation};
@@ -25,6 +26,9 @@ use self::portable::Portable;
 pub(crate) use self::relay::Relay;
 pub(crate) use self::tree::Tree;
 pub(crate) use self::vector::{Lane, Vector};
+#[cfg(test)]
+pub(crate) use self::writer::STREAMING_BYTES;
+pub(crate) use self::writer::{Stage, Writer, store_group, streams};
 use super::{Cpu, Simd};
 use crate::ElementType;
 use crate::element::Scalar;
@@ -33,9 +37,6 @@ use crate::op::Fold;
 /// Bytes of output-typed items that a worker takes at a time. A power of two, so that a chunk is a
 /// block of the tree, and small enough that three stay in any L2 cache.
 pub(crate) const CHUNK_BYTES: usize = 64 << 10;
-
-/// An output this large would not stay in the last-level cache beside its input.
-pub(crate) const STREAMING_BYTES: usize = 16 << 20;
 
 /// Workers for `len` items of these sizes, each with at least `least_chunks` chunks.
 #[inline]

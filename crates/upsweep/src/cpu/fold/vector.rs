@@ -37,6 +37,8 @@ pub(crate) trait Vector: Copy {
     const LANES: usize = Self::BYTES / Self::SIZE;
     /// Vectors that a kernel takes at a time: 2, 4 or [`MAX_GROUP`].
     const GROUP: usize = MAX_GROUP;
+    /// Whether [`Vector::stream`] is more than a plain store.
+    const STREAMS: bool = true;
 
     #[inline(always)]
     unsafe fn load(from: *const u8) -> Self {
@@ -50,8 +52,8 @@ pub(crate) trait Vector: Copy {
         unsafe { to.cast::<Self>().write_unaligned(self) }
     }
 
-    /// Stores past the cache, at an address aligned to 16 bytes: all that allocators promise. The
-    /// thread then owes a [`finish_streaming`](crate::cpu::finish_streaming).
+    /// Stores past the cache, at an address aligned to a vector. The thread then owes a
+    /// [`finish_streaming`](crate::cpu::finish_streaming).
     unsafe fn stream(self, to: *mut u8);
 
     /// Reads a byte for each lane, and sets every bit of the lanes whose byte is zero.

@@ -7,8 +7,8 @@ use std::mem::{self, MaybeUninit};
 
 use crate::cpu::CACHE_LINE;
 use crate::cpu::fold::{
-    Encoding, Group, Kernel, Known, MAX_GROUP, Swept, Tree, Vector, load_group, make_inclusive,
-    oriented, store_group,
+    Encoding, Group, Kernel, Known, MAX_GROUP, Stage, Swept, Tree, Vector, Writer, load_group,
+    make_inclusive, oriented, store_group,
 };
 
 /// A group of the widest vectors.
@@ -25,8 +25,7 @@ pub(super) struct Run<'a> {
     pub len: usize,
     pub exclusive: bool,
     pub backward: bool,
-    /// Whether to store past the cache. The end of `output` where the scan starts is then aligned
-    /// to 16 bytes.
+    /// Whether to store past the cache.
     pub stream: bool,
     /// Memory to fetch meanwhile: `len` items of `ahead_size` bytes, in the scan's direction.
     pub ahead: *const u8,
@@ -45,6 +44,8 @@ impl Kernel for Run<'_> {
             if backward { len - done - count } else { done }
         };
         let mut padded = MaybeUninit::<[u8; MAX_GROUP_BYTES]>::uninit();
+        let mut stage = Stage::new();
+        let mut writer = Writer::new(&mut stage, stream, backward);
 
         // SAFETY: every access is to a whole group below `len`, to the items left over, or to the
         // padded group, which is filled first.
@@ -66,11 +67,14 @@ impl Kernel for Run<'_> {
                 }
                 let items = load_group(from, ahead.wrapping_add(start * ahead_size));
                 let prefixes = scanner.scan_group::<O>(tree, items);
-                store_group(&prefixes, to, stream && count == group_len);
                 if count < group_len {
+                    store_group(&prefixes, to);
                     output.copy_from_nonoverlapping(to.add(padded_items), count * V::SIZE);
+                } else {
+                    writer.put(&prefixes, to);
                 }
             }
+            writer.finish::<V>();
             tree.prefix = scanner.prefix.first();
         }
     }

@@ -10,8 +10,8 @@ use std::ptr;
 use self::kernel::Run;
 use super::Plan;
 use crate::Result;
-use crate::cpu::fold::{CHUNK_BYTES, Folder, Relay, STREAMING_BYTES, Tree};
-use crate::cpu::{self, Cpu, SharedPtr};
+use crate::cpu::fold::{CHUNK_BYTES, Folder, Relay, Tree, streams};
+use crate::cpu::{Cpu, SharedPtr};
 
 /// The fewest chunks for a worker: less is over before another thread has woken.
 const WORKER_CHUNKS: usize = 4;
@@ -27,23 +27,16 @@ pub(super) unsafe fn scan(
 ) -> Result<()> {
     let folder = Folder::new(cpu.simd, plan.fold);
     let bytes = len * folder.output_size();
-    // In place, the lines are in the cache already.
-    let stores = if bytes < STREAMING_BYTES || input == output {
-        Stores::Cached
-    } else if (output.addr() + if plan.backward { bytes } else { 0 }).is_multiple_of(16) {
-        Stores::Streamed
-    } else {
-        Stores::Buffered
-    };
+    let stream = streams(input, output, bytes);
     let chunks = bytes.div_ceil(CHUNK_BYTES);
     let workers = folder.workers(cpu, len, WORKER_CHUNKS);
 
-    let buffer_bytes = if folder.widens() || stores == Stores::Buffered { CHUNK_BYTES } else { 0 };
+    let buffer_bytes = if folder.widens() { CHUNK_BYTES } else { 0 };
     let totals = if workers > 1 { chunks } else { 0 };
     let scratch_bytes = workers * buffer_bytes + Relay::bytes(totals);
     let scratch = if scratch_bytes > 0 { cpu.scratch(scratch_bytes)? } else { ptr::null_mut() };
     let [input, output, buffers] = [input, output, scratch].map(SharedPtr::new);
-    let scan = Scan { plan, folder, stores, input, output, len, buffers, buffer_bytes };
+    let scan = Scan { plan, folder, stream, input, output, len, buffers, buffer_bytes };
 
     // SAFETY: the caller's contract. The totals lie after the buffers.
     unsafe {
@@ -58,19 +51,10 @@ pub(super) unsafe fn scan(
     Ok(())
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Stores {
-    Cached,
-    /// Past the cache, straight from the kernel.
-    Streamed,
-    /// Past the cache by way of the worker's buffer, for an output that is not aligned.
-    Buffered,
-}
-
 struct Scan<'a> {
     plan: &'a Plan,
     folder: Folder,
-    stores: Stores,
+    stream: bool,
     input: SharedPtr,
     output: SharedPtr,
     len: usize,
@@ -83,7 +67,6 @@ struct Scan<'a> {
 struct Loaded {
     place: Range<usize>,
     items: *const u8,
-    buffer: *mut u8,
 }
 
 impl Scan<'_> {
@@ -114,35 +97,27 @@ impl Scan<'_> {
         let buffer = self.buffers.get().wrapping_add(worker * self.buffer_bytes);
         // SAFETY: the chunk lies within the input, and a fold that widens has buffers.
         let items = unsafe { self.folder.widened(self.input_at(place.start), place.len(), buffer) };
-        Loaded { place, items, buffer }
+        Loaded { place, items }
     }
 
     /// Scans a chunk into the output, and meanwhile fetches chunk `next` if there is one.
     #[inline]
-    unsafe fn finish(&self, tree: &mut Tree, Loaded { place, items, buffer }: Loaded, next: usize) {
+    unsafe fn finish(&self, tree: &mut Tree, Loaded { place, items }: Loaded, next: usize) {
         let (folder, next) = (&self.folder, self.place(next));
         let output = self.output.get().wrapping_add(place.start * folder.output_size());
         let run = Run {
             tree,
             input: items,
-            output: if self.stores == Stores::Buffered { buffer } else { output },
+            output,
             len: place.len(),
             exclusive: self.plan.exclusive,
             backward: self.plan.backward,
-            stream: self.stores == Stores::Streamed,
+            stream: self.stream,
             ahead: self.input_at(if next.is_empty() { place.start } else { next.start }),
             ahead_size: folder.input_size(),
         };
-        // SAFETY: the chunk is the caller's, and whole chunks keep the output's alignment.
-        unsafe {
-            folder.run(run);
-            if self.stores == Stores::Buffered {
-                cpu::stream_bytes(folder.simd, buffer, output, place.len() * folder.output_size());
-            }
-        }
-        if self.stores != Stores::Cached {
-            cpu::finish_streaming();
-        }
+        // SAFETY: the chunk is the caller's.
+        unsafe { folder.run(run) };
     }
 
     fn input_at(&self, index: usize) -> *const u8 {

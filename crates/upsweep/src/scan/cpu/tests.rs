@@ -4,6 +4,7 @@ use std::sync::mpsc;
 
 use super::*;
 use crate::cpu::Simd;
+use crate::cpu::fold::STREAMING_BYTES;
 use crate::cpu::testing::{device, devices, stream};
 use crate::scan::{self, Direction, Options};
 use crate::{Op, reduce};
@@ -68,12 +69,12 @@ fn streaming_keeps_within_an_output_at_any_alignment() {
     };
     let (forward, mut backward) = (sums(&mut input.iter()), sums(&mut input.iter().rev()));
     backward.reverse();
-    let mut memory = vec![0; len + 3];
+    let mut memory = vec![0; len + 9];
     for (simd, threads) in Simd::supported().zip([2, 1, 3]) {
         let stream = stream(&device(simd, threads));
         for (direction, sums) in [(Direction::Forward, &forward), (Direction::Backward, &backward)]
         {
-            for start in [1, 2] {
+            for start in 1..=8 {
                 memory.fill(u64::MAX);
                 let options = Options::new(Op::Add).direction(direction);
                 scan::exclusive(&stream, &input, &mut memory[start..start + len], options).unwrap();

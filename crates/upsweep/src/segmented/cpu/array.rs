@@ -7,8 +7,8 @@ use super::heads::{self, Heads, offsets_within};
 use super::serial::Headed;
 use super::{Combiner, Run, Running};
 use crate::Result;
-use crate::cpu::fold::{CHUNK_BYTES, Relay, STREAMING_BYTES};
-use crate::cpu::{self, Cpu, SharedPtr};
+use crate::cpu::fold::{CHUNK_BYTES, Relay};
+use crate::cpu::{Cpu, SharedPtr};
 use crate::segmented::Goal;
 
 /// Its methods need `input` and `output` to be valid for `len` items or for the totals, and to be
@@ -21,6 +21,8 @@ pub(super) struct Array<'a, C> {
     pub input: SharedPtr,
     pub output: SharedPtr,
     pub len: usize,
+    /// Whether to store past the cache.
+    pub stream: bool,
 }
 
 impl<C: Combiner> Array<'_, C> {
@@ -151,7 +153,8 @@ impl<C: Combiner> Array<'_, C> {
         unsafe {
             let scan_into = |running: &mut _, output, stream| {
                 let next = Some(self.place(next)).filter(|next| !next.is_empty());
-                let ahead = next.map_or(place.start, |next| next.start);
+                // What follows the last chunk may be the next row.
+                let ahead = next.map_or(self.len, |next| next.start);
                 combiner.scan(Run {
                     running,
                     input: combiner.widened(self.input_at(place.start), place.len(), buffer),
@@ -204,20 +207,8 @@ impl<C: Combiner> Array<'_, C> {
                     self.output_at(start)
                         .copy_from_nonoverlapping(in_buffer(start), len * combiner.size());
                 }
-                _ if self.streams() => {
-                    scan_into(running, self.output_at(place.start), true);
-                    cpu::finish_streaming();
-                }
-                _ => scan_into(running, self.output_at(place.start), false),
+                _ => scan_into(running, self.output_at(place.start), self.stream),
             }
         }
-    }
-
-    /// Whether to store past the cache. In place, the lines are in it already.
-    fn streams(&self) -> bool {
-        let start = self.output_at(if self.backward { self.len } else { 0 });
-        self.len * self.combiner.size() >= STREAMING_BYTES
-            && self.input.get() != self.output.get()
-            && start.addr().is_multiple_of(16)
     }
 }

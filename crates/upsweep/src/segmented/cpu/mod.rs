@@ -5,6 +5,7 @@ mod heads;
 mod rows;
 mod scalar;
 mod serial;
+mod short_rows;
 mod vectorised;
 
 use bytemuck::Pod;
@@ -12,11 +13,11 @@ use bytemuck::Pod;
 use self::array::Array;
 use self::heads::Heads;
 pub(super) use self::scalar::Scalar;
-use self::serial::{Running, Serial, ShortRows};
+use self::serial::{Running, Serial};
 pub(super) use self::vectorised::Vectorised;
 use super::{Arrays, Plan, Shape};
 use crate::Result;
-use crate::cpu::fold::{self, CHUNK_BYTES};
+use crate::cpu::fold::{self, CHUNK_BYTES, streams};
 use crate::cpu::{Cpu, SharedPtr};
 
 /// The fewest chunks for a worker: less is over before another thread has woken.
@@ -46,10 +47,6 @@ pub(super) trait Combiner: Serial<Value: Pod> + Sync {
     /// The conditions of [`Run`] must hold.
     unsafe fn scan(&self, run: Run<Self::Value>);
 
-    /// # Safety
-    /// The conditions of [`ShortRows`] must hold.
-    unsafe fn fold_rows(&self, rows: ShortRows<Self::Value>);
-
     /// A power of two of items that fit [`CHUNK_BYTES`] with a byte of heads each.
     fn chunk_len(&self) -> usize {
         1 << (CHUNK_BYTES / (self.size() + 1)).ilog2()
@@ -73,8 +70,7 @@ pub(super) struct Run<'a, T> {
     len: usize,
     exclusive: bool,
     backward: bool,
-    /// Whether stores may go past the cache. The end of `output` where the scan starts is then
-    /// aligned to 16 bytes.
+    /// Whether stores may go past the cache.
     stream: bool,
     /// Memory to fetch meanwhile, as addresses and item sizes: `len` items of each.
     ahead: [(*const u8, usize); 2],
@@ -90,6 +86,7 @@ pub(super) unsafe fn fold<C: Combiner>(
 ) -> Result<()> {
     // SAFETY: the caller's contract.
     unsafe {
+        let len = plan.length.read(arrays.count);
         let mut array = Array {
             combiner,
             goal: plan.goal,
@@ -97,7 +94,8 @@ pub(super) unsafe fn fold<C: Combiner>(
             heads: Heads::None,
             input: SharedPtr::new(arrays.input),
             output: SharedPtr::new(arrays.output),
-            len: plan.length.read(arrays.count),
+            len,
+            stream: streams(arrays.input, arrays.output, len * combiner.size()),
         };
         match plan.shape {
             Shape::Rows(rows) => return rows::fold(cpu, array, rows),

@@ -4,7 +4,7 @@ use std::slice;
 
 use bytemuck::Pod;
 
-use super::{Combiner, Run, Serial, ShortRows};
+use super::{Combiner, Run, Serial};
 
 pub(in crate::segmented) struct Scalar<'a, T, F, const BACKWARD: bool> {
     pub function: &'a F,
@@ -69,11 +69,6 @@ impl<T: Pod + Sync, F: Fn(T, T) -> T + Sync, const BACKWARD: bool> Combiner
     unsafe fn scan(&self, run: Run<T>) {
         // SAFETY: the caller's contract.
         unsafe { Run { backward: BACKWARD, ..run }.finish_serially(self, 0) }
-    }
-
-    unsafe fn fold_rows(&self, rows: ShortRows<T>) {
-        // SAFETY: the caller's contract.
-        unsafe { ShortRows { backward: BACKWARD, ..rows }.fold(self) }
     }
 }
 

@@ -1,10 +1,9 @@
-//! The tree an item at a time: for custom operators, short rows and what vectors leave over.
+//! The tree an item at a time: for custom operators, and for what vectors leave over.
 
 use std::array;
 
 use super::Run;
 use crate::cpu::fold::Tree;
-use crate::segmented::Goal;
 
 /// An operator on single items.
 pub(in crate::segmented) trait Serial {
@@ -162,58 +161,6 @@ impl<T: Copy> Run<'_, T> {
                 let to = output.add(place(index) * serial.size());
                 serial.write(if exclusive { before } else { after }, to);
             });
-        }
-    }
-}
-
-/// Rows with items, each scanned or reduced by itself.
-///
-/// `input` and `output` are valid for `height` rows of the output type, of one item each for
-/// totals, and are the same or apart.
-pub(in crate::segmented) struct ShortRows<T> {
-    pub input: *const u8,
-    pub output: *mut u8,
-    pub height: usize,
-    pub width: usize,
-    pub input_pitch: usize,
-    pub output_pitch: usize,
-    pub goal: Goal,
-    pub backward: bool,
-    pub initial: T,
-}
-
-impl<T: Copy> ShortRows<T> {
-    /// # Safety
-    /// The rows' conditions must hold.
-    #[inline(always)]
-    pub(super) unsafe fn fold(self, serial: &impl Serial<Value = T>) {
-        let (size, width) = (serial.size(), self.width);
-        let place = |index| if self.backward { width - 1 - index } else { index };
-        for row in 0..self.height {
-            let mut running = Running::new(self.initial);
-            // SAFETY: places lie within the row.
-            unsafe {
-                let input = self.input.add(row * self.input_pitch * size);
-                let output = self.output.add(row * self.output_pitch * size);
-                let at = |place: usize| Headed {
-                    value: serial.read(input.add(place * size)),
-                    has_head: false,
-                };
-                if self.goal == Goal::Totals {
-                    running.scan(serial, width, at, |_, _, _| ());
-                    serial.write(running.prefix(), output);
-                } else {
-                    running.scan(
-                        serial,
-                        width,
-                        |index| at(place(index)),
-                        |index, before, after| {
-                            let result = if self.goal == Goal::Exclusive { before } else { after };
-                            serial.write(result, output.add(place(index) * size));
-                        },
-                    );
-                }
-            }
         }
     }
 }

@@ -3,10 +3,10 @@
 use std::marker::PhantomData;
 
 use super::serial::Headed;
-use super::{Combiner, Run, Serial, ShortRows};
+use super::{Combiner, Run, Serial};
 use crate::cpu::fold::{
-    Blocks, Encoding, Folder, Kernel, Known, Lane, MAX_GROUP, Operation, Swept, Vector, load_group,
-    make_inclusive, oriented, store_group,
+    Blocks, Encoding, Folder, Kernel, Known, Lane, MAX_GROUP, Operation, Stage, Swept, Vector,
+    Writer, load_group, make_inclusive, oriented,
 };
 use crate::cpu::{Simd, prefetch_range};
 use crate::op::BuiltIn;
@@ -124,35 +124,14 @@ impl Combiner for Vectorised {
         // SAFETY: the caller's contract.
         unsafe { self.folder.run(run) }
     }
-
-    unsafe fn fold_rows(&self, rows: ShortRows<u64>) {
-        // SAFETY: the caller's contract.
-        unsafe { self.folder.run(rows) }
-    }
 }
 
-// Serial loops stay out of line, so that they are not compiled again for each instruction set.
 impl<L: Lane, O: Known> Compiled<L, O> {
-    #[inline(never)]
-    unsafe fn fold_rows(self, rows: ShortRows<u64>) {
-        // SAFETY: the kernel's contract.
-        unsafe { rows.fold(&self) }
-    }
-
+    /// Out of line, so that it is not compiled again for each instruction set.
     #[inline(never)]
     unsafe fn finish(self, run: Run<u64>, done: usize) {
         // SAFETY: the kernel's contract.
         unsafe { run.finish_serially(&self, done) }
-    }
-}
-
-impl Kernel for ShortRows<u64> {
-    type Output = ();
-
-    #[inline(always)]
-    unsafe fn run<V: Vector, O: Known>(self, encoding: Encoding) {
-        // SAFETY: the caller's contract.
-        unsafe { Compiled::<V::Lane, O>(encoding, PhantomData).fold_rows(self) }
     }
 }
 
@@ -164,6 +143,8 @@ impl Kernel for Run<'_, u64> {
         let Run { input, output, heads, len, exclusive, backward, stream, ahead, .. } = self;
         let serial = Compiled::<V::Lane, O>(encoding, PhantomData);
         let group_len = V::GROUP * V::LANES;
+        let mut stage = Stage::new();
+        let mut writer = Writer::new(&mut stage, stream, backward);
         // SAFETY: every access is to a whole group below `len`, or to the items left over.
         unsafe {
             let initial = V::splat(self.running.initial);
@@ -202,8 +183,9 @@ impl Kernel for Run<'_, u64> {
                 for vector in &mut prefixes {
                     *vector = encoding.decode::<V, O>(*vector);
                 }
-                store_group(&oriented(prefixes, backward), output.add(start * V::SIZE), stream);
+                writer.put(&oriented(prefixes, backward), output.add(start * V::SIZE));
             }
+            writer.finish::<V>();
             serial.finish(self, len / group_len * group_len);
         }
     }

@@ -52,7 +52,7 @@ class TileOffsets {
         bool has_bad = false;
 #pragma unroll 2
         for (u64 number = bounds()[0] + threadIdx.x; number < bounds()[1]; number += THREADS) {
-            Segment segment = segments[number];
+            SegmentRange segment = segments[number];
             has_bad |= segment.is_bad;
             u64 place = oriented(segment.start) - tile_start;
             if (place >= TILE_ITEMS) continue;
@@ -76,7 +76,7 @@ class TileOffsets {
     __forceinline__ void store_totals(Item* totals, Item of_nothing) const {
         __syncthreads();
         for (u64 end = max(bounds()[0], 1ull) + threadIdx.x; end < bounds()[1]; end += THREADS) {
-            Segment segment = segments[end - 1];
+            SegmentRange segment = segments[end - 1];
             u64 last_place = segment.start + segment.count - 1 - tile_start;
             if (segment.count == 0) {
                 totals[end - 1] = of_nothing;

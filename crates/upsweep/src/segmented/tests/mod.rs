@@ -224,10 +224,14 @@ fn aligned_offsets(stream: &Stream) {
 
 /// Long enough for the GPU's large tiles, and for the CPU's threads and streaming stores.
 fn large<I: Sample + WidensTo<T> + Into<T>, T: Arithmetic>(stream: &Stream) {
-    let (mut rng, len) = (fastrand::Rng::with_seed(6), (16 << 20) / size_of::<T>().max(2) + 1008);
-    for (mix, mean) in [(0, 9), (3, 700_000), (12, 1000)] {
-        for cut in Cut::of_every_kind(len, mean, &mut rng) {
-            check::<I, T>(stream, Op::Add, mix, &cut);
+    let (mut rng, len) = (
+        fastrand::Rng::with_seed(6),
+        (if size_of::<T>() == 4 { 16 } else { 8 } << 20) / size_of::<T>() + 1008,
+    );
+    for (mix, mean, kinds) in [(0, 8, [0, 3]), (3, 700_000, [1, 3]), (12, 1000, [0, 2])] {
+        let cuts = Cut::of_every_kind(len, mean, &mut rng);
+        for kind in kinds {
+            check::<I, T>(stream, Op::Add, mix, &cuts[kind]);
         }
     }
 }

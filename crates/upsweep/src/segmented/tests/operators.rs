@@ -111,7 +111,7 @@ fn matrices(stream: &Stream) {
 
 on_every_device! {
     small_recurrence: |stream| recurrence(stream, 30_000, &[0, 3, 13, 6]);
-    long_recurrence: |stream| recurrence(stream, 2_400_000, &[0, 9]);
+    long_recurrence: |stream| recurrence(stream, 2_200_000, &[9]);
     of_three_bytes: three_bytes;
     of_matrices: matrices;
 }

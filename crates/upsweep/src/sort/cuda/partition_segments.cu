@@ -35,14 +35,14 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
     // `short_segments.cu` reports them.
     if (segmented.segments.offset_bytes != 0) {
         bool has_bad = false;
-        for_each_segment(segmented.segments, [&](Segment segment) { has_bad |= segment.is_bad; });
+        for_each_segment(segmented.segments, [&](SegmentRange segment) { has_bad |= segment.is_bad; });
         if (__syncthreads_or(has_bad) && threadIdx.x == 0) atomicOr(&counters.has_bad_offsets, 1);
         arguments.signals.meet_all_blocks();
         if (uniform(counters.has_bad_offsets)) return;
     }
 
     Level before_first(arguments, 1, 0);
-    for_each_segment(segmented.segments, [&](Segment segment) {
+    for_each_segment(segmented.segments, [&](SegmentRange segment) {
         if (segment.count > arguments.leaf_items) {
             before_first.add_to_next(segment.start, segment.count, 0, arrays.bit_count,
                                      arrays.first_place);

@@ -125,7 +125,7 @@ struct Arguments {
 };
 
 // Sorts the segments that the warp's lanes hold, as far as they are this kernel's.
-__forceinline__ void sort_batch(const Arrays& arrays, Segment segment) {
+__forceinline__ void sort_batch(const Arrays& arrays, SegmentRange segment) {
     __shared__ u8 owners[WARPS][LANES];
     bool waits = segment.count >= LEAST_ITEMS && segment.count <= LANES * LANE_ITEMS;
     u32 count = segment.count, own_bits = bit_length((count - 1) / LANE_ITEMS);
@@ -157,7 +157,7 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
     bool has_bad = false;
 #pragma unroll 1
     for (; first <= segments.count; first += stride) {
-        Segment segment = segments[lane_index() < batch ? first + lane_index() : segments.count];
+        SegmentRange segment = segments[lane_index() < batch ? first + lane_index() : segments.count];
         has_bad |= segment.is_bad;
         sort_batch(arguments.arrays, segment);
     }

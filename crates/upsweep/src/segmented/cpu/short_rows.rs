@@ -1,0 +1,133 @@
+//! Rows that are over before a scan of their own would pay. Each gets a power of two of places in a
+//! buffer, which makes it a block of the tree, and one segmented scan does a batch of them.
+
+use std::{ptr, slice};
+
+use super::{Array, Combiner, Run, Running};
+use crate::cpu::fold::CHUNK_BYTES;
+use crate::error::MOST_ITEM_BYTES;
+use crate::segmented::{Goal, Rows};
+
+/// The widest such row. A batch has at least this many places.
+pub(super) const SHORT: usize = 64;
+const _: () = assert!(CHUNK_BYTES >= 8 * SHORT * MOST_ITEM_BYTES);
+
+pub(super) struct ShortRows<'a, C> {
+    first: Array<'a, C>,
+    rows: Rows,
+    /// The places of a row, and those before its first item.
+    places: usize,
+    indent: usize,
+    batch_rows: usize,
+    packed: *mut u8,
+    results: *mut u8,
+    heads: *mut u8,
+}
+
+impl<'a, C: Combiner> ShortRows<'a, C> {
+    /// # Safety
+    /// `first` must be the first of the `rows`, which have 1 to [`SHORT`] items. They and `buffer`,
+    /// of [`CHUNK_BYTES`], must be this worker's.
+    pub unsafe fn new(first: Array<'a, C>, rows: Rows, buffer: *mut u8) -> Self {
+        let (combiner, size) = (first.combiner, first.combiner.size());
+        let places = rows.width.next_power_of_two();
+        let indent = if first.backward { places - rows.width } else { 0 };
+        let batch_rows = (combiner.chunk_len() / 4 / places).min(rows.height);
+        let [packed, results, heads] =
+            [0, 1, 2].map(|quarter| buffer.wrapping_add(quarter * batch_rows * places * size));
+        // SAFETY: each of the three takes at most a quarter of the buffer.
+        unsafe {
+            // The operator sees padding only as segments of one initial value.
+            let entry = if first.backward { places - 1 } else { 0 };
+            for place in 0..places {
+                let is_padding = !(indent..indent + rows.width).contains(&place);
+                heads.add(place).write((place == entry || is_padding).into());
+                combiner.write(combiner.initial(), packed.add(place * size));
+            }
+            repeat(heads, places, batch_rows);
+            if places > rows.width {
+                repeat(packed, places * size, batch_rows);
+            }
+        }
+        Self { first, rows, places, indent, batch_rows, packed, results, heads }
+    }
+
+    /// # Safety
+    /// As for [`ShortRows::new`].
+    pub unsafe fn fold(&self) {
+        let Self { ref first, places, batch_rows, .. } = *self;
+        let (combiner, Rows { height, width, pitch }) = (first.combiner, self.rows);
+        let is_packed = pitch == places && width == places;
+        for start in (0..height).step_by(batch_rows) {
+            let count = batch_rows.min(height - start);
+            let (input, output) = (first.input_at(start * pitch), first.output_at(start * pitch));
+            let goes_straight_out = is_packed && first.goal != Goal::Totals;
+            // SAFETY: the batch lies within the rows, and fits the buffers.
+            unsafe {
+                combiner.scan(Run {
+                    running: &mut Running::new(combiner.initial()),
+                    input: if is_packed {
+                        combiner.widened(input, count * width, self.packed)
+                    } else {
+                        self.pack(input, count)
+                    },
+                    output: if goes_straight_out { output } else { self.results },
+                    heads: self.heads,
+                    len: count * places,
+                    exclusive: first.goal == Goal::Exclusive,
+                    backward: first.backward,
+                    stream: goes_straight_out && first.stream,
+                    ahead: [
+                        (first.input_at((start + count) * pitch), combiner.input_size()),
+                        (ptr::null(), 0),
+                    ],
+                });
+                if first.goal == Goal::Totals {
+                    for row in 0..count {
+                        let total = combiner.read(self.item(self.results, row, width - 1));
+                        combiner.write(total, first.output_at(start + row));
+                    }
+                } else if !goes_straight_out {
+                    for row in 0..count {
+                        let to = first.output_at((start + row) * pitch);
+                        to.copy_from_nonoverlapping(
+                            self.item(self.results, row, 0),
+                            width * combiner.size(),
+                        );
+                    }
+                }
+            }
+        }
+    }
+
+    fn item(&self, buffer: *mut u8, row: usize, column: usize) -> *mut u8 {
+        buffer.wrapping_add((row * self.places + self.indent + column) * self.first.combiner.size())
+    }
+
+    unsafe fn pack(&self, input: *const u8, count: usize) -> *const u8 {
+        let (combiner, Rows { width, pitch, .. }) = (self.first.combiner, self.rows);
+        for row in 0..count {
+            let to = self.item(self.packed, row, 0);
+            // SAFETY: the caller's rows lie within the input, and fit the buffer.
+            unsafe {
+                let from =
+                    combiner.widened(input.add(row * pitch * combiner.input_size()), width, to);
+                if from != to {
+                    to.copy_from_nonoverlapping(from, width * combiner.size());
+                }
+            }
+        }
+        self.packed
+    }
+}
+
+/// Fills the `count` patterns from `start` on with the first.
+unsafe fn repeat(start: *mut u8, pattern_bytes: usize, count: usize) {
+    // SAFETY: the caller has that many bytes there.
+    let bytes = unsafe { slice::from_raw_parts_mut(start, pattern_bytes * count) };
+    let mut done = pattern_bytes;
+    while done < bytes.len() {
+        bytes.copy_within(..done.min(bytes.len() - done), done);
+        done *= 2;
+    }
+}
