@@ -84,7 +84,21 @@ def scan_float32(upsweep: Upsweep, length: int) -> str:
     return verdict
 
 
-CHECKS: list[Callable[[Upsweep, int], str]] = [sort_int32, sort_float32, scan_int32, scan_float32]
+def rows_int32(upsweep: Upsweep, length: int) -> str:
+    rows = random_int32(length // 16_000 * 1000).reshape(-1, 1000)
+    for array in (rows, rows.T):
+        require_equal(upsweep.run("sort", array), np.sort(array, axis=-1))
+        require_equal(upsweep.run("scan", array), np.cumsum(array, axis=-1, dtype=np.int32))
+    return "equal"
+
+
+CHECKS: list[Callable[[Upsweep, int], str]] = [
+    sort_int32,
+    sort_float32,
+    scan_int32,
+    scan_float32,
+    rows_int32,
+]
 
 
 def main() -> int:

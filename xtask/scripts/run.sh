@@ -20,6 +20,14 @@ TEXT
 
 bundle=$(cd "$(dirname "$0")" && pwd)
 export UPSWEEP_CACHE_DIR=${UPSWEEP_CACHE_DIR:-$bundle/kernel-cache}
+# Runs may start side by side, so one unpacks the kernels while the others wait.
+(
+    flock 9
+    if [[ ! -d $bundle/kernel-cache ]]; then
+        mkdir "$bundle/kernel-cache"
+        tar --extract --file "$bundle/kernels.tar.gz" --directory "$bundle/kernel-cache"
+    fi
+) 9<"$0"
 export UPSWEEP_REQUIRE_GPU=1
 
 limited() {

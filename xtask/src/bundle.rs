@@ -12,6 +12,8 @@ use crate::peers;
 use crate::tools::Tools;
 
 const BUNDLE: &str = "target/gpu-bundle";
+/// Carries over from one bundle to the next.
+const KERNEL_CACHE: &str = "target/gpu-kernels";
 const SIZE_LIMIT_MIB: u64 = 50;
 
 /// The packages whose tests and examples travel. The command's tests name its path on the build machine.
@@ -35,11 +37,9 @@ pub struct Options {
 
 pub fn build(shell: &Shell, options: &Options) -> Result<()> {
     let tools = Tools::install(shell)?;
+    // A stale program would report on old code.
+    shell.remove_path(BUNDLE)?;
     let bundle = shell.create_dir(BUNDLE)?;
-    // Only the kernel cache carries over: a stale program would report on old code.
-    for stale in ["upsweep", "tests", "examples", "peers"] {
-        shell.remove_path(bundle.join(stale))?;
-    }
 
     for (folder, program) in compile(shell, options.bench_only)? {
         copy_stripped(shell, &program, &shell.create_dir(bundle.join(folder))?)?;
@@ -56,22 +56,24 @@ pub fn build(shell: &Shell, options: &Options) -> Result<()> {
     shell.copy_file("xtask/scripts/run.sh", bundle.join("run"))?;
     shell.copy_file("xtask/scripts/numpy_check.py", &bundle)?;
 
-    let cache = shell.create_dir(bundle.join("kernel-cache"))?;
+    let cache = shell.create_dir(KERNEL_CACHE)?;
     if !options.skip_kernels {
         let architecture = options.architecture.to_string();
         let portable = (!options.bench_only).then_some("--portable");
         let full = options.full.then_some("--full");
         cmd!(shell, "target/release/upsweep-precompile {architecture} {portable...} {full...}")
             .env("UPSWEEP_NVRTC", tools.nvrtc())
-            .env("UPSWEEP_CACHE_DIR", cache)
+            .env("UPSWEEP_CACHE_DIR", &cache)
             .run()?;
     }
+    cmd!(shell, "tar --create --gzip --file {BUNDLE}/kernels.tar.gz --directory {cache} .")
+        .run()?;
 
     let mib = size(&bundle)?.div_ceil(1 << 20);
     ensure!(
         mib < SIZE_LIMIT_MIB,
         "{BUNDLE} holds {mib} MiB, over its limit of {SIZE_LIMIT_MIB}; \
-         delete its kernel-cache to drop outdated kernels"
+         delete {KERNEL_CACHE} to drop outdated kernels"
     );
     println!("{BUNDLE}: {mib} MiB. On the GPU host, start with `{BUNDLE}/run`.");
     Ok(())

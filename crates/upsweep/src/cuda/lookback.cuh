@@ -95,8 +95,9 @@ class Lookback {
 // whole launch. With `wants_span`, gives the prefixes at this warp's ends. The whole block calls
 // it.
 template <class Op, class Value = typename Op::Value>
-__forceinline__ Span<Value> span_of_warp(const Op& op, const Signals& signals, Ticket ticket, u32 warp,
-                                         Value total, typename Op::Value seed, bool wants_span) {
+__forceinline__ Span<Value> span_of_warp(const Op& op, const Signals& signals, Ticket ticket,
+                                         u32 warp, Value total, typename Op::Value seed,
+                                         bool wants_span) {
     __shared__ Span<Value> warp_spans[WARPS];
     if (lane_index() == LANES - 1) warp_spans[warp].after = total;
     __syncthreads();

@@ -82,19 +82,13 @@ impl<'a, C: Combiner> ShortRows<'a, C> {
                         (ptr::null(), 0),
                     ],
                 });
+                let (size, stride) = (combiner.size(), places * combiner.size());
                 if first.goal == Goal::Totals {
-                    for row in 0..count {
-                        let total = combiner.read(self.item(self.results, row, width - 1));
-                        combiner.write(total, first.output_at(start + row));
-                    }
+                    let lasts = (self.item(self.results, 0, width - 1).cast_const(), stride);
+                    copy_rows(lasts, (first.output_at(start), size), size, count);
                 } else if !goes_straight_out {
-                    for row in 0..count {
-                        let to = first.output_at((start + row) * pitch);
-                        to.copy_from_nonoverlapping(
-                            self.item(self.results, row, 0),
-                            width * combiner.size(),
-                        );
-                    }
+                    let results = (self.item(self.results, 0, 0).cast_const(), stride);
+                    copy_rows(results, (output, pitch * size), width * size, count);
                 }
             }
         }
@@ -106,18 +100,45 @@ impl<'a, C: Combiner> ShortRows<'a, C> {
 
     unsafe fn pack(&self, input: *const u8, count: usize) -> *const u8 {
         let (combiner, Rows { width, pitch, .. }) = (self.first.combiner, self.rows);
-        for row in 0..count {
-            let to = self.item(self.packed, row, 0);
-            // SAFETY: the caller's rows lie within the input, and fit the buffer.
-            unsafe {
-                let from =
-                    combiner.widened(input.add(row * pitch * combiner.input_size()), width, to);
-                if from != to {
-                    to.copy_from_nonoverlapping(from, width * combiner.size());
+        let (size, stride) = (combiner.size(), pitch * combiner.input_size());
+        // SAFETY: the caller's rows lie within the input, and fit the buffer.
+        unsafe {
+            if combiner.input_size() == size {
+                let packed = (self.item(self.packed, 0, 0), self.places * size);
+                copy_rows((input, stride), packed, width * size, count);
+            } else {
+                for row in 0..count {
+                    combiner.widened(
+                        input.add(row * stride),
+                        width,
+                        self.item(self.packed, row, 0),
+                    );
                 }
             }
         }
         self.packed
+    }
+}
+
+/// Copies `count` rows of `bytes`, between places that each come with their stride.
+unsafe fn copy_rows(from: (*const u8, usize), to: (*mut u8, usize), bytes: usize, count: usize) {
+    /// For `HALF` to twice as many bytes: two moves that may overlap are quicker than a call.
+    unsafe fn by_halves<const HALF: usize>(from: *const u8, to: *mut u8, bytes: usize) {
+        for start in [0, bytes - HALF] {
+            // SAFETY: both halves lie within the row.
+            unsafe { to.add(start).copy_from_nonoverlapping(from.add(start), HALF) };
+        }
+    }
+    let rows =
+        (0..count).map(|row| (from.0.wrapping_add(row * from.1), to.0.wrapping_add(row * to.1)));
+    // SAFETY: the caller has these rows, apart from each other.
+    unsafe {
+        match bytes {
+            4..=8 => rows.for_each(|(from, to)| by_halves::<4>(from, to, bytes)),
+            9..=16 => rows.for_each(|(from, to)| by_halves::<8>(from, to, bytes)),
+            17..=32 => rows.for_each(|(from, to)| by_halves::<16>(from, to, bytes)),
+            _ => rows.for_each(|(from, to)| to.copy_from_nonoverlapping(from, bytes)),
+        }
     }
 }
 

@@ -88,9 +88,10 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
         // A warp that holds whole rows needs nothing from the others.
         span = {seed, extend(op, seed, place)};
     } else {
-        bool has_results = !REDUCES || uniform(CUTS == BY_OFFSETS
-                                                   ? offsets.has_any()
-                                                   : Tile(layout, tile_start).last_place(layout) >= 0);
+        bool has_results =
+            !REDUCES ||
+            uniform(CUTS == BY_OFFSETS ? offsets.has_any()
+                                       : Tile(layout, tile_start).last_place(layout) >= 0);
         span = span_of_warp(op, arguments.signals, ticket, warp, place, seed, has_results);
         if (!has_results) return;
     }

@@ -35,7 +35,8 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
     // `short_segments.cu` reports them.
     if (segmented.segments.offset_bytes != 0) {
         bool has_bad = false;
-        for_each_segment(segmented.segments, [&](SegmentRange segment) { has_bad |= segment.is_bad; });
+        for_each_segment(segmented.segments,
+                         [&](SegmentRange segment) { has_bad |= segment.is_bad; });
         if (__syncthreads_or(has_bad) && threadIdx.x == 0) atomicOr(&counters.has_bad_offsets, 1);
         arguments.signals.meet_all_blocks();
         if (uniform(counters.has_bad_offsets)) return;

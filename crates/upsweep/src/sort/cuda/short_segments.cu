@@ -157,7 +157,8 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
     bool has_bad = false;
 #pragma unroll 1
     for (; first <= segments.count; first += stride) {
-        SegmentRange segment = segments[lane_index() < batch ? first + lane_index() : segments.count];
+        SegmentRange segment =
+            segments[lane_index() < batch ? first + lane_index() : segments.count];
         has_bad |= segment.is_bad;
         sort_batch(arguments.arrays, segment);
     }
