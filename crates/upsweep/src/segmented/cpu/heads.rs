@@ -76,9 +76,9 @@ pub(super) fn offsets_within(
 
 /// How many items a scan of `heads` passes before its last head.
 pub(super) fn before_last(heads: &[u8], backward: bool) -> Option<usize> {
-    const STRIDE: usize = 64;
-    // Without an early exit, so that it vectorises.
-    let has_any = |part: &[u8]| part.iter().fold(0, |any, head| any | head) != 0;
+    const STRIDE: usize = 512;
+    // A comparison of slices runs in the C library's widest vectors.
+    let has_any = |part: &[u8]| part != &NO_HEADS[..part.len()];
     let is_head = |&head: &u8| head != 0;
     if backward {
         let start = STRIDE * heads.chunks(STRIDE).position(has_any)?;
