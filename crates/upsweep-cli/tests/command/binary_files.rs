@@ -100,8 +100,8 @@ fn a_damaged_header_is_refused() {
 #[test]
 fn unsupported_types_and_shapes_are_named() {
     let folder =
-        folder_with("1").with_numpy("matrix.npy").with_numpy("complex.npy").with_numpy("int32.npy");
-    folder.assert_fails("upsweep scan matrix.npy", "unsupported shape [2, 3]");
+        folder_with("1").with_numpy("cube.npy").with_numpy("complex.npy").with_numpy("int32.npy");
+    folder.assert_fails("upsweep scan cube.npy", "unsupported shape [1, 2, 3]");
     folder.assert_fails("upsweep sort complex.npy", "unsupported type '<c8'");
     folder.assert_fails("upsweep sort int32.npy --dtype f32", "holds i32, but --dtype says f32");
     folder.assert_fails("upsweep sort in.txt --dtype bf16 -o out.npy", "NumPy has no bf16");
