@@ -22,6 +22,12 @@ impl<L: Lane> Avx512<L> {
 impl<L: Lane> Vector for Avx512<L> {
     type Lane = L;
 
+    /// The cores that lack VBMI, Skylake's and their kin, write a tenth faster through the cache.
+    #[inline(always)]
+    fn streams() -> bool {
+        is_x86_feature_detected!("avx512vbmi")
+    }
+
     #[inline(always)]
     unsafe fn stream(self, to: *mut u8) {
         _mm512_stream_si512(to.cast(), self.0);

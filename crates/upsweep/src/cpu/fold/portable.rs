@@ -30,7 +30,11 @@ impl<L: Lane, const LANES: usize> Vector for Portable<L, LANES> {
     type Lane = L;
     /// More would not fit the registers where the compiler leaves lanes as scalars.
     const GROUP: usize = 4;
-    const STREAMS: bool = false;
+
+    #[inline(always)]
+    fn streams() -> bool {
+        false
+    }
 
     #[inline(always)]
     unsafe fn stream(self, to: *mut u8) {

@@ -37,8 +37,12 @@ pub(crate) trait Vector: Copy {
     const LANES: usize = Self::BYTES / Self::SIZE;
     /// Vectors that a kernel takes at a time: 2, 4 or [`MAX_GROUP`].
     const GROUP: usize = MAX_GROUP;
-    /// Whether [`Vector::stream`] is more than a plain store.
-    const STREAMS: bool = true;
+
+    /// Whether [`Vector::stream`] is the quicker way to write a large output.
+    #[inline(always)]
+    fn streams() -> bool {
+        true
+    }
 
     #[inline(always)]
     unsafe fn load(from: *const u8) -> Self {

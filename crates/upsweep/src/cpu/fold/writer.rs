@@ -12,6 +12,9 @@ use crate::cpu::{self, CACHE_LINE};
 /// An output this large would not stay in the last-level cache beside its input.
 pub(crate) const STREAMING_BYTES: usize = 16 << 20;
 
+/// How far ahead to ask for a large output's lines, where they are not streamed.
+const PREFETCH_BYTES: isize = 2048;
+
 /// Whether to store `bytes` past the cache. In place, the lines are in it already.
 #[inline]
 pub(crate) fn streams(input: *const u8, output: *const u8, bytes: usize) -> bool {
@@ -51,7 +54,12 @@ impl<'a> Writer<'a> {
         let group_bytes = V::GROUP * V::BYTES;
         // SAFETY: the lines lie within this group and the last one, in the output and on the stage.
         unsafe {
-            if !(self.stream && V::STREAMS) {
+            if !self.stream {
+                return store_group(vectors, to);
+            }
+            if !V::streams() {
+                let distance = if self.backward { -PREFETCH_BYTES } else { PREFETCH_BYTES };
+                cpu::prefetch_range(to.wrapping_offset(distance), group_bytes);
                 return store_group(vectors, to);
             }
             let staged = self.staged();
