@@ -39,15 +39,24 @@ impl Input {
             "items and flags cannot both come from standard input"
         );
         let (items, flags) = (self.read()?, files::read_flags(flags)?);
-        let (item_count, flag_count) = (items.len(), flags.len());
-        ensure!(item_count == flag_count, "there are {item_count} items but {flag_count} flags");
-        let (item_shape, flag_shape) = (items.shape(), flags.shape());
-        ensure!(
-            item_shape == flag_shape,
-            "the items have shape {item_shape:?} but the flags {flag_shape:?}"
-        );
+        require_same_shape(("items", &items), ("flags", &flags))?;
         Ok((items, flags))
     }
+}
+
+/// Each array comes with what a message calls its items.
+fn require_same_shape(
+    (name, array): (&str, &Array),
+    (other_name, other): (&str, &Array),
+) -> Result<()> {
+    let (count, other_count) = (array.len(), other.len());
+    ensure!(count == other_count, "there are {count} {name} but {other_count} {other_name}");
+    let (shape, other_shape) = (array.shape(), other.shape());
+    ensure!(
+        shape == other_shape,
+        "the {name} have shape {shape:?} but the {other_name} {other_shape:?}"
+    );
+    Ok(())
 }
 
 #[derive(Clone, Copy, ValueEnum)]

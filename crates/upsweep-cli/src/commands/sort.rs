@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use upsweep::Stream;
 use upsweep::sort::{self, Options, Order};
 
-use super::Input;
+use super::{Input, require_same_shape};
 use crate::array::{Array, Dtype, with_type};
 use crate::files::{self, Lines, Output};
 
@@ -106,13 +106,7 @@ fn sort_pairs(
     let mut keys = arguments.input.read()?;
     let options = by_row(&keys, order)?;
     let mut values = files::read(values_path, arguments.values_dtype, "--values-dtype")?;
-    let (key_count, value_count) = (keys.len(), values.len());
-    ensure!(key_count == value_count, "there are {key_count} keys but {value_count} values");
-    let (key_shape, value_shape) = (keys.shape(), values.shape());
-    ensure!(
-        key_shape == value_shape,
-        "the keys have shape {key_shape:?} but the values {value_shape:?}"
-    );
+    require_same_shape(("keys", &keys), ("values", &values))?;
 
     with_type!(keys.dtype(), K => with_type!(values.dtype(), V => {
         // Values are only moved, so types of one size share their code.
