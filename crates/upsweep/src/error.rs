@@ -169,17 +169,22 @@ impl Error {
 /// What can be wrong with an array's items. A kernel reports one through `Gpu::status`.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Fault {
+    Breakdown,
     Offsets,
     Bucket,
 }
 
 impl Fault {
-    pub const ALL: [Self; 2] = [Self::Offsets, Self::Bucket];
+    pub const ALL: [Self; 3] = [Self::Breakdown, Self::Offsets, Self::Bucket];
 }
 
 impl From<Fault> for Error {
     fn from(fault: Fault) -> Self {
         let problem = match fault {
+            Fault::Breakdown => {
+                "a tridiagonal system has no finite solution without pivoting: it is singular, \
+                 is not diagonally dominant, overflows, or holds a NaN or an infinity"
+            }
             Fault::Offsets => "offsets fall, or run past the end of their array",
             Fault::Bucket => "the bucket function gave a number that is not below the bucket count",
         };

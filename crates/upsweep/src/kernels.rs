@@ -29,6 +29,8 @@ pub fn precompile(architecture: u32, portable: bool, coverage: Coverage) -> Resu
         sort::merge::cuda::kernels,
         sort::strings::cuda::kernels,
         split::cuda::kernels,
+        crate::sparse::cuda::kernels,
+        crate::tridiagonal::cuda::kernels,
         random::cuda::kernels,
         fill::kernels,
     ];

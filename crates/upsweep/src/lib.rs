@@ -25,7 +25,9 @@ pub mod random;
 pub mod reduce;
 pub mod scan;
 pub mod sort;
+pub mod sparse;
 pub mod split;
+pub mod tridiagonal;
 
 #[doc(hidden)]
 pub mod kernels;

@@ -11,7 +11,8 @@ mod team;
 pub(crate) mod testing;
 
 pub(crate) use cache::{
-    CACHE_LINE, finish_streaming, prefetch_for_store, prefetch_range, stream_bytes, stream_lines,
+    CACHE_LINE, finish_streaming, prefetch, prefetch_for_store, prefetch_range, stream_bytes,
+    stream_lines,
 };
 pub(crate) use context::{Cpu, CpuDevice, CpuStream};
 pub(crate) use memory::HostMemory;

@@ -30,7 +30,6 @@ mod view;
 
 pub(crate) use account::{Account, Charge};
 pub use buffer::Buffer;
-#[cfg(test)]
 pub(crate) use device::Backend;
 pub use device::Device;
 pub use event::Event;

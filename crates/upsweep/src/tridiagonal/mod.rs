@@ -1,0 +1,134 @@
+//! Solving tridiagonal systems, many at once or one of any size.
+//!
+//! ```
+//! use upsweep::{Device, tridiagonal};
+//!
+//! let stream = Device::best().stream()?;
+//! // 4 x0 + x1 = 6, x0 + 4 x1 = 9; and 2 x0 = 6, 2 x1 = 8.
+//! let (lower, upper) = ([0.0, 1.0, 0.0, 0.0], [1.0, 0.0, 0.0, 0.0]);
+//! let (diagonal, right) = ([4.0, 4.0, 2.0, 2.0], [6.0, 9.0, 6.0, 8.0]);
+//! let mut x = [0.0f64; 4];
+//! tridiagonal::solve(&stream, &lower, &diagonal, &upper, &right, &mut x, 2)?;
+//! assert!(x.iter().zip([1.0, 2.0, 3.0, 4.0]).all(|(x, exact)| (x - exact).abs() < 1e-15));
+//! # Ok::<(), upsweep::Error>(())
+//! ```
+//!
+//! There is no pivoting, so each matrix must be diagonally dominant or symmetric positive definite,
+//! and not singular to the type's precision. The residual is then a few roundings of the largest
+//! term. Results have the same bits in every run on one device, whatever the number of threads.
+
+mod cpu;
+pub(crate) mod cuda;
+mod passes;
+#[cfg(test)]
+mod tests;
+
+use crate::cpu::Cpu;
+use crate::cuda::{Address, Gpu};
+use crate::error::check_length;
+use crate::runtime::{Job, Operand};
+use crate::{ElementType, Error, Number, Pitched, Result, Stream, View, ViewMut};
+
+/// A type that systems are solved in: `f32` or `f64`.
+pub trait Real: Number {}
+
+impl Real for f32 {}
+impl Real for f64 {}
+
+/// Where the systems lie in the arrays. Two types convert into this:
+///
+/// - A `usize` is the number of equations in each of the systems that fill the arrays.
+/// - A [`Pitched`] has a system in each row. The padding is ignored and left as it is.
+#[derive(Clone, Copy, Debug)]
+pub struct Options(Layout);
+
+#[derive(Clone, Copy, Debug)]
+enum Layout {
+    Size(usize),
+    Rows(Pitched),
+}
+
+impl From<usize> for Options {
+    fn from(size: usize) -> Self {
+        Self(Layout::Size(size))
+    }
+}
+
+impl From<Pitched> for Options {
+    fn from(rows: Pitched) -> Self {
+        Self(Layout::Rows(rows))
+    }
+}
+
+impl Options {
+    fn systems(self, len: usize) -> Result<Pitched> {
+        match self.0 {
+            Layout::Size(size) if len.is_multiple_of(size) => {
+                Pitched::new(size, len / size.max(1), size)
+            }
+            Layout::Size(size) => Err(Error::invalid(
+                "the system size",
+                format!("is {size}, which does not divide the {len} equations"),
+            )),
+            Layout::Rows(rows) if rows.span() <= len => Ok(rows),
+            Layout::Rows(rows) => Err(Error::invalid(
+                "the rows",
+                format!("span {} items, but the arrays have {len}", rows.span()),
+            )),
+        }
+    }
+}
+
+/// Solves `lower[i] x[i - 1] + diagonal[i] x[i] + upper[i] x[i + 1] = right[i]` within each system.
+///
+/// All five arrays have the same length. A system's first item of `lower` and last of `upper` are
+/// ignored.
+///
+/// # Errors
+/// [`Error::InvalidData`] if an unknown comes out infinite or NaN, as after a zero pivot. All of
+/// `x` is then unspecified, the other systems' parts too.
+pub fn solve<'a, T: Real>(
+    stream: &Stream,
+    lower: impl Into<View<'a, T>>,
+    diagonal: impl Into<View<'a, T>>,
+    upper: impl Into<View<'a, T>>,
+    right: impl Into<View<'a, T>>,
+    x: impl Into<ViewMut<'a, T>>,
+    options: impl Into<Options>,
+) -> Result<()> {
+    let (lower, diagonal, upper) = (lower.into(), diagonal.into(), upper.into());
+    let (right, x, len) = (right.into(), x.into(), diagonal.len());
+    check_length("lower", lower.len(), len)?;
+    check_length("upper", upper.len(), len)?;
+    check_length("right", right.len(), len)?;
+    check_length("x", x.len(), len)?;
+    let systems = options.into().systems(len)?;
+    let fills_x = systems.width() * systems.height() == len;
+    let operands = [
+        Operand::read("lower", lower),
+        Operand::read("diagonal", diagonal),
+        Operand::read("upper", upper),
+        Operand::read("right", right),
+        if fills_x { Operand::write("x", x) } else { Operand::update("x", x) },
+    ];
+    stream.submit(Solve { real: T::TYPE, systems }, operands)
+}
+
+struct Solve {
+    real: ElementType,
+    systems: Pitched,
+}
+
+impl Job<5> for Solve {
+    const NAME: &str = "tridiagonal solve";
+
+    unsafe fn run_on_cpu(&self, cpu: &mut Cpu, operands: [*mut u8; 5]) -> Result<()> {
+        // SAFETY: the operands have the job's type, and span its systems.
+        unsafe { cpu::solve(cpu, self, operands) }
+    }
+
+    unsafe fn run_on_cuda(&self, gpu: &mut Gpu, operands: [Address; 5]) -> Result<()> {
+        // SAFETY: as above.
+        unsafe { cuda::solve(gpu, self, operands) }
+    }
+}
