@@ -21,12 +21,14 @@ enum Shape {
     LowBits(u32),
     /// Tight clusters, far apart, that split again at every digit.
     Nested,
+    /// Keys that span every bit, of which many differ only in the last few.
+    Twins,
     Ascending,
     Descending,
     EqualButOne,
 }
 
-const SHAPES: [Shape; 13] = {
+const SHAPES: [Shape; 14] = {
     use Shape::*;
     [
         Uniform,
@@ -39,6 +41,7 @@ const SHAPES: [Shape; 13] = {
         LowBits(5),
         LowBits(16),
         Nested,
+        Twins,
         Ascending,
         Descending,
         EqualButOne,
@@ -57,6 +60,7 @@ fn keys_of<K: Sample>(shape: Shape, len: usize) -> Vec<K> {
             Shape::Distinct(count) => scatter(rng.usize(..count) as u64),
             Shape::LowBits(bits) => rng.u64(..1 << bits),
             Shape::Nested => rng.u64(..) & rng.u64(..) & 0x8181_8181_8181_818f,
+            Shape::Twins => scatter(rng.usize(..=len / 9) as u64) ^ rng.u64(..4) << rng.u32(..15),
             Shape::Ascending => index as u64 * 3,
             Shape::Descending => (len - index) as u64 / 5,
             Shape::EqualButOne => 7 + u64::from(index == len / 3) * (u64::MAX / 3),
@@ -285,6 +289,7 @@ fn every_path(stream: &Stream) {
         Case::<u32>::new(stream, shape, 30_001, Order::Ascending).keys().pairs::<u32>();
     }
     Case::<u64>::new(stream, Shape::Nested, 20_002, Order::Descending).keys().indices::<u32>();
+    Case::<u64>::new(stream, Shape::Twins, 8704, Order::Ascending).pairs::<u32>();
 }
 
 fn scratch_limit(stream: &Stream) {

@@ -39,10 +39,15 @@ class Binning {
     }
 };
 
+// A second sort of three-word items would triple the time to compile this. So the widest distances
+// are sorted by their leading bits, and sorted again if those tie.
+constexpr bool CUTS_DISTANCES = sizeof(LongItem) > sizeof(u64);
+using LeafItem = If<CUTS_DISTANCES, ShortItem, LongItem>;
+
 union Room {
     struct {
         alignas(16) u32 bins[BINS];
-        LongItem items[LEAF_ITEMS];
+        LeafItem items[LEAF_ITEMS];
     };
     Key keys[LEAF_ITEMS];
     Value values[LEAF_ITEMS];
@@ -101,12 +106,55 @@ __forceinline__ void permute(LeafRows rows, const u32 (&sources)[WINDOW], Source
 }
 
 template <class Item>
-__forceinline__ void sort_leaf(const Arrays& arrays, const Leaf& leaf,
-                               const Word (&distances)[WINDOW], Extent<Word> extent, Room& room) {
-    Item* items = reinterpret_cast<Item*>(room.items);
-    distribute(leaf.count, distances, extent.greatest - extent.least, room, items);
-    if (!sort_neighbourhoods(items)) merge_sort(items);
+__forceinline__ bool has_ties(const Item* sorted, u32 count) {
+    bool ties = false;
+#pragma unroll 2
+    for (u32 i = threadIdx.x + 1; i < count; i += THREADS)
+        ties |= sorted[i - 1].distance() == sorted[i].distance();
+    return __syncthreads_or(ties);
+}
 
+// Gives distances that fit an item and are in the keys' order: the rank of a key's leading bits in
+// `sorted`, and then the bits that were cut from it.
+template <class Item>
+__forceinline__ void rank_leading_bits(const Arrays& arrays, const Leaf& leaf, Word least, u32 cut,
+                                       const Item* sorted, Word (&distances)[WINDOW]) {
+    LeafRows(leaf.count).load(arrays.keys[leaf.place] + leaf.start, distances);
+#pragma unroll
+    for (Word& word : distances) {
+        Word distance = arrays.image(word) - least;
+        Item bound = Item::of(distance >> cut, 0);
+        u32 rank = 0;
+#pragma unroll 1
+        for (u32 step = 1 << bits_of(LEAF_ITEMS); step > 0; step /= 2) {
+            if (sorted[min(rank + step, LEAF_ITEMS) - 1] < bound) rank += step;
+        }
+        word = rank << cut | u32(distance) & (1 << cut) - 1;
+    }
+}
+
+template <class Item>
+__forceinline__ void sort_leaf(const Arrays& arrays, const Leaf& leaf, Word (&distances)[WINDOW],
+                               Extent<Word> extent, Room& room) {
+    Item* items = reinterpret_cast<Item*>(room.items);
+    Word span = extent.greatest - extent.least;
+    u32 cut = CUTS_DISTANCES ? uniform(max(bit_length(span) - Item::DISTANCE_BITS, 0)) : 0;
+    span >>= cut;
+#pragma unroll
+    for (Word& distance : distances)
+        distance >>= cut;
+#pragma unroll 1
+    for (bool is_exact = cut == 0;; is_exact = true) {
+        distribute(leaf.count, distances, span, room, items);
+        if (!sort_neighbourhoods(items)) merge_sort(items);
+        if (is_exact || !has_ties(items, leaf.count)) break;
+        rank_leading_bits(arrays, leaf, extent.least, cut, items, distances);
+        span = (leaf.count << cut) - 1;
+        own_bins(room) = {};
+        __syncthreads();
+    }
+
+    bool items_tell_keys = arrays.images_tell_keys() && cut == 0;
     LeafRows rows(leaf.count);
     u64 first = leaf.start + rows.index(0);
     Key* keys = arrays.keys[OUTPUT] + first;
@@ -114,10 +162,10 @@ __forceinline__ void sort_leaf(const Arrays& arrays, const Leaf& leaf,
     rows.for_each([&](int row) {
         Item item = items[rows.index(row)];
         sources[row] = item.index();
-        if (!INDICES && arrays.images_tell_keys())
+        if (!INDICES && items_tell_keys)
             keys[row * LANES] = arrays.key_of(extent.least + item.distance());
     });
-    if (!INDICES && !arrays.images_tell_keys()) {
+    if (!INDICES && !items_tell_keys) {
         permute(rows, sources, arrays.keys[leaf.place] + first, room.keys, keys);
     }
     if (HAS_VALUES) {
@@ -146,11 +194,11 @@ __forceinline__ void finish_leaf(const Arrays& arrays, const Queue& queue, Room&
     for (Word& word : words)
         word -= extent.least;
 
-    if (ALL_ITEMS_ARE_SHORT ||
+    if (sizeof(LeafItem) == sizeof(ShortItem) ||
         uniform(bit_length(extent.greatest - extent.least)) <= ShortItem::DISTANCE_BITS) {
         sort_leaf<ShortItem>(arrays, leaf, words, extent, room);
     } else {
-        sort_leaf<LongItem>(arrays, leaf, words, extent, room);
+        sort_leaf<LeafItem>(arrays, leaf, words, extent, room);
     }
 }
 

@@ -142,7 +142,8 @@ impl Variant {
 
     /// The size of `Room` in `finish.cu`.
     fn room_bytes(self, threads: usize) -> usize {
-        let for_keys = BINS_PER_THREAD * size_of::<u32>() + WINDOW * self.item_bytes();
+        let item_bytes = self.item_bytes().min(size_of::<u64>());
+        let for_keys = BINS_PER_THREAD * size_of::<u32>() + WINDOW * item_bytes;
         threads * for_keys.max(WINDOW * self.payload.bytes())
     }
 
