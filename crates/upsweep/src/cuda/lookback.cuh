@@ -9,6 +9,12 @@
 #include "signals.cuh"
 #include "tree.cuh"
 
+// Whether nothing before a block matters to what follows it. An operator may overload this.
+template <class Op, class Value>
+__forceinline__ bool hides_earlier(const Op&, Value) {
+    return false;
+}
+
 // One warp's part in this, for the tile that its ticket names.
 template <class Op>
 class Lookback {
@@ -44,6 +50,18 @@ class Lookback {
         return slots[index];
     }
 
+    // Waits for the totals at `level` that matter, and says whether one hides all before it.
+    __forceinline__ bool await_level(int level, bool arrived) {
+        while (true) {
+            bool hides =
+                arrived && lane_index() < own_lane(level) && hides_earlier(op, places[level]);
+            u32 hiding = __ballot_sync(ALL_LANES, hides);
+            // The greater mask is the one with the later lane.
+            if (__ballot_sync(ALL_LANES, !arrived) <= hiding) return hiding != 0;
+            if (!arrived) arrived = slot(level, lane_index()).poll(places[level], ticket.tag);
+        }
+    }
+
   public:
     __forceinline__ Lookback(const Op& op, const Signals& signals, Ticket ticket)
         : op(op), slots(reinterpret_cast<Slot<Value>*>(signals.slot_words)), ticket(ticket) {}
@@ -62,13 +80,11 @@ class Lookback {
             arrived[level] = !(wants_span || closes_group(level + 1)) || lane >= own_lane(level) ||
                              slot(level, lane).poll(places[level], ticket.tag);
         }
+        bool is_hidden = false;
 #pragma unroll
         for (int level = 0; level < LEVELS; ++level) {
             if (!has_level(level) || !(wants_span || closes_group(level + 1))) break;
-            while (!__all_sync(ALL_LANES, arrived[level])) {
-                if (!arrived[level])
-                    arrived[level] = slot(level, lane).poll(places[level], ticket.tag);
-            }
+            if (!is_hidden) is_hidden = await_level(level, arrived[level]);
             places[level] = warp_tree_up(op, lane == own_lane(level) ? total : places[level]);
             if (level + 1 < LEVELS && closes_group(level + 1)) {
                 total = shuffle(places[level], LANES - 1);

@@ -12,6 +12,12 @@ __forceinline__ u32 heads_of_rows(const Layout& layout, u64 run_start) {
     return heads;
 }
 
+// A bit for each byte that is not zero. The product gathers the bytes' top bits.
+__forceinline__ u32 nonzero_bytes(u32 word) {
+    u32 top_bits = ((word & 0x7f7f7f7f) + 0x7f7f7f7f | word) & 0x80808080;
+    return top_bits * 0x00204081 >> 28;
+}
+
 // The whole warp calls it, with its share of the array.
 template <class Flag, class Share>
 __forceinline__ u32 heads_of_flags(const Flag* flags, const Layout& layout, const Share& share) {
@@ -24,8 +30,8 @@ __forceinline__ u32 heads_of_flags(const Flag* flags, const Layout& layout, cons
         for (int first = 0; first < RUN_ITEMS; first += PACK_FLAGS) {
             Flags pack = packs[first / PACK_FLAGS];
 #pragma unroll
-            for (int i = 0; i < PACK_FLAGS; ++i)
-                heads |= u32(pack[i] != 0) << first + i;
+            for (int i = 0; i < PACK_FLAGS; i += Flags::PER_WORD)
+                heads |= nonzero_bytes(pack.words[i / Flags::PER_WORD]) << first + i;
         }
         return heads;
     }

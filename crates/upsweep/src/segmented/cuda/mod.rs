@@ -33,8 +33,9 @@ static SOURCE: Source = Source {
 /// Arrays up to this size are quicker in small tiles, which spread over more multiprocessors.
 const SMALL_BYTES: usize = 8 << 20;
 
-/// How far ahead of its own tile a block asks L2 for input, on cards whose L2 is large.
-const PREFETCH_BYTES: usize = 8 << 20;
+/// How far ahead of its own tile a block asks L2 for input, on cards whose L2 is large. On an
+/// H100, 8 MiB with their flags are evicted before they are used.
+const PREFETCH_BYTES: usize = 2 << 20;
 
 type ItemWords = [u64; MOST_ITEM_BYTES / 8];
 

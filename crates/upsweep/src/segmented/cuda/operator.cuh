@@ -11,6 +11,8 @@
 using Input = INPUT;
 using Item = OUTPUT;
 using Operator = OP<OUTPUT>;
+// Whether every bracketing gives the same bits.
+constexpr bool IS_EXACT = Operator::Value(0.5) == 0;
 #else
 #include "custom.cuh"
 
@@ -19,6 +21,7 @@ struct Item {
     Unsigned<WORD_BYTES> words[ITEM_BYTES / WORD_BYTES];
 };
 using Input = Item;
+constexpr bool IS_EXACT = false;
 
 struct Operator {
     using Value = Item;
@@ -55,4 +58,8 @@ struct Segmented {
 // A prefix's own `has_head` means nothing.
 __forceinline__ Headed extend(const Segmented& op, Headed prefix, Headed block) {
     return {op.inner.apply(block.has_head ? op.initial : prefix.value, block.value), 0};
+}
+
+__forceinline__ bool hides_earlier(const Segmented&, Headed block) {
+    return block.has_head;
 }

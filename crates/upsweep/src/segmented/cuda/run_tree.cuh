@@ -1,5 +1,5 @@
 // The tree over a thread's run, in two levels, so that only the totals of its groups of items need
-// registers.
+// registers. Integers give the same bits in any bracketing, so they take a plain loop.
 #pragma once
 #include "runs.cuh"
 
@@ -41,11 +41,40 @@ class RunTree {
     // Keeps the compiler from holding earlier sums in registers, of which there are too few.
     __forceinline__ void forget_sums() { asm volatile("" : "+r"(heads)::"memory"); }
 
+    __forceinline__ Headed total_in_turn() const {
+        Operator::Value total = {};
+#pragma unroll
+        for (int group = 0; group < GROUPS; ++group) {
+            Group own = groups[group];
+#pragma unroll
+            for (int i = 0; i < GROUP; ++i) {
+                Operator::Value item(own.items[i]);
+                total = group + i == 0 || is_head(group, i) ? item : op.inner.apply(total, item);
+            }
+        }
+        return {total, heads << LANES - RUN_ITEMS != 0};
+    }
+
+    __forceinline__ void scan_in_turn(Operator::Value prefix, bool exclusive) {
+#pragma unroll
+        for (int group = 0; group < GROUPS; ++group) {
+            Group own = groups[group];
+#pragma unroll
+            for (int i = 0; i < GROUP; ++i) {
+                Operator::Value before = is_head(group, i) ? op.initial : prefix;
+                prefix = op.inner.apply(before, Operator::Value(own.items[i]));
+                own.items[i] = Item(exclusive ? before : prefix);
+            }
+            groups[group] = own;
+        }
+    }
+
   public:
     // `heads` has a bit for each item that starts a segment.
     __forceinline__ RunTree(const Segmented& op, u32 heads) : op(op), heads(heads) {}
 
     __forceinline__ Headed total() const {
+        if constexpr (IS_EXACT) return total_in_turn();
         Headed totals[GROUPS];
         sum_groups(totals);
         return totals[GROUPS - 1];
@@ -54,6 +83,7 @@ class RunTree {
     // Replaces the items with their prefixes.
     __forceinline__ void scan(Span<Headed> span, bool exclusive) {
         forget_sums();
+        if constexpr (IS_EXACT) return scan_in_turn(span.before.value, exclusive);
         Headed totals[GROUPS];
         sum_groups(totals);
         thread_tree_down(op, totals, span);
