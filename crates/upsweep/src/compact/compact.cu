@@ -2,18 +2,12 @@
 // learns from the look-back how many items were kept before, and writes whole lines.
 //
 // The host defines ROWS, WORD_BYTES, ITEM_WORDS, FLAG_BYTES (0 for a predicate) and PREFETCH_TILES.
+#include "custom.cuh"
 #include "fetch.cuh"
 #include "lookback.cuh"
 #include "op.cuh"
 #include "tile_input.cuh"
 #include "warp.cuh"
-#if FLAG_BYTES == 0
-#include "custom.cuh"
-#else
-struct Parameters {
-    u64 unused[16];
-};
-#endif
 
 using Word = If<WORD_BYTES == 16, uint4, Unsigned<WORD_BYTES>>;
 using Flag = Unsigned<FLAG_BYTES == 4 ? 4 : 1>;

@@ -2,15 +2,9 @@
 //
 // The host defines KEY_BYTES, KEY_ALIGNMENT, DIGIT_BITS, ROWS and CUSTOM.
 #pragma once
+#include "custom.cuh"
 #include "rows.cuh"
 #include "status.cuh"
-#if CUSTOM
-#include "custom.cuh"
-#else
-struct Parameters {
-    u64 unused[16];
-};
-#endif
 
 constexpr int DIGITS = 1 << DIGIT_BITS;
 constexpr int TILE_ITEMS = THREADS * ROWS;
