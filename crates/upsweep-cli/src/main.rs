@@ -12,7 +12,7 @@ use anyhow::{Context, Result};
 use clap::{Parser, Subcommand};
 use upsweep::{Device, Stream};
 
-use crate::commands::{compact, demo, devices, random, reduce, scan, sort};
+use crate::commands::{compact, demo, devices, random, reduce, scan, sort, unique};
 
 /// Sort, scan and reduce arrays in files, on a GPU or the CPU, with the same results on both.
 #[derive(Parser)]
@@ -42,6 +42,8 @@ enum Command {
     Reduce(reduce::Arguments),
     /// Keep the items whose flags are set
     Compact(compact::Arguments),
+    /// Give the distinct items in ascending order, and each item's place among them
+    Unique(unique::Arguments),
     /// Write random numbers: cuRAND's streams, the same on every device
     Random(random::Arguments),
 }
@@ -72,6 +74,7 @@ fn run(Arguments { device, threads, command }: Arguments) -> Result<()> {
         Command::Scan(arguments) => scan::run(&stream()?, &arguments),
         Command::Reduce(arguments) => reduce::run(&stream()?, &arguments),
         Command::Compact(arguments) => compact::run(&stream()?, &arguments),
+        Command::Unique(arguments) => unique::run(&stream()?, &arguments),
         Command::Random(arguments) => random::run(&stream()?, &arguments),
     }
 }

@@ -172,10 +172,13 @@ pub(crate) enum Fault {
     Breakdown,
     Offsets,
     Bucket,
+    Successor,
+    BrokenList,
 }
 
 impl Fault {
-    pub const ALL: [Self; 3] = [Self::Breakdown, Self::Offsets, Self::Bucket];
+    pub const ALL: [Self; 5] =
+        [Self::Breakdown, Self::Offsets, Self::Bucket, Self::Successor, Self::BrokenList];
 }
 
 impl From<Fault> for Error {
@@ -187,6 +190,8 @@ impl From<Fault> for Error {
             }
             Fault::Offsets => "offsets fall, or run past the end of their array",
             Fault::Bucket => "the bucket function gave a number that is not below the bucket count",
+            Fault::Successor => "a successor is neither a node's index nor the end of the list",
+            Fault::BrokenList => "the list has a cycle, or a node that the head does not reach",
         };
         Self::InvalidData { problem }
     }

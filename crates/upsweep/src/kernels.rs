@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use crate::cuda::{KernelSpec, Target};
 use crate::runtime::fill;
-use crate::{Result, compact, random, reduce, scan, segmented, sort, split};
+use crate::{Result, compact, hash, list, random, reduce, scan, segmented, sort, split};
 
 /// Which instantiations to compile.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,11 +31,13 @@ pub fn precompile(architecture: u32, portable: bool, coverage: Coverage) -> Resu
         split::cuda::kernels,
         crate::sparse::cuda::kernels,
         crate::tridiagonal::cuda::kernels,
+        hash::cuda::kernels,
+        list::cuda::kernels,
         random::cuda::kernels,
         fill::kernels,
     ];
     let specs: std::collections::HashSet<KernelSpec> =
-        lists.into_iter().flat_map(|list| list(target, coverage)).collect();
+        lists.into_iter().flat_map(|kernels| kernels(target, coverage)).collect();
     specs.par_iter().try_for_each(|spec| spec.compile().map(drop))?;
     Ok(specs.len())
 }

@@ -21,6 +21,8 @@
 //! Building needs no CUDA. Running on a GPU needs the NVIDIA driver and NVRTC: see [`Device::cuda`].
 
 pub mod compact;
+pub mod hash;
+pub mod list;
 pub mod random;
 pub mod reduce;
 pub mod scan;
@@ -39,6 +41,7 @@ mod element;
 mod error;
 mod op;
 mod runtime;
+mod seed;
 mod segmented;
 mod segments;
 #[cfg(test)]

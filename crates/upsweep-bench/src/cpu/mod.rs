@@ -1,6 +1,8 @@
 //! The CPU's cases. Both sides work on plain slices, with the same number of threads.
 
 mod compact;
+mod hash;
+mod list;
 mod merge_sort;
 mod numpy;
 mod random;
@@ -47,6 +49,8 @@ impl Rig for Cpu {
             segmented_sort::cases(),
             strings::cases(),
             split::cases(),
+            hash::cases(),
+            list::cases(),
             random::cases(),
             small::cases(),
             scratch::cases(),

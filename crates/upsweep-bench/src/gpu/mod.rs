@@ -3,8 +3,10 @@
 mod compact;
 mod cub;
 mod harness;
+mod hash;
 mod launch;
 mod library;
+mod list;
 mod merge_sort;
 mod random;
 mod reduce;
@@ -65,6 +67,8 @@ impl Rig for Gpu {
             segmented_sort::cases(),
             strings::cases(),
             split::cases(),
+            hash::cases(),
+            list::cases(),
             random::cases(),
             scratch::cases(),
             startup::cases(),

@@ -9,7 +9,7 @@ use clap::ValueEnum;
 use rayon::prelude::*;
 use upsweep::scan::Direction::Forward;
 use upsweep::sort::Order;
-use upsweep::{Device, Op, Segments, compact, reduce, scan, sort, split};
+use upsweep::{Device, Op, Segments, compact, hash, list, reduce, scan, sort, split};
 
 use super::Gpu;
 use super::merge_sort::less;
@@ -29,6 +29,8 @@ pub enum Algorithm {
     SegmentedSort,
     Split,
     Strings,
+    HashTable,
+    ListRanking,
 }
 
 impl Algorithm {
@@ -127,10 +129,17 @@ pub fn time_first_call(device: &Device, algorithm: Algorithm) -> Result<f64> {
     let (whole, mut halves) = (Segments::offsets(&ends), stream.zeros::<u32>(3)?);
     let Corpus { bytes, offsets } = Corpus::new(corpus::word, STRINGS);
     let (text, words) = (stream.upload(&bytes)?, stream.upload(&offsets)?);
+    let successors: Vec<u32> = (1..host.len() as u32).chain([u32::MAX]).collect();
+    let successors = stream.upload(&successors)?;
     stream.synchronize()?;
 
     let seconds = wall_clock(|| {
         match algorithm {
+            Algorithm::HashTable => {
+                hash::Table::new(&stream, &keys, &successors, Default::default())?
+                    .lookup(&stream, &keys, &mut items, 0)?
+            }
+            Algorithm::ListRanking => list::ranks(&stream, &successors, 0, &mut items)?,
             Algorithm::Scan => scan::inclusive_in_place(&stream, &mut items, Op::Add)?,
             Algorithm::Reduce => reduce::all_into(&stream, &items, &mut total, Op::Add)?,
             Algorithm::Sort => sort::keys(&stream, &mut items, Order::Ascending)?,
@@ -167,6 +176,8 @@ pub fn time_first_call(device: &Device, algorithm: Algorithm) -> Result<f64> {
         Algorithm::Sort | Algorithm::MergeSort | Algorithm::SegmentedSort => {
             items.is_sorted() && sum(&items) == sum(&host)
         }
+        Algorithm::HashTable => items == successors.to_vec()?,
+        Algorithm::ListRanking => items.into_iter().eq(0..host.len() as u32),
         // Only the first key is zero.
         Algorithm::Compact => items[..host.len() - 1] == host[1..],
         Algorithm::Split => items.is_sorted_by_key(|key| key % 2) && sum(&items) == sum(&host),

@@ -7,6 +7,7 @@ pub mod random;
 pub mod reduce;
 pub mod scan;
 pub mod sort;
+pub mod unique;
 
 use std::path::{Path, PathBuf};
 

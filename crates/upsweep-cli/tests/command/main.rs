@@ -9,6 +9,7 @@ mod outputs;
 mod random;
 mod rows;
 mod text;
+mod unique;
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -10,4 +10,11 @@ struct Status {
     __forceinline__ void report() const {
         asm volatile("st.relaxed.sys.global.u64 [%0], %1;" ::"l"(address), "l"(word) : "memory");
     }
+
+    // Whether an earlier launch has reported it, and the host has not yet been told.
+    __forceinline__ bool is_reported() const {
+        u64 held;
+        asm volatile("ld.relaxed.sys.global.u64 %0, [%1];" : "=l"(held) : "l"(address) : "memory");
+        return held == word;
+    }
 };

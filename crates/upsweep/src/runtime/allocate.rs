@@ -23,6 +23,11 @@ impl Stream {
         Ok(buffer)
     }
 
+    /// Allocates `len` unspecified items, which must be written before a user can see them.
+    pub(crate) fn for_overwriting<T: Pod>(&self, len: usize) -> Result<Buffer<T>> {
+        self.allocate(self.eager_for("an allocation")?, len, false)
+    }
+
     /// Allocates `height` rows of `width` zeros, each row starting at a multiple of 256 bytes.
     pub fn zeros_2d<T: Pod>(&self, width: usize, height: usize) -> Result<(Buffer<T>, Pitched)> {
         let step =

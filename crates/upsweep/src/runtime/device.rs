@@ -105,7 +105,7 @@ impl Device {
     }
 
     #[inline]
-    pub(super) fn is_cpu(&self) -> bool {
+    pub(crate) fn is_cpu(&self) -> bool {
         matches!(self.0, Backend::Cpu(_))
     }
 

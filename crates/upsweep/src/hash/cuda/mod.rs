@@ -1,0 +1,190 @@
+//! Launching the hash tables' kernels.
+
+use bytemuck::NoUninit;
+
+use super::layout::{Entry, Layout, Line, Widths};
+use super::lookup::Query;
+use crate::cuda::tile_fold::prepare_lookback;
+use crate::cuda::{Address, DeviceLength, Gpu, KernelSpec, Signals, Source, Target, embed};
+use crate::kernels::Coverage;
+use crate::{Error, Result};
+
+static MIX: Source =
+    Source { entry: c"hash_keys", files: embed!["mix.cu", "table.cuh"], cooperative: false };
+static RUNS: Source = Source {
+    entry: c"find_runs",
+    files: embed!["runs.cu", "sorted.cuh", "table.cuh"],
+    cooperative: false,
+};
+static PLACE: Source = Source {
+    entry: c"place_entries",
+    files: embed!["place.cu", "sorted.cuh", "table.cuh"],
+    cooperative: false,
+};
+static LOOKUP: Source =
+    Source { entry: c"look_up", files: embed!["lookup.cu", "table.cuh"], cooperative: false };
+
+const THREADS: usize = 256;
+/// A thread's keys in `mix.cu` and `runs.cu`.
+const ITEMS: usize = 8;
+/// How far ahead of its own tile a block asks L2 for input, on cards whose L2 is large.
+const PREFETCH_BYTES: usize = 4 << 20;
+
+#[derive(Clone, Copy, NoUninit)]
+#[repr(C)]
+struct MixArguments {
+    arrays: [Address; 2],
+    count: u64,
+    seed: u64,
+}
+
+/// Those of `runs.cu`, and the first of `place.cu`.
+#[derive(Clone, Copy, NoUninit)]
+#[repr(C)]
+struct ScanArguments {
+    arrays: [Address; 4],
+    count: u64,
+    signals: Signals,
+}
+
+#[derive(Clone, Copy, NoUninit)]
+#[repr(C)]
+struct PlaceArguments {
+    scan: ScanArguments,
+    homes: u32,
+    bucket_count: u32,
+}
+
+#[derive(Clone, Copy, NoUninit)]
+#[repr(C)]
+struct LookupArguments {
+    arrays: [Address; 4],
+    length: DeviceLength,
+    seed: u64,
+    homes: u64,
+    missing: u64,
+    of_empty: Entry,
+}
+
+fn spec(source: &'static Source, target: Target, widths: Widths) -> KernelSpec {
+    KernelSpec::new(source, target, THREADS)
+        .number("KEY_BYTES", widths.key)
+        .number("VALUE_BYTES", widths.value)
+}
+
+fn mix_spec(target: Target, key_bytes: usize) -> KernelSpec {
+    spec(&MIX, target, Widths { key: key_bytes, value: 4 }).number("ITEMS", ITEMS)
+}
+
+fn runs_spec(target: Target, widths: Widths) -> KernelSpec {
+    spec(&RUNS, target, widths).number("ITEMS", ITEMS)
+}
+
+/// The kernel, and the pairs in its tile.
+fn place_spec(target: Target, widths: Widths) -> (KernelSpec, usize) {
+    let is_large = target.has_large_shared_memory();
+    let pair_bytes = widths.key + widths.value;
+    let items = if pair_bytes == 8 { 16 } else { 8 } / if is_large { 1 } else { 2 };
+    let tile_items = THREADS * items;
+    // One window nearly always holds a tile's slots, even at two for each key.
+    let window_buckets = (2 * tile_items + tile_items / 8) / widths.bucket_slots();
+    let prefetch_bytes = if is_large { PREFETCH_BYTES } else { 0 };
+    let spec = spec(&PLACE, target, widths)
+        .shared_bytes(window_buckets * size_of::<Line>())
+        .number("ITEMS", items)
+        .number("WINDOW_BUCKETS", window_buckets)
+        .number("BLOCKS_PER_SM", 3)
+        .number("PREFETCH_TILES", prefetch_bytes / (tile_items * pair_bytes));
+    (spec, tile_items)
+}
+
+/// # Safety
+/// Both arrays hold `count` words of `key_bytes`.
+pub(super) unsafe fn hash_keys(
+    gpu: &Gpu,
+    key_bytes: usize,
+    arrays: [Address; 2],
+    count: usize,
+    seed: u64,
+) -> Result<()> {
+    if count == 0 {
+        return Ok(());
+    }
+    let [kernel] = gpu.kernels([mix_spec(gpu.target, key_bytes)])?;
+    let blocks = count.div_ceil(THREADS * ITEMS) as u32;
+    // SAFETY: the caller's contract.
+    unsafe { gpu.launch(&kernel, blocks, &MixArguments { arrays, count: count as u64, seed }) }
+}
+
+/// The blocks and arguments of a launch that scans `count` sorted keys.
+fn prepare_scan(
+    gpu: &mut Gpu,
+    arrays: [Address; 4],
+    count: usize,
+    tile_items: usize,
+) -> Result<(u32, ScanArguments)> {
+    let count = count as u64;
+    let (blocks, signals) = prepare_lookback(gpu, count, tile_items, size_of::<[u32; 2]>())?;
+    Ok((blocks, ScanArguments { arrays, count, signals }))
+}
+
+/// # Safety
+/// `arrays` are the operands of `FindRuns`, and the keys are aligned to 16.
+pub(super) unsafe fn find_runs(
+    gpu: &mut Gpu,
+    widths: Widths,
+    arrays: [Address; 4],
+    count: usize,
+) -> Result<()> {
+    let [kernel] = gpu.kernels([runs_spec(gpu.target, widths)])?;
+    let (blocks, arguments) = prepare_scan(gpu, arrays, count, THREADS * ITEMS)?;
+    // SAFETY: the caller's contract.
+    unsafe { gpu.launch(&kernel, blocks, &arguments) }
+}
+
+/// # Safety
+/// `arrays` are `count` sorted hashes and their values, both aligned to 16, the layout's buckets,
+/// and an outcome.
+pub(super) unsafe fn place(
+    gpu: &mut Gpu,
+    layout: Layout,
+    arrays: [Address; 4],
+    count: usize,
+) -> Result<()> {
+    let (spec, tile_items) = place_spec(gpu.target, layout.widths);
+    let [kernel] = gpu.kernels([spec])?;
+    let (blocks, scan) = prepare_scan(gpu, arrays, count, tile_items)?;
+    let (homes, bucket_count) = (layout.homes as u32, layout.bucket_count() as u32);
+    // SAFETY: the caller's contract, and the kernel leaves out slots past the last bucket.
+    unsafe { gpu.launch(&kernel, blocks, &PlaceArguments { scan, homes, bucket_count }) }
+}
+
+/// # Safety
+/// `arrays` are the query's table, then keys, values and flags of this length. The flags may be null.
+pub(super) unsafe fn look_up(
+    gpu: &Gpu,
+    Query { layout, missing, of_empty }: Query,
+    arrays: [Address; 4],
+    length: DeviceLength,
+) -> Result<()> {
+    let blocks = i32::try_from(length.capacity.div_ceil(THREADS as u64).max(1))
+        .map_err(|_| Error::invalid("keys", "has 2^39 items or more"))?;
+    let [kernel] = gpu.kernels([spec(&LOOKUP, gpu.target, layout.widths)])?;
+    let (seed, homes) = (layout.seed, layout.homes as u64);
+    let arguments = LookupArguments { arrays, length, seed, homes, missing, of_empty };
+    // SAFETY: the caller's contract, and the table's last slot is empty, which ends every search.
+    unsafe { gpu.launch(&kernel, blocks as u32, &arguments) }
+}
+
+pub(crate) fn kernels(target: Target, _: Coverage) -> Vec<KernelSpec> {
+    let specs = |(key, value)| {
+        let widths = Widths { key, value };
+        [
+            mix_spec(target, key),
+            runs_spec(target, widths),
+            place_spec(target, widths).0,
+            spec(&LOOKUP, target, widths),
+        ]
+    };
+    [(4, 4), (4, 8), (8, 4), (8, 8)].into_iter().flat_map(specs).collect()
+}

@@ -1,0 +1,54 @@
+// A thread's ITEMS consecutive items of an array that is aligned to 16.
+#pragma once
+#include "lookback.cuh"
+#include "table.cuh"
+
+constexpr u32 TILE_ITEMS = THREADS * ITEMS;
+
+template <class T>
+struct alignas(16) OwnItems {
+    T items[ITEMS];
+
+    static __forceinline__ OwnItems load(const T* array, u64 first, u64 count) {
+        if (first + ITEMS <= count) return *reinterpret_cast<const OwnItems*>(array + first);
+        OwnItems own;
+#pragma unroll
+        for (int i = 0; i < ITEMS; ++i)
+            own.items[i] = first + i < count ? array[first + i] : 0;
+        return own;
+    }
+};
+
+// Sorted keys, in which equal ones form runs.
+class OwnKeys {
+    OwnItems<Key> own;
+    Key previous;
+    u32 heads = 0;
+
+  public:
+    u64 first;
+
+    __forceinline__ OwnKeys(const Key* keys, u64 count, Ticket ticket)
+        : first(u64(ticket.number) * TILE_ITEMS + threadIdx.x * ITEMS) {
+        own = OwnItems<Key>::load(keys, first, count);
+        previous = first - 1 < count ? keys[first - 1] : ~own.items[0];
+#pragma unroll
+        for (int i = 0; i < ITEMS; ++i)
+            heads |= u32(first + i < count && (*this)[i] != (*this)[i - 1]) << i;
+    }
+
+    // -1 gives the key before the first.
+    __forceinline__ Key operator[](int i) const { return i < 0 ? previous : own.items[i]; }
+
+    __forceinline__ bool starts_run(int i) const { return heads >> i & 1; }
+};
+
+// The prefixes at the ends of this thread's items, given their total. The whole block calls it.
+template <class Op, class Total = typename Op::Value>
+__forceinline__ Span<Total> span_of_thread(const Signals& signals, Ticket ticket, Total total,
+                                           bool wants_span) {
+    Total place = warp_tree_up(Op(), total);
+    u32 warp = uniform(warp_index());
+    return warp_tree_down(Op(), place,
+                          span_of_warp(Op(), signals, ticket, warp, place, Total{}, wants_span));
+}
