@@ -12,8 +12,6 @@ use crate::cuda::{Address, Gpu};
 use crate::runtime::{Backend, Job, Operand};
 use crate::{Buffer, Op, Result, Stream, scan, split};
 
-/// Loads from less of `x` than this hit a cache, however scattered they are.
-const CACHED_BYTES: usize = 6 << 20;
 /// The share of slots that need a sector of their own, from which strips are quicker on an H100.
 const SCATTERED_PERCENT: usize = 70;
 const SECTOR_BYTES: usize = 32;
@@ -25,8 +23,12 @@ pub(super) fn is_scattered<T: Value>(
     width: usize,
 ) -> Result<bool> {
     const SAMPLES: usize = 9;
+    let cached_bytes = match stream.device().0 {
+        Backend::Cpu(_) => cpu::CACHED_BYTES,
+        Backend::Cuda(..) => cuda::CACHED_BYTES,
+    };
     let tiles = slots.used / TILE_SLOTS;
-    if width * size_of::<T>() < CACHED_BYTES || tiles < SAMPLES {
+    if width * size_of::<T>() < cached_bytes || tiles < SAMPLES {
         return Ok(false);
     }
     let (mut columns, mut votes) = (vec![0; TILE_SLOTS], 0);
@@ -40,7 +42,7 @@ pub(super) fn is_scattered<T: Value>(
         sectors.sort_unstable();
         sectors.dedup();
         if 100 * sectors.len() >= SCATTERED_PERCENT * TILE_SLOTS
-            && (sectors[sectors.len() - 1] - sectors[0]) * SECTOR_BYTES >= CACHED_BYTES
+            && (sectors[sectors.len() - 1] - sectors[0]) * SECTOR_BYTES >= cached_bytes
         {
             votes += 1;
         }

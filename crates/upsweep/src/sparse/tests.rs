@@ -3,9 +3,10 @@ use std::iter;
 use super::slots::{SHARE_SLOTS, TILE_SLOTS};
 use super::*;
 use crate::Error;
+use crate::cpu::testing;
 use crate::testing::{
-    Guarded, Sample, assert_same, boundary_lengths, check_huge, cpu_streams, gpu_stream,
-    on_every_device, random, repeat_on_device,
+    Guarded, Sample, assert_same, boundary_lengths, check_huge, gpu_stream, on_every_device,
+    random, repeat_on_device,
 };
 
 /// A type with serial arithmetic that is exact, or far more precise than its own.
@@ -230,11 +231,13 @@ on_every_device! {
 }
 
 #[test]
-fn every_cpu_gives_the_same_bits() {
+fn threads_do_not_change_the_bits() {
     let csr = Csr::<f32>::new(1000, skewed_lengths(50_000));
-    let mut results = cpu_streams().into_iter().map(|it| csr.check(&it, &csr.matrix(&it)));
-    let first = results.next().unwrap();
-    results.for_each(|other| assert_same(&other, &first, "another CPU"));
+    for devices in testing::devices(&[1, 3]).chunks(2) {
+        let streams = [&devices[0], &devices[1]].map(testing::stream);
+        let [one, three] = streams.map(|stream| csr.check(&stream, &csr.matrix(&stream)));
+        assert_same(&three, &one, devices[0].name());
+    }
 }
 
 #[test]

@@ -13,6 +13,7 @@ use crate::{Pitched, Result};
 
 /// The addresses of the lower, main and upper diagonals, the right-hand sides and the solution.
 pub(super) type Arrays = [u64; 5];
+pub(super) const SOLUTION: usize = 4;
 
 #[derive(Clone, Copy, PartialEq, NoUninit)]
 #[repr(u64)]

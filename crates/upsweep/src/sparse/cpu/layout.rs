@@ -5,12 +5,14 @@ use std::slice;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use crate::cpu::{Cpu, SharedPtr};
+use crate::cpu::{Cpu, SharedPtr, prefetch};
 use crate::sparse::slots::{ENDS_ROW, Measure, NO_COLUMN, Pack, SHARE_SLOTS};
 use crate::sparse::strips::Relink;
 
 /// The rows or slots that are worth waking a thread for.
 const WORKER_ITEMS: usize = 1 << 15;
+/// How many places ahead the slot that one names is asked for.
+const PLACES_AHEAD: usize = 32;
 
 fn for_each_stripe(cpu: &Cpu, len: usize, step: impl Fn(Range<usize>) + Sync) {
     cpu.team(cpu.workers(len / WORKER_ITEMS)).for_each_stripe(0..len, &|_, stripe| step(stripe));
@@ -87,11 +89,14 @@ pub unsafe fn relink(cpu: &Cpu, job: &Relink, operands: [*mut u8; 4]) {
         operands.map(|array| SharedPtr::new(array));
     // SAFETY: each array has an item a slot, and no two places name the same slot.
     for_each_stripe(cpu, job.slots, |places| unsafe {
+        let slot_at = |place| {
+            slot_columns.get().cast::<u32>().add(read_word(grouped_slots, 4, place) as usize)
+        };
         for place in places {
+            prefetch(slot_at((place + PLACES_AHEAD).min(job.slots - 1)).cast());
             let column = grouped_columns.get().cast::<u32>().add(place).read();
             if column & !ENDS_ROW != NO_COLUMN {
-                let slot = grouped_slots.get().cast::<u32>().add(place).read() as usize;
-                slot_columns.get().cast::<u32>().add(slot).write(place as u32 | column & ENDS_ROW);
+                slot_at(place).write(place as u32 | column & ENDS_ROW);
                 let in_strip = (column & job.strip_mask) as u16;
                 strip_columns.get().cast::<u16>().add(place).write(in_strip);
             }

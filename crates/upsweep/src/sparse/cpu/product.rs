@@ -3,26 +3,24 @@
 //! result does not depend on the number of threads.
 
 use std::num::Wrapping;
-use std::ops::{Add, Mul, Range};
+use std::ops::Range;
 use std::slice;
 
-use bytemuck::Pod;
-
-use crate::cpu::{CACHE_LINE, Cpu, SharedPtr, Team, prefetch, prefetch_range};
+use super::share::{Ring, STEP_SLOTS, Share};
+use crate::cpu::{CACHE_LINE, Cpu, SharedPtr, Simd, Team, prefetch, prefetch_range};
 use crate::element::Scalar;
 use crate::sparse::Product;
-use crate::sparse::slots::{ENDS_ROW, NO_COLUMN, SHARE_SLOTS};
+use crate::sparse::slots::{ENDS_ROW, SHARE_SLOTS};
 use crate::{ElementType, Result};
 
-const CHUNK_SLOTS: usize = 64 * SHARE_SLOTS;
+const CHUNK_SHARES: usize = 64;
 /// The fewest chunks for a worker: less is over before another thread has woken.
 const WORKER_CHUNKS: usize = 2;
-/// How many slots ahead the matrix is asked for, and scattered items of `x`.
-const MATRIX_AHEAD: usize = 512;
+/// How far ahead arrays that are read in order are asked for.
+const MATRIX_AHEAD_BYTES: usize = 2048;
+const COPIES_AHEAD_BYTES: usize = 192;
+/// How many slots ahead scattered items of `x` are asked for.
 const X_AHEAD: usize = 64;
-
-trait Ring: Pod + Sync + PartialEq + Add<Output = Self> + Mul<Output = Self> {}
-impl<T: Pod + Sync + PartialEq + Add<Output = T> + Mul<Output = T>> Ring for T {}
 
 /// # Safety
 /// The operands must be the job's.
@@ -39,7 +37,8 @@ pub unsafe fn multiply(cpu: &mut Cpu, job: &Product, operands: [*mut u8; 7]) -> 
 
 unsafe fn multiply_as<T: Ring>(cpu: &mut Cpu, job: &Product, operands: [*mut u8; 7]) -> Result<()> {
     let [columns, values, first_rows, strip_starts, strip_columns, x, y] = operands;
-    let chunks = job.slots.div_ceil(CHUNK_SLOTS);
+    let shares = job.slots.div_ceil(SHARE_SLOTS);
+    let chunks = shares.div_ceil(CHUNK_SHARES);
     let copies = cpu.scratch(job.copy_bytes() + chunks * size_of::<Margins<T>>())?;
     let margins = SharedPtr::new(copies.wrapping_add(job.copy_bytes()));
     let team = cpu.team(cpu.workers(chunks / WORKER_CHUNKS));
@@ -58,35 +57,31 @@ unsafe fn multiply_as<T: Ring>(cpu: &mut Cpu, job: &Product, operands: [*mut u8;
             x = slice::from_raw_parts(copies.cast(), len);
         }
         Rows::<T> {
-            columns: slice::from_raw_parts(columns.cast(), job.slots),
-            values: slice::from_raw_parts(values.cast(), job.slots),
-            first_rows: slice::from_raw_parts(
-                first_rows.cast(),
-                job.slots.div_ceil(SHARE_SLOTS) + 1,
-            ),
+            job,
+            columns: slice::from_raw_parts(columns.cast(), shares),
+            values: slice::from_raw_parts(values.cast(), shares),
+            first_rows: slice::from_raw_parts(first_rows.cast(), shares + 1),
             x,
             y: SharedPtr::new(y),
             alpha: scalar(job.alpha),
             beta: scalar(job.beta),
         }
     };
-    let chunk_slots = |chunk| chunk * CHUNK_SLOTS..job.slots.min((chunk + 1) * CHUNK_SLOTS);
     let margins_of = |chunk| margins.get().cast::<Margins<T>>().wrapping_add(chunk);
-
-    // SAFETY: a chunk has its own rows and margins.
-    team.for_each(chunks, &|_, chunk| unsafe {
-        margins_of(chunk).write(match job.is_scattered {
-            true => rows.sum_chunk::<true>(chunk_slots(chunk)),
-            false => rows.sum_chunk::<false>(chunk_slots(chunk)),
-        });
+    let simd = cpu.simd;
+    team.for_each(chunks, &|_, chunk| {
+        let shares = chunk * CHUNK_SHARES..shares.min((chunk + 1) * CHUNK_SHARES);
+        // SAFETY: a chunk has its own rows and margins.
+        unsafe { margins_of(chunk).write(rows.sum_chunk(simd, shares)) };
     });
+
     let mut open = T::zeroed();
     for chunk in 0..chunks {
         // SAFETY: the margins are written, and a row that ends lies in `y`.
         unsafe {
             let Margins { head, tail } = margins_of(chunk).read();
             if let Some(head) = head {
-                rows.finish(rows.first_rows[chunk_slots(chunk).start / SHARE_SLOTS], open + head);
+                rows.finish(rows.first_rows[chunk * CHUNK_SHARES] as usize, &[open + head]);
                 open = T::zeroed();
             }
             open = open + tail;
@@ -135,8 +130,9 @@ struct Margins<T> {
 /// A valid matrix, and vectors that fit it.
 #[derive(Clone, Copy)]
 struct Rows<'a, T> {
-    columns: &'a [u32],
-    values: &'a [T],
+    job: &'a Product,
+    columns: &'a [[u32; SHARE_SLOTS]],
+    values: &'a [[T; SHARE_SLOTS]],
     first_rows: &'a [u32],
     x: &'a [T],
     y: SharedPtr,
@@ -146,62 +142,83 @@ struct Rows<'a, T> {
 
 impl<T: Ring> Rows<'_, T> {
     /// # Safety
-    /// `slots` must start a share, and no other thread may work on them.
-    #[inline(never)]
-    unsafe fn sum_chunk<const SCATTERED: bool>(self, slots: Range<usize>) -> Margins<T> {
-        let mut slot = slots.start;
-        // SAFETY: the caller's contract.
-        let mut next_row = || unsafe { self.sum_row::<SCATTERED>(&mut slot, slots.end) };
-        let head = match next_row() {
-            Ok(head) => Some(head),
-            Err(tail) => return Margins { head: None, tail },
+    /// No other thread may work on these shares.
+    unsafe fn sum_chunk(self, simd: Simd, shares: Range<usize>) -> Margins<T> {
+        // SAFETY: the caller's contract, and `simd` names only what the processor has.
+        unsafe {
+            match simd {
+                #[cfg(target_arch = "x86_64")]
+                Simd::Avx512 if super::avx512::pays() => crate::cpu::with_avx512(
+                    #[inline(always)]
+                    move || self.sum_shares::<true>(shares),
+                ),
+                _ => self.sum_shares::<false>(shares),
+            }
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn sum_shares<const AVX512: bool>(self, shares: Range<usize>) -> Margins<T> {
+        let (mut head, mut open) = (None, T::zeroed());
+        let mut sums = [T::zeroed(); SHARE_SLOTS + STEP_SLOTS];
+        for index in shares {
+            let share =
+                Share { columns: &self.columns[index], values: &self.values[index], x: self.x };
+            let rows = self.first_rows[index] as usize..self.first_rows[index + 1] as usize;
+            let prefetch = |slot| self.prefetch(index * SHARE_SLOTS + slot);
+            // SAFETY: the share is valid, and these rows end in it.
+            unsafe {
+                open = match AVX512 {
+                    #[cfg(target_arch = "x86_64")]
+                    true => super::avx512::sum(share, open, &mut sums, prefetch),
+                    _ => share.sum_portably(rows.len(), open, &mut sums, prefetch),
+                };
+                match &sums[..rows.len()] {
+                    [first, rest @ ..] if head.is_none() => {
+                        head = Some(*first);
+                        self.finish(rows.start + 1, rest);
+                    }
+                    all => self.finish(rows.start, all),
+                }
+            }
+        }
+        Margins { head, tail: open }
+    }
+
+    /// Asks for a step's part of what the slots after `slot` will read.
+    #[inline(always)]
+    fn prefetch(self, slot: usize) {
+        let (columns, values) = (self.columns.as_flattened(), self.values.as_flattened());
+        let ahead = |item: *const u8| item.wrapping_add(MATRIX_AHEAD_BYTES);
+        prefetch(ahead(columns.as_ptr().wrapping_add(slot).cast()));
+        prefetch_range(
+            ahead(values.as_ptr().wrapping_add(slot).cast()),
+            STEP_SLOTS * size_of::<T>(),
+        );
+        if !self.job.is_scattered {
+            return;
+        }
+        let Some(later) = columns.get(slot + X_AHEAD..slot + X_AHEAD + STEP_SLOTS) else { return };
+        let item =
+            |column: &u32| self.x.as_ptr().wrapping_add((column & !ENDS_ROW) as usize).cast::<u8>();
+        if self.job.strip_bits.is_some() {
+            // Each line of copies is read by many slots, so a sample of them finds nearly all.
+            let sample = later.iter().step_by(16 / size_of::<T>());
+            sample.for_each(|column| prefetch(item(column).wrapping_add(COPIES_AHEAD_BYTES)));
+        } else {
+            later.iter().for_each(|column| prefetch(item(column)));
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn finish(self, first_row: usize, sums: &[T]) {
+        // SAFETY: the caller vouches that the rows lie in `y`, and are its own.
+        let y = unsafe {
+            slice::from_raw_parts_mut(self.y.get().cast::<T>().add(first_row), sums.len())
         };
-        let mut row = self.first_rows[slots.start / SHARE_SLOTS];
-        loop {
-            row += 1;
-            match next_row() {
-                // SAFETY: the row ends in this chunk.
-                Ok(sum) => unsafe { self.finish(row, sum) },
-                Err(tail) => return Margins { head, tail },
-            }
+        for (y, &sum) in y.iter_mut().zip(sums) {
+            let scaled = self.alpha * sum;
+            *y = if self.beta == T::zeroed() { scaled } else { scaled + self.beta * *y };
         }
-    }
-
-    /// Sums from `slot` to the end of its row, or as an error up to `end`, if that comes first.
-    #[inline(always)]
-    unsafe fn sum_row<const SCATTERED: bool>(
-        self,
-        slot: &mut usize,
-        end: usize,
-    ) -> std::result::Result<T, T> {
-        prefetch(self.columns.as_ptr().wrapping_add(*slot + MATRIX_AHEAD).cast());
-        prefetch(self.values.as_ptr().wrapping_add(*slot + MATRIX_AHEAD).cast());
-        // Two sums take turns, so that a long row does not wait for each addition.
-        let (mut sum, mut other) = (T::zeroed(), T::zeroed());
-        while *slot < end {
-            if SCATTERED && let Some(ahead) = self.columns.get(*slot + X_AHEAD) {
-                prefetch(self.x.as_ptr().wrapping_add((ahead & !ENDS_ROW) as usize).cast());
-            }
-            // SAFETY: the slot is one of the matrix's.
-            let (column, value) =
-                unsafe { (*self.columns.get_unchecked(*slot), *self.values.get_unchecked(*slot)) };
-            // SAFETY: only a real column is asked for, and each lies in `x`.
-            let product = |column: u32| value * unsafe { *self.x.get_unchecked(column as usize) };
-            *slot += 1;
-            if column >= ENDS_ROW {
-                let column = column & !ENDS_ROW;
-                return Ok(if column == NO_COLUMN { sum } else { sum + product(column) + other });
-            }
-            (sum, other) = (other, sum + product(column));
-        }
-        Err(sum + other)
-    }
-
-    #[inline(always)]
-    unsafe fn finish(self, row: u32, sum: T) {
-        // SAFETY: the caller vouches that the row lies in `y`, and is its own.
-        let y = unsafe { &mut *self.y.get().cast::<T>().add(row as usize) };
-        let scaled = self.alpha * sum;
-        *y = if self.beta == T::zeroed() { scaled } else { scaled + self.beta * *y };
     }
 }

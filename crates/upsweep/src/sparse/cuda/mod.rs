@@ -31,6 +31,9 @@ const TILE_SHARES: usize = TILE_SLOTS / SHARE_SLOTS;
 const THREADS: usize = TILE_SHARES * LANES;
 const GATHER_THREADS: usize = 1024;
 
+/// Scattered loads from less of `x` than this are nearly as quick as strips, and need no memory.
+pub(super) const CACHED_BYTES: usize = 6 << 20;
+
 /// What a block of `gather.cu` holds of `x`. Wider strips make longer runs of copies for a tile.
 pub(super) fn strip_bytes(target: Target) -> usize {
     if target.has_large_shared_memory() { 128 << 10 } else { 64 << 10 }

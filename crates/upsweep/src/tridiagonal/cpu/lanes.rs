@@ -1,35 +1,74 @@
-//! Vectors of floats, as arrays that the compiler keeps in registers, and their transposition.
+//! Vectors of floats. Left to itself, the compiler vectorises an elimination only in part.
 
-#[cfg(target_arch = "x86_64")]
-use std::arch::x86_64::*;
-use std::ops::{Add, Div, Mul, Neg, Sub};
+use std::ops::{Add, Div, Mul, Sub};
 
-use bytemuck::Pod;
+use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
 
-use crate::cpu::Simd;
-
-pub trait Float:
-    Pod
-    + PartialOrd
-    + From<u16>
-    + Add<Output = Self>
-    + Sub<Output = Self>
-    + Mul<Output = Self>
-    + Div<Output = Self>
-    + Neg<Output = Self>
-{
+pub trait Float: Register<Item = Self> + From<u16> + PartialEq {
     /// Far below any rounding error, though its square is not subnormal.
     const TINY: Self;
 
-    fn abs(self) -> Self;
-
     fn is_finite(self) -> bool;
 }
+
+/// The first item of a square, and the items from each of its rows to the next.
+pub type Rows<T> = (*mut T, usize);
+
+/// A float, or a register of them. Code may use only those that the processor has.
+pub trait Register: Pod {
+    type Item: Float;
+
+    fn add(self, other: Self) -> Self;
+    fn sub(self, other: Self) -> Self;
+    fn mul(self, other: Self) -> Self;
+    fn div(self, other: Self) -> Self;
+    fn abs(self) -> Self;
+
+    /// These lanes where `low < high`, and `otherwise` elsewhere.
+    fn if_less(self, low: Self, high: Self, otherwise: Self) -> Self;
+
+    /// Transposes `side` rows of `side / 2` items.
+    ///
+    /// # Safety
+    /// Both must be valid for those items, and lie apart. Registers need rows of a cache line.
+    #[inline(always)]
+    unsafe fn transpose_half(from: Rows<Self::Item>, to: Rows<Self::Item>, side: usize) {
+        for row in 0..side {
+            for column in 0..side / 2 {
+                // SAFETY: the caller's contract.
+                unsafe { *to.0.add(column * to.1 + row) = *from.0.add(row * from.1 + column) };
+            }
+        }
+    }
+}
+
+/// Implements methods of two registers by functions.
+macro_rules! binary {
+    ($($method:ident: $function:expr),*) => {$(
+        #[inline(always)]
+        #[allow(unused_unsafe)]
+        fn $method(self, other: Self) -> Self {
+            // SAFETY: the processor has this register.
+            unsafe { $function(self, other) }
+        }
+    )*};
+}
+pub(super) use binary;
 
 macro_rules! floats {
     ($($type:ident: $tiny:literal),*) => {$(
         impl Float for $type {
             const TINY: Self = $tiny;
+
+            fn is_finite(self) -> bool {
+                self.is_finite()
+            }
+        }
+
+        impl Register for $type {
+            type Item = Self;
+
+            binary!(add: Add::add, sub: Sub::sub, mul: Mul::mul, div: Div::div);
 
             #[inline(always)]
             fn abs(self) -> Self {
@@ -37,136 +76,86 @@ macro_rules! floats {
             }
 
             #[inline(always)]
-            fn is_finite(self) -> bool {
-                self.is_finite()
+            fn if_less(self, low: Self, high: Self, otherwise: Self) -> Self {
+                if low < high { self } else { otherwise }
             }
         }
     )*};
 }
 floats!(f32: 1e-18, f64: 1e-150);
 
-#[derive(Clone, Copy)]
+/// `K` registers that work as one.
+#[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(transparent)]
-pub struct Lanes<T, const N: usize>(pub [T; N]);
+pub struct Lanes<R, const K: usize>([R; K]);
 
-impl<T: Float, const N: usize> Lanes<T, N> {
+impl<R: Register, const K: usize> Lanes<R, K> {
     #[inline(always)]
-    pub fn of(mut lane: impl FnMut(usize) -> T) -> Self {
-        let mut lanes = [T::zeroed(); N];
-        for (index, item) in lanes.iter_mut().enumerate() {
+    pub fn items(&self) -> &[R::Item] {
+        cast_slice(&self.0)
+    }
+
+    #[inline(always)]
+    pub fn items_mut(&mut self) -> &mut [R::Item] {
+        cast_slice_mut(&mut self.0)
+    }
+
+    #[inline(always)]
+    pub fn of(lane: impl Fn(usize) -> R::Item) -> Self {
+        let mut lanes = Self::zeroed();
+        for (index, item) in lanes.items_mut().iter_mut().enumerate() {
             *item = lane(index);
         }
-        Self(lanes)
+        lanes
     }
 
     #[inline(always)]
     pub fn splat(number: u16) -> Self {
-        Self([number.into(); N])
+        Self::of(|_| number.into())
     }
 
-    /// These lanes where `low < high`, and `otherwise` elsewhere.
     #[inline(always)]
-    pub fn if_less(self, low: Self, high: Self, otherwise: Self) -> Self {
-        Self::of(
-            #[inline(always)]
-            |lane| if low.0[lane] < high.0[lane] { self.0[lane] } else { otherwise.0[lane] },
-        )
+    pub fn lane(self, lane: usize) -> Lanes<R::Item, 1> {
+        Lanes([self.items()[lane]])
+    }
+
+    #[inline(always)]
+    pub fn if_less(mut self, low: Self, high: Self, otherwise: Self) -> Self {
+        for at in 0..K {
+            self.0[at] = self.0[at].if_less(low.0[at], high.0[at], otherwise.0[at]);
+        }
+        self
+    }
+
+    #[inline(always)]
+    pub fn is_zero(&self) -> bool {
+        self.items().iter().all(|&item| item == R::Item::zeroed())
     }
 
     /// Ends a decay before it reaches subnormal numbers, each of which stalls the processor.
     #[inline(always)]
     pub fn flushed(self) -> Self {
-        Self::splat(0).if_less(Self::of(|lane| self.0[lane].abs()), Self([T::TINY; N]), self)
+        let mut magnitude = self;
+        for register in &mut magnitude.0 {
+            *register = register.abs();
+        }
+        Self::zeroed().if_less(magnitude, Self::of(|_| R::Item::TINY), self)
     }
 }
 
 macro_rules! operators {
     ($($trait:ident $method:ident),*) => {$(
-        impl<T: Float, const N: usize> $trait for Lanes<T, N> {
+        impl<R: Register, const K: usize> $trait for Lanes<R, K> {
             type Output = Self;
 
             #[inline(always)]
-            fn $method(self, other: Self) -> Self {
-                Self::of(#[inline(always)] |lane| self.0[lane].$method(other.0[lane]))
+            fn $method(mut self, other: Self) -> Self {
+                for at in 0..K {
+                    self.0[at] = Register::$method(self.0[at], other.0[at]);
+                }
+                self
             }
         }
     )*};
 }
 operators!(Add add, Sub sub, Mul mul, Div div);
-
-impl<T: Float, const N: usize> Neg for Lanes<T, N> {
-    type Output = Self;
-
-    #[inline(always)]
-    fn neg(self) -> Self {
-        Self::of(|lane| -self.0[lane])
-    }
-}
-
-/// The first item of a square, and the items from each of its rows to the next.
-pub type Square<T> = (*mut T, usize);
-
-/// # Safety
-/// Both squares must be valid for `N` rows of `N` items, and lie apart. A row is a cache line long.
-#[inline(always)]
-pub unsafe fn transpose<T: Float, const N: usize>(simd: Simd, from: Square<T>, to: Square<T>) {
-    let at =
-        |(first, pitch): Square<T>, row: usize, column| first.wrapping_add(row * pitch + column);
-    #[cfg(target_arch = "x86_64")]
-    if simd >= Simd::Avx2 {
-        for row in [0, N / 2] {
-            for quarter in 0..4 {
-                let (source, target) =
-                    (at(from, row, quarter * N / 4), at(to, quarter * N / 4, row));
-                // SAFETY: the caller's contract, and `simd` names only what the processor has.
-                unsafe {
-                    match size_of::<T>() {
-                        4 => transpose_8_by_4((source.cast(), from.1), (target.cast(), to.1)),
-                        _ => transpose_4_by_2((source.cast(), from.1), (target.cast(), to.1)),
-                    }
-                }
-            }
-        }
-        return;
-    }
-    let _ = simd;
-    for row in 0..N {
-        for column in 0..N {
-            // SAFETY: the caller's contract.
-            unsafe { at(to, column, row).write(at(from, row, column).read()) };
-        }
-    }
-}
-
-/// Loads fill both halves of a register, so no shuffle has to cross between them.
-#[cfg(target_arch = "x86_64")]
-#[target_feature(enable = "avx")]
-#[inline]
-unsafe fn transpose_8_by_4((from, from_pitch): Square<f32>, (to, to_pitch): Square<f32>) {
-    // SAFETY: the caller vouches for eight rows of four, and four of eight.
-    unsafe {
-        let load =
-            |row| _mm256_loadu2_m128(from.add((row + 4) * from_pitch), from.add(row * from_pitch));
-        let [a, b, c, d] = [load(0), load(1), load(2), load(3)];
-        let low = [_mm256_unpacklo_ps(a, b), _mm256_unpacklo_ps(c, d)];
-        let high = [_mm256_unpackhi_ps(a, b), _mm256_unpackhi_ps(c, d)];
-        for (row, [ab, cd]) in [(0, low), (2, high)] {
-            _mm256_storeu_ps(to.add(row * to_pitch), _mm256_shuffle_ps::<0x44>(ab, cd));
-            _mm256_storeu_ps(to.add((row + 1) * to_pitch), _mm256_shuffle_ps::<0xee>(ab, cd));
-        }
-    }
-}
-
-#[cfg(target_arch = "x86_64")]
-#[target_feature(enable = "avx")]
-#[inline]
-unsafe fn transpose_4_by_2((from, from_pitch): Square<f64>, (to, to_pitch): Square<f64>) {
-    // SAFETY: the caller vouches for four rows of two, and two of four.
-    unsafe {
-        let load =
-            |row| _mm256_loadu2_m128d(from.add((row + 2) * from_pitch), from.add(row * from_pitch));
-        let [a, b] = [load(0), load(1)];
-        _mm256_storeu_pd(to, _mm256_unpacklo_pd(a, b));
-        _mm256_storeu_pd(to.add(to_pitch), _mm256_unpackhi_pd(a, b));
-    }
-}

@@ -1,117 +1,163 @@
 //! The CPU's passes. Tiles have fixed bounds, so the result does not depend on the number of
 //! threads, and every instruction set does the same arithmetic.
 
+mod cutter;
 mod lanes;
 mod run;
+mod thomas;
 mod tile;
+#[cfg(target_arch = "x86_64")]
+mod x86;
 
-use std::slice;
+#[cfg(target_arch = "x86_64")]
+use std::arch::x86_64::{__m256, __m256d, __m512, __m512d};
+use std::ptr::with_exposed_provenance_mut;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
 use self::lanes::Float;
-use self::tile::{Room, address};
+use self::tile::Work;
 use super::Solve;
-use super::passes::{Levels, Pass, Step, Tile};
-use crate::cpu::{self, Cpu, SharedPtr, Simd};
+use super::passes::{Arrays, Levels, Pass, SOLUTION, Step, Tile};
+use crate::cpu::{CACHE_LINE, Cpu, SharedPtr, Simd};
 use crate::error::Fault;
 use crate::{ElementType, Result};
 
-/// An array's part of a tile. The usual one keeps its rows in the L1 cache, and the largest, which
-/// spares a system a second pass, in L2.
+/// An array's part of a tile. The largest, which spares a system a second pass, still fits the L2
+/// cache.
 const USUAL_BYTES: usize = 16 << 10;
 const LARGEST_BYTES: usize = 128 << 10;
 /// The fewest equations for a worker: less is over before another thread has woken.
 const WORKER_EQUATIONS: usize = 1 << 14;
-/// With arrays this large, the solution would not stay in the last-level cache.
-const STREAMING_BYTES: usize = 8 << 20;
+/// A worker's room, in arrays of its runs: three for the rows, and a stand-in for each of the five.
+const ROOM_ARRAYS: usize = 8;
+
+/// [`Work::run`] with some instruction set.
+type TileFunction<T> = unsafe fn(Work<T>) -> bool;
 
 /// # Safety
 /// The arrays must have the job's type, and span its systems.
 pub(super) unsafe fn solve(cpu: &mut Cpu, job: &Solve, arrays: [*mut u8; 5]) -> Result<()> {
-    // SAFETY: the caller's contract. The lanes fill a cache line.
-    unsafe {
-        match job.real {
-            ElementType::F32 => solve_as::<f32, 16>(cpu, job, arrays),
-            _ => solve_as::<f64, 8>(cpu, job, arrays),
+    // SAFETY: the caller's contract, and `simd` names only what the processor has.
+    let is_finite = unsafe {
+        #[cfg(target_arch = "x86_64")]
+        macro_rules! using {
+            ($with:ident, $register:ty, $registers:literal, $lanes:literal) => {
+                solve_by(cpu, job, arrays, |work| {
+                    crate::cpu::$with(
+                        #[inline(always)]
+                        move || work.run::<$register, $registers, $lanes>(),
+                    )
+                })
+            };
         }
-    }
+        match (cpu.simd, job.real) {
+            #[cfg(target_arch = "x86_64")]
+            (Simd::Avx512, ElementType::F32) => using!(with_avx512, __m512, 1, 16),
+            #[cfg(target_arch = "x86_64")]
+            (Simd::Avx512, _) => using!(with_avx512, __m512d, 1, 8),
+            #[cfg(target_arch = "x86_64")]
+            (Simd::Avx2, ElementType::F32) => using!(with_avx2, __m256, 2, 16),
+            #[cfg(target_arch = "x86_64")]
+            (Simd::Avx2, _) => using!(with_avx2, __m256d, 2, 8),
+            (_, ElementType::F32) => solve_by(cpu, job, arrays, Work::run::<f32, 16, 16>),
+            _ => solve_by(cpu, job, arrays, Work::run::<f64, 8, 8>),
+        }
+    }?;
+    if is_finite { Ok(()) } else { Err(Fault::Breakdown.into()) }
 }
 
-unsafe fn solve_as<T: Float, const N: usize>(
+/// Says whether all unknowns are finite.
+unsafe fn solve_by<T: Float>(
     cpu: &mut Cpu,
     job: &Solve,
     arrays: [*mut u8; 5],
-) -> Result<()> {
+    function: TileFunction<T>,
+) -> Result<bool> {
+    if job.systems.width() * job.systems.height() <= thomas::MOST_EQUATIONS {
+        // SAFETY: the caller's contract.
+        return Ok(unsafe { thomas::solve::<T>(job.systems, arrays.map(|array| array.cast())) });
+    }
     let [usual, largest] = [USUAL_BYTES, LARGEST_BYTES].map(|bytes| bytes / size_of::<T>());
     let levels = Levels::new(job, |size| if size <= largest { size.max(usual) } else { usual });
-    let workers = |equations: usize| cpu.workers(equations / WORKER_EQUATIONS);
-    let most_workers = workers(job.systems.span());
-    let longest_tile = levels.tilings().iter().map(|tiling| tiling.tile(0).len).max().unwrap_or(0);
-    // Three items of a row, and an unknown, for each equation.
-    let room_bytes = 4 * longest_tile.next_multiple_of(N * N) * size_of::<T>();
-    let rooms = SharedPtr::new(cpu.scratch(most_workers * room_bytes + levels.scratch_bytes())?);
-    let reduced = rooms.get().wrapping_add(most_workers * room_bytes);
+    let workers = cpu.workers(job.systems.span() / WORKER_EQUATIONS);
+    // No tile outgrows its level's first.
+    let longest = levels.tilings().iter().map(|tiling| padded_len::<T>(tiling.tile(0))).max();
+    let room_bytes = ROOM_ARRAYS * longest.unwrap_or(0) * size_of::<T>();
+    let rooms = SharedPtr::new(cpu.scratch(workers * room_bytes + levels.scratch_bytes())?);
+    let reduced = rooms.get().wrapping_add(workers * room_bytes);
 
-    let (simd, broke_down) = (cpu.simd, AtomicBool::new(false));
+    let is_finite = AtomicBool::new(true);
     let exposed = |array: *mut u8| array.expose_provenance() as u64;
     levels.run(arrays.map(exposed), exposed(reduced), &mut |pass| {
-        let team = cpu.team(cpu.workers(pass.tiling.span() / WORKER_EQUATIONS));
+        let team = cpu.team(workers.min(pass.tiling.span() / WORKER_EQUATIONS));
         team.for_each_looking_ahead(pass.tiling.tiles(), &|worker, number, next| {
-            let room = rooms.get().wrapping_add(worker * room_bytes);
-            // SAFETY: the room is this worker's, and so is the tile.
-            if !unsafe { run_tile::<T, N>(simd, &pass, number, next, room) } {
-                broke_down.store(true, Relaxed);
+            let room = rooms.get().wrapping_add(worker * room_bytes).cast();
+            // SAFETY: the room and the tile are this worker's.
+            if !unsafe { run_tile(function, &pass, number, next.unwrap_or(number), room) } {
+                is_finite.store(false, Relaxed);
             }
         });
         Ok(())
     })?;
-    if broke_down.into_inner() { Err(Fault::Breakdown.into()) } else { Ok(()) }
+    Ok(is_finite.into_inner())
 }
 
-/// Says whether the unknowns, if the pass gives any, are finite.
-unsafe fn run_tile<T: Float, const N: usize>(
-    simd: Simd,
+fn lanes<T>() -> usize {
+    CACHE_LINE / size_of::<T>()
+}
+
+/// The items in a tile's runs.
+fn padded_len<T>(tile: Tile) -> usize {
+    tile.len.next_multiple_of(lanes::<T>().pow(2))
+}
+
+/// Runs `function`, which reads and writes whole runs. Where those would reach past the arrays or
+/// write to another's places, copies stand in.
+unsafe fn run_tile<T: Float>(
+    function: TileFunction<T>,
     pass: &Pass,
     number: usize,
-    next: Option<usize>,
-    room: *mut u8,
+    next: usize,
+    room: *mut T,
 ) -> bool {
+    let from = |arrays: Arrays, index: usize| {
+        arrays.map(|array| with_exposed_provenance_mut::<T>(array as usize).wrapping_add(index))
+    };
     let tile = pass.tiling.tile(number);
-    let next = next.map_or(tile, |next| pass.tiling.tile(next)).start;
-    let items = tile.len.next_multiple_of(N * N);
-    // SAFETY: the caller vouches for the room and the tile.
+    let (given, len) = (from(pass.arrays, tile.start), padded_len::<T>(tile));
+    let has_padding = tile.size < tile.pitch.min(tile.len);
+    let mut work = Work {
+        step: pass.step,
+        tile,
+        run_len: len / lanes::<T>(),
+        arrays: given,
+        next: from(pass.arrays, pass.tiling.tile(next).start),
+        reduced: from(pass.reduced, 2 * number),
+        rows: room,
+    };
+    let stand_in = |array: usize| room.wrapping_add((ROOM_ARRAYS - 1 - array) * len);
+
+    // SAFETY: the tile lies in the arrays, and the caller vouches for the room.
     unsafe {
-        let mut room = Room::<T, N> {
-            rows: slice::from_raw_parts_mut(room.cast::<T>().add(items).cast(), items / N),
-            unknowns: slice::from_raw_parts_mut(room.cast(), items),
-        };
-        let is_finite = simd.vectorize(
-            #[inline(always)]
-            || tile::run(simd, pass, number, next, &mut room),
-        );
-        if pass.step != Step::Reduce {
-            store(simd, pass, tile, &room.unknowns[..tile.len]);
+        if tile.start + len > pass.tiling.span() {
+            for (array, input) in work.arrays[..SOLUTION].iter_mut().enumerate() {
+                stand_in(array).copy_from_nonoverlapping(*input, tile.len);
+                *input = stand_in(array);
+            }
+        }
+        if pass.step == Step::Reduce || (len == tile.len && !has_padding) {
+            return function(work);
+        }
+        work.arrays[SOLUTION] = stand_in(SOLUTION);
+        let is_finite = function(work);
+        let (size, pitch) =
+            if has_padding { (tile.size, tile.pitch) } else { (tile.len, tile.len) };
+        for start in (0..tile.len).step_by(pitch) {
+            given[SOLUTION]
+                .add(start)
+                .copy_from_nonoverlapping(stand_in(SOLUTION).add(start), size);
         }
         is_finite
     }
-}
-
-/// Copies a tile's unknowns to the solution, leaving out the padding.
-unsafe fn store<T>(simd: Simd, pass: &Pass, tile: Tile, unknowns: &[T]) {
-    let (size, pitch) =
-        if tile.size == tile.pitch { (tile.len, tile.len) } else { (tile.size, tile.pitch) };
-    let is_streamed = pass.tiling.span() * size_of::<T>() >= STREAMING_BYTES;
-    for (index, system) in unknowns.chunks(pitch).enumerate() {
-        let to = address::<T>(pass.arrays[4], tile.start + index * pitch).cast::<u8>();
-        let (from, bytes) = (system.as_ptr().cast(), size.min(system.len()) * size_of::<T>());
-        // SAFETY: the tile lies in the solution, and is the caller's own.
-        unsafe {
-            match is_streamed {
-                true => cpu::stream_bytes(simd, from, to, bytes),
-                false => to.copy_from_nonoverlapping(from, bytes),
-            }
-        }
-    }
-    cpu::finish_streaming();
 }

@@ -1,200 +1,170 @@
 //! One pass over one tile. Each vector lane takes a run of its equations, so a vector's divisions
 //! overlap. The ends of all the runs then make one short run, which a single lane takes.
 
-use std::mem::MaybeUninit;
-use std::ptr::with_exposed_provenance_mut;
+use arrayvec::ArrayVec;
 
-use super::lanes::{Float, Lanes, transpose};
+use super::cutter::Cutter;
+use super::lanes::{Float, Lanes, Register};
 use super::run::{Equation, Row, Run, solve_ends};
-use crate::cpu::{Simd, prefetch};
-use crate::tridiagonal::passes::{Pass, Step, Tile};
+use crate::cpu::prefetch;
+use crate::tridiagonal::passes::{SOLUTION, Step, Tile};
 
 /// The equations in the ends of a tile's runs, for the most lanes.
 const MOST_ENDS: usize = 32;
 
-pub fn address<T>(array: u64, index: usize) -> *mut T {
-    with_exposed_provenance_mut::<T>(array as usize).wrapping_add(index)
+/// `N` consecutive items of each of `N` runs, with a run in each lane.
+type Square<R, const K: usize, const N: usize> = [Lanes<R, K>; N];
+
+/// A tile, cut into a run for each item of a cache line.
+#[derive(Clone, Copy)]
+pub struct Work<T> {
+    pub step: Step,
+    pub tile: Tile,
+    /// A multiple of the number of runs, which may reach past the tile.
+    pub run_len: usize,
+    /// The starts of the five arrays' runs.
+    pub arrays: [*mut T; 5],
+    /// The same for the tile to prefetch.
+    pub next: [*mut T; 5],
+    /// The tile's two places in each array of the reduced systems, unless the step needs none.
+    pub reduced: [*mut T; 5],
+    /// Room for three items for each of the runs'.
+    pub rows: *mut T,
 }
 
-/// A worker's memory for a tile of `N` runs.
-pub struct Room<'a, T, const N: usize> {
-    /// As many as a run has equations: a multiple of `N`.
-    pub rows: &'a mut [Row<T, N>],
-    /// `N` for each row.
-    pub unknowns: &'a mut [T],
-}
+impl<T: Float> Work<T> {
+    /// Works with the `N` lanes of `K` registers, and says whether the unknowns, if the step gives
+    /// any, are finite.
+    ///
+    /// # Safety
+    /// The fields must be as they say, and what is written the caller's own.
+    #[inline(always)]
+    pub unsafe fn run<R: Register<Item = T>, const K: usize, const N: usize>(self) -> bool {
+        const { assert!(size_of::<Lanes<R, K>>() == N * size_of::<T>()) };
+        // SAFETY: the caller's contract.
+        let (ends, rows) = unsafe {
+            let rows = std::slice::from_raw_parts_mut(self.rows.cast(), self.run_len);
+            (self.eliminate::<R, K, N>(rows), rows)
+        };
+        let mut joined = Run::new(ends[0].lane(0));
+        let mut joined_rows = ArrayVec::<_, MOST_ENDS>::new();
+        for end in 1..2 * N {
+            joined_rows.push(joined.push(ends[end % 2].lane(end / 2)));
+        }
 
-/// Works on tile `number`, and prefetches the one that starts at `next`. Unless the pass reduces,
-/// it leaves the unknowns in `room` and says whether all are finite.
-///
-/// # Safety
-/// The pass's arrays must span its tiling, and no other thread may work on this tile.
-#[inline(always)]
-pub unsafe fn run<T: Float, const N: usize>(
-    simd: Simd,
-    pass: &Pass,
-    number: usize,
-    next: usize,
-    room: &mut Room<T, N>,
-) -> bool {
-    // SAFETY: the caller's contract.
-    let ends = unsafe { eliminate(simd, pass, pass.tiling.tile(number), next, room.rows) };
-    let mut joined = Run::new(ends[0].lane(0));
-    let mut rows = arrayvec::ArrayVec::<_, MOST_ENDS>::new();
-    rows.extend((1..2 * N).map(|end| joined.push(ends[end % 2].lane(end / 2))));
-
-    let reduced =
-        |array: usize, end: usize| address::<Lanes<T, 1>>(pass.reduced[array], 2 * number + end);
-    let [first, mut unknown] = match pass.step {
-        Step::Solve => solve_ends(joined.ends()),
-        // SAFETY: each tile has two equations of the reduced systems.
-        Step::Finish => unsafe { [reduced(4, 0).read(), reduced(4, 1).read()] },
-        Step::Reduce => {
-            for (end, Equation { lower, diagonal, upper, right }) in
-                joined.ends().into_iter().enumerate()
-            {
-                for (array, item) in [lower, diagonal, upper, right].into_iter().enumerate() {
+        let reduced = self.reduced.map(|array| array.cast::<[Lanes<T, 1>; 2]>());
+        let [first, mut unknown] = match self.step {
+            Step::Solve => solve_ends(joined.ends()),
+            // SAFETY: the caller vouches for the two places.
+            Step::Finish => unsafe { reduced[SOLUTION].read() },
+            Step::Reduce => {
+                let [first, last] =
+                    joined.ends().map(|end| [end.lower, end.diagonal, end.upper, end.right]);
+                for array in 0..SOLUTION {
                     // SAFETY: as above.
-                    unsafe { reduced(array, end).write(item) };
+                    unsafe { reduced[array].write([first[array], last[array]]) };
+                }
+                return true;
+            }
+        };
+        let mut known = [Lanes::of(|_| first.items()[0]), Lanes::of(|_| unknown.items()[0])];
+        for end in (1..2 * N - 1).rev() {
+            unknown = joined_rows[end - 1].unknown(first, unknown);
+            known[end % 2].items_mut()[end / 2] = unknown.items()[0];
+        }
+        // SAFETY: the caller's contract.
+        unsafe { self.substitute::<R, K, N>(known, rows) }
+    }
+
+    /// Fills `rows`, but for the first, and gives the ends of each run.
+    #[inline(always)]
+    unsafe fn eliminate<R: Register<Item = T>, const K: usize, const N: usize>(
+        self,
+        rows: &mut [Row<R, K>],
+    ) -> [Equation<R, K>; 2] {
+        let equation =
+            |[lower, diagonal, upper, right]: &[Square<R, K, N>; 4], at: usize| Equation {
+                lower: lower[at],
+                diagonal: diagonal[at],
+                upper: upper[at],
+                right: right[at],
+            };
+        let mut both = [[[Lanes::splat(0); N]; 4]; 2];
+        let [mut squares, mut coming] = both.each_mut();
+        for eighth in 0..8 {
+            // SAFETY: the caller vouches for the runs.
+            unsafe { self.load_eighth(0, eighth, squares) };
+        }
+        let mut cutter = Cutter::new(self.tile, self.run_len, self.step == Step::Solve);
+        let mut run = Run::new(cutter.cut(equation(squares, 0)));
+
+        // Each division waits for the one before. The next squares are loaded meanwhile.
+        for (rows, start) in rows.as_chunks_mut::<N>().0.iter_mut().zip((0..).step_by(N)) {
+            for eighth in 0..8 {
+                if start + N < self.run_len {
+                    // SAFETY: as above.
+                    unsafe { self.load_eighth(start + N, eighth, coming) };
+                }
+                for offset in 0..N / 8 {
+                    let at = eighth * N / 8 + offset;
+                    for array in &self.next[..SOLUTION] {
+                        prefetch(array.wrapping_add((start + at) * N).cast());
+                    }
+                    if start + at > 0 {
+                        rows[at] = run.push(cutter.cut(equation(squares, at)));
+                    }
                 }
             }
-            return true;
+            run.check_ties();
+            (squares, coming) = (coming, squares);
         }
-    };
-    let mut known = [Lanes([first.0[0]; N]), Lanes([unknown.0[0]; N])];
-    for end in (1..2 * N - 1).rev() {
-        unknown = rows[end - 1].unknown(first, unknown);
-        known[end % 2].0[end / 2] = unknown.0[0];
+        run.ends()
     }
-    substitute(simd, known, room)
-}
 
-/// Fills `rows`, but for the first, and gives the ends of each run.
-#[inline(always)]
-unsafe fn eliminate<T: Float, const N: usize>(
-    simd: Simd,
-    pass: &Pass,
-    tile: Tile,
-    next: usize,
-    rows: &mut [Row<T, N>],
-) -> [Equation<T, N>; 2] {
-    let (run_len, span) = (rows.len(), pass.tiling.span());
-    let mut cutter = Cutter::new(tile, run_len, pass.step == Step::Solve);
-    let mut squares = [[Lanes::<T, N>::splat(0); N]; 4];
-    let mut run = MaybeUninit::uninit();
-    for (index, rows) in rows.chunks_exact_mut(N).enumerate() {
-        for (square, array) in squares.iter_mut().zip(pass.arrays) {
-            // SAFETY: the array has that span.
-            unsafe { load(simd, array, span, tile.start + index * N, run_len, square) };
+    /// Loads half of one of the four squares that begin `start` items into the runs.
+    #[inline(always)]
+    unsafe fn load_eighth<R: Register<Item = T>, const K: usize, const N: usize>(
+        &self,
+        start: usize,
+        eighth: usize,
+        squares: &mut [Square<R, K, N>; 4],
+    ) {
+        let (array, at) = (eighth / 2, eighth % 2 * N / 2);
+        // SAFETY: the caller vouches for the runs.
+        unsafe {
+            let from = self.arrays[array].add(start + at);
+            let to = squares[array][at..].as_mut_ptr().cast();
+            R::transpose_half((from, self.run_len), (to, N), N);
         }
-        let [lower, diagonal, upper, right] = &squares;
-        let equation = |at: usize| Equation {
-            lower: lower[at],
-            diagonal: diagonal[at],
-            upper: upper[at],
-            right: right[at],
-        };
-        if index == 0 {
-            run.write(Run::new(cutter.cut(equation(0))));
-        }
-        // SAFETY: the first square has set it.
-        let run = unsafe { run.assume_init_mut() };
-        for (at, row) in rows.iter_mut().enumerate().skip(usize::from(index == 0)) {
-            for &array in &pass.arrays[..4] {
-                prefetch(address::<T>(array, next + (index * N + at) * N).cast());
+    }
+
+    /// Writes each run's unknowns, given its first and last, and says whether all are finite.
+    #[inline(always)]
+    unsafe fn substitute<R: Register<Item = T>, const K: usize, const N: usize>(
+        self,
+        [first, last]: [Lanes<R, K>; 2],
+        rows: &mut [Row<R, K>],
+    ) -> bool {
+        (rows[0], rows[self.run_len - 1]) = (Row::known(first), Row::known(last));
+        let (mut square, mut unknown) = ([last; N], last);
+        let mut ahead = self.next[SOLUTION];
+        for (index, rows) in rows.as_chunks::<N>().0.iter().enumerate().rev() {
+            for at in (0..N).rev() {
+                prefetch(ahead.cast());
+                ahead = ahead.wrapping_add(N);
+                unknown = rows[at].unknown(first, unknown);
+                square[at] = unknown;
             }
-            *row = run.push(cutter.cut(equation(at)));
+            for at in [0, N / 2] {
+                // SAFETY: the caller vouches for the runs.
+                unsafe {
+                    let from = square.as_mut_ptr().cast::<T>().add(at);
+                    let to = self.arrays[SOLUTION].add(at * self.run_len + index * N);
+                    R::transpose_half((from, N), (to, self.run_len), N);
+                }
+            }
         }
+        // Whatever is not finite has spread to the last one computed, as a NaN at least.
+        unknown.items().iter().all(|unknown| unknown.is_finite())
     }
-    // SAFETY: as above, for a tile is never empty.
-    unsafe { run.assume_init_ref() }.ends()
-}
-
-/// Loads `N` items of each run, from `start` on for the first. Those past `span` are arbitrary.
-#[inline(always)]
-unsafe fn load<T: Float, const N: usize>(
-    simd: Simd,
-    array: u64,
-    span: usize,
-    start: usize,
-    run_len: usize,
-    square: &mut [Lanes<T, N>; N],
-) {
-    if start + (N - 1) * run_len + N <= span {
-        let to = square.as_mut_ptr().cast();
-        // SAFETY: the last item lies in the array.
-        return unsafe { transpose::<T, N>(simd, (address(array, start), run_len), (to, N)) };
-    }
-    for lane in 0..N {
-        for (row, index) in square.iter_mut().zip(start + lane * run_len..span) {
-            // SAFETY: the index lies in the array.
-            row.0[lane] = unsafe { address::<T>(array, index).read() };
-        }
-    }
-}
-
-/// Cuts each system from its neighbours, and puts `x = 0` wherever there is no equation. It counts
-/// in floats, whose comparisons give masks of the right width.
-struct Cutter<T, const N: usize> {
-    /// The items of the tile from each lane's next one on.
-    left: Lanes<T, N>,
-    /// The place of that one in its system.
-    position: Lanes<T, N>,
-    size: Lanes<T, N>,
-    pitch: Lanes<T, N>,
-    /// Equations after this position have a lower term. A part of a long system keeps its tie to
-    /// the part before.
-    untied: Lanes<T, N>,
-}
-
-impl<T: Float, const N: usize> Cutter<T, N> {
-    #[inline(always)]
-    fn new(tile: Tile, run_len: usize, cuts_start: bool) -> Self {
-        Self {
-            left: Lanes::of(|lane| (tile.len.saturating_sub(lane * run_len) as u16).into()),
-            position: Lanes::of(|lane| ((lane * run_len) as u16 % tile.pitch as u16).into()),
-            size: Lanes::splat(tile.size as u16),
-            pitch: Lanes::splat(tile.pitch as u16),
-            untied: -Lanes::splat((!cuts_start).into()),
-        }
-    }
-
-    #[inline(always)]
-    fn cut(&mut self, given: Equation<T, N>) -> Equation<T, N> {
-        let (zero, one, position) = (Lanes::splat(0), Lanes::splat(1), self.position);
-        let (size, after) = (self.size.if_less(zero, self.left, zero), position + one);
-        (self.left, self.position) = (self.left - one, after.if_less(after, self.pitch, zero));
-        Equation {
-            lower: given.lower.if_less(self.untied, position, zero).if_less(position, size, zero),
-            diagonal: given.diagonal.if_less(position, size, one),
-            upper: given.upper.if_less(after, size, zero),
-            right: given.right.if_less(position, size, zero),
-        }
-    }
-}
-
-/// Gets each run's unknowns from its first and last, and says whether all are finite.
-#[inline(always)]
-fn substitute<T: Float, const N: usize>(
-    simd: Simd,
-    [first, last]: [Lanes<T, N>; 2],
-    Room { rows, unknowns }: &mut Room<T, N>,
-) -> bool {
-    let run_len = rows.len();
-    assert_eq!(unknowns.len(), N * run_len);
-    let (mut square, mut unknown) = ([last; N], last);
-    for start in (0..run_len).step_by(N).rev() {
-        for at in (usize::from(start == 0)..N.min(run_len - 1 - start)).rev() {
-            unknown = rows[start + at].unknown(first, unknown);
-            square[at] = unknown;
-        }
-        if start == 0 {
-            square[0] = first;
-        }
-        let (from, to) = (square.as_mut_ptr().cast(), unknowns[start..].as_mut_ptr());
-        // SAFETY: each run has `N` unknowns from `start` on.
-        unsafe { transpose::<T, N>(simd, (from, N), (to, run_len)) };
-    }
-    // Whatever is not finite has spread to the last one computed.
-    unknown.0.iter().all(|unknown| unknown.is_finite())
 }

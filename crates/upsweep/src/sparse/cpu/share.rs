@@ -1,0 +1,82 @@
+//! Summing the rows in one share of the slots.
+
+use std::num::Wrapping;
+use std::ops::{Add, Mul};
+
+use bytemuck::Pod;
+
+use crate::ElementType;
+use crate::sparse::slots::{ENDS_ROW, NO_COLUMN, SHARE_SLOTS};
+
+/// The slots between two calls of a prefetching hook.
+pub const STEP_SLOTS: usize = 16;
+
+pub trait Ring: Pod + Sync + PartialEq + Add<Output = Self> + Mul<Output = Self> {
+    const TYPE: ElementType;
+}
+
+macro_rules! rings {
+    ($($type:ty: $name:ident),*) => {
+        $(impl Ring for $type {
+            const TYPE: ElementType = ElementType::$name;
+        })*
+    };
+}
+rings!(f32: F32, f64: F64, Wrapping<u32>: U32, Wrapping<u64>: U64);
+
+/// Part of a valid matrix, with the `x` that its columns lie in.
+#[derive(Clone, Copy)]
+pub struct Share<'a, T> {
+    pub columns: &'a [u32; SHARE_SLOTS],
+    pub values: &'a [T; SHARE_SLOTS],
+    pub x: &'a [T],
+}
+
+/// Room for the sums of a share's rows, and for a whole vector after the last.
+pub type Sums<T> = [T; SHARE_SLOTS + STEP_SLOTS];
+
+impl<T: Ring> Share<'_, T> {
+    /// Writes the sums of the rows that end here, and gives the sum since the last of those.
+    /// `open` is that of the share before. It calls `prefetch(slot)` for each step.
+    ///
+    /// # Safety
+    /// The fields must be as their type says, and `rows` the number of rows that end here.
+    #[inline(always)]
+    pub unsafe fn sum_portably(
+        self,
+        rows: usize,
+        open: T,
+        sums: &mut Sums<T>,
+        prefetch: impl Fn(usize),
+    ) -> T {
+        (0..SHARE_SLOTS).step_by(STEP_SLOTS).for_each(prefetch);
+        // SAFETY: only slots of the share are asked for, and only real columns.
+        let (column, product) = unsafe {
+            (
+                |slot: usize| *self.columns.get_unchecked(slot),
+                |slot: usize, column: u32| {
+                    *self.values.get_unchecked(slot) * *self.x.get_unchecked(column as usize)
+                },
+            )
+        };
+        let (mut slot, mut sum) = (0, open);
+        for row_sum in &mut sums[..rows] {
+            // Two slots a turn save a jump, and half the wait for additions.
+            while column(slot) < ENDS_ROW {
+                let first = product(slot, column(slot));
+                slot += 1;
+                if column(slot) >= ENDS_ROW {
+                    sum = sum + first;
+                    break;
+                }
+                sum = sum + (first + product(slot, column(slot)));
+                slot += 1;
+            }
+            let last = column(slot) & !ENDS_ROW;
+            *row_sum = if last == NO_COLUMN { sum } else { sum + product(slot, last) };
+            (slot, sum) = (slot + 1, T::zeroed());
+        }
+        let rest = (slot..SHARE_SLOTS).take_while(|&slot| column(slot) != NO_COLUMN);
+        rest.fold(sum, |sum, slot| sum + product(slot, column(slot)))
+    }
+}
