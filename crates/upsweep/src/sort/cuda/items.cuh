@@ -34,11 +34,29 @@ struct WideItem {
     static __forceinline__ WideItem greatest() { return {~0u, ~0u, ~0u}; }
     __forceinline__ u64 distance() const { return u64(high) << 32 | low; }
     __forceinline__ u32 index() const { return position; }
+    // The borrow of one long subtraction, which is far less code than the comparisons.
     __forceinline__ bool operator<(WideItem other) const {
-        return distance() < other.distance() ||
-               (distance() == other.distance() && position < other.position);
+        u32 borrow;
+        asm("{ .reg .u32 rest; sub.cc.u32 rest, %1, %2; subc.cc.u32 rest, %3, %4;"
+            "  subc.cc.u32 rest, %5, %6; subc.u32 %0, 0, 0; }"
+            : "=r"(borrow)
+            : "r"(position), "r"(other.position), "r"(low), "r"(other.low), "r"(high),
+              "r"(other.high));
+        return borrow != 0;
     }
 };
+
+// Word by word, or the compiler branches.
+__forceinline__ void put_in_order(WideItem& low, WideItem& high) {
+    WideItem first = low, second = high;
+    bool swaps = second < first;
+    auto pick = [](bool other, WideItem own, WideItem rival) {
+        return WideItem{other ? rival.high : own.high, other ? rival.low : own.low,
+                        other ? rival.position : own.position};
+    };
+    low = pick(swaps, first, second);
+    high = pick(swaps, second, first);
+}
 
 // A leaf's keys mostly share their leading bits, which leaves room for the index in one word.
 // Leaves whose keys lie too far apart for that use the long item.
