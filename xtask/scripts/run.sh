@@ -11,6 +11,7 @@ usage: run test [PATTERN]        the GPU suite, without the huge tests
        run example NAME          an example, on the GPU unless UPSWEEP_DEVICE says otherwise
        run bench [ARGUMENT...]   upsweep-bench
        run numpy [MIB]           `upsweep sort` and `scan` against NumPy; 1024 MiB by default
+       run bz2                   `upsweep compress` against bzip2 and Python
 
 PATTERN is an extended regular expression over test names.
 TIMEOUT gives each program's time limit in seconds; the default is 120.
@@ -68,5 +69,6 @@ memcheck | racecheck)
 example) UPSWEEP_DEVICE=${UPSWEEP_DEVICE:-cuda} limited "$bundle/examples/$1" "${@:2}" ;;
 bench) limited "$bundle/upsweep-bench" "$@" ;;
 numpy) limited python3 "$bundle/numpy_check.py" "$bundle/upsweep" --device cuda --mib "${1:-1024}" ;;
+bz2) limited python3 "$bundle/bz2_check.py" "$bundle/upsweep" --device cuda ;;
 *) usage ;;
 esac

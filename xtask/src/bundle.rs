@@ -55,6 +55,7 @@ pub fn build(shell: &Shell, options: &Options) -> Result<()> {
     }
     shell.copy_file("xtask/scripts/run.sh", bundle.join("run"))?;
     shell.copy_file("xtask/scripts/numpy_check.py", &bundle)?;
+    shell.copy_file("xtask/scripts/bz2_check.py", &bundle)?;
 
     let cache = shell.create_dir(KERNEL_CACHE)?;
     if !options.skip_kernels {

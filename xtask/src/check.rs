@@ -22,6 +22,8 @@ pub fn run(shell: &Shell, full: bool) -> Result<()> {
         .env("PYTHONPATH", &tools.python_path)
         .run()?;
 
+    cmd!(shell, "python3 xtask/scripts/bz2_check.py target/debug/upsweep --device cpu").run()?;
+
     cmd!(shell, "cargo test --workspace --lib random::tests::oracle -- --ignored --skip gpu")
         .env("UPSWEEP_CURAND", tools::curand(shell)?)
         .run()?;

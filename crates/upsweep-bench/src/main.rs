@@ -4,6 +4,7 @@
 //! An algorithm adds a file with a `cases` function under `gpu/` and `cpu/`, and names it in that
 //! folder's `mod.rs`.
 
+mod bz2;
 mod case;
 mod corpus;
 mod cpu;
@@ -12,6 +13,7 @@ mod gpu;
 mod key_sets;
 mod lengths;
 mod linked_list;
+mod python_source;
 mod report;
 mod scratch;
 mod timing;

@@ -3,12 +3,13 @@
 use anyhow::Result;
 use upsweep::scan::Direction;
 use upsweep::sort::Order;
-use upsweep::{Element, Op, Stream, compact, reduce, scan, sort, split};
+use upsweep::{Element, Op, Stream, compact, reduce, scan, sort, split, text};
 
 use crate::case::{Case, Limit, Outcome, Rig, length_name};
 use crate::corpus::{self, Corpus};
 
 const MIB: f64 = (1 << 20) as f64;
+const TEXT_BYTES: usize = 1 << 24;
 const STRINGS: usize = 1 << 22;
 
 pub fn cases<R: Rig>() -> Vec<Case<R>> {
@@ -61,6 +62,12 @@ pub fn cases<R: Rig>() -> Vec<Case<R>> {
             let mut offsets = rig.stream().zeros::<u32>((1 << 16) + 1)?;
             scratch(rig, 1.15 * mib::<R, u32>() + 16.0, |stream| {
                 split::keys(stream, &keys, &mut output, &mut offsets, 0..16)
+            })
+        }),
+        Case::new(format!("scratch bwt {}", length_name(TEXT_BYTES)), |rig: &R| {
+            let (bytes, mut output) = (rig.uniform::<u8>(TEXT_BYTES)?, vec![0; TEXT_BYTES]);
+            scratch(rig, (32 * TEXT_BYTES) as f64 / MIB, |stream| {
+                text::bwt(stream, &bytes, &mut output, text::BwtOrder::Rotations).map(drop)
             })
         }),
         Case::new(format!("scratch strings {}", length_name(STRINGS)), |rig| {

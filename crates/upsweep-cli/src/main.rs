@@ -12,7 +12,9 @@ use anyhow::{Context, Result};
 use clap::{Parser, Subcommand};
 use upsweep::{Device, Stream};
 
-use crate::commands::{compact, demo, devices, random, reduce, scan, sort, unique};
+use crate::commands::{
+    compact, compress, demo, devices, random, reduce, scan, sort, suffix_array, unique,
+};
 
 /// Sort, scan and reduce arrays in files, on a GPU or the CPU, with the same results on both.
 #[derive(Parser)]
@@ -44,6 +46,12 @@ enum Command {
     Compact(compact::Arguments),
     /// Give the distinct items in ascending order, and each item's place among them
     Unique(unique::Arguments),
+    /// Compress a file into a standard .bz2 file
+    Compress(compress::Compress),
+    /// Restore a .bz2 file, on one CPU thread
+    Decompress(compress::Files),
+    /// Give the starts of a file's suffixes, in their ascending order
+    SuffixArray(suffix_array::Arguments),
     /// Write random numbers: cuRAND's streams, the same on every device
     Random(random::Arguments),
 }
@@ -75,6 +83,9 @@ fn run(Arguments { device, threads, command }: Arguments) -> Result<()> {
         Command::Reduce(arguments) => reduce::run(&stream()?, &arguments),
         Command::Compact(arguments) => compact::run(&stream()?, &arguments),
         Command::Unique(arguments) => unique::run(&stream()?, &arguments),
+        Command::Compress(arguments) => compress::compress(&device()?, &arguments),
+        Command::Decompress(files) => compress::decompress(&files),
+        Command::SuffixArray(arguments) => suffix_array::run(&stream()?, &arguments),
         Command::Random(arguments) => random::run(&stream()?, &arguments),
     }
 }

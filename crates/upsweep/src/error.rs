@@ -174,11 +174,18 @@ pub(crate) enum Fault {
     Bucket,
     Successor,
     BrokenList,
+    DamagedCodes,
 }
 
 impl Fault {
-    pub const ALL: [Self; 5] =
-        [Self::Breakdown, Self::Offsets, Self::Bucket, Self::Successor, Self::BrokenList];
+    pub const ALL: [Self; 6] = [
+        Self::Breakdown,
+        Self::Offsets,
+        Self::Bucket,
+        Self::Successor,
+        Self::BrokenList,
+        Self::DamagedCodes,
+    ];
 }
 
 impl From<Fault> for Error {
@@ -192,8 +199,22 @@ impl From<Fault> for Error {
             Fault::Bucket => "the bucket function gave a number that is not below the bucket count",
             Fault::Successor => "a successor is neither a node's index nor the end of the list",
             Fault::BrokenList => "the list has a cycle, or a node that the head does not reach",
+            Fault::DamagedCodes => "the stream is damaged: a block's codes do not fill its words",
         };
         Self::InvalidData { problem }
+    }
+}
+
+impl From<Error> for std::io::Error {
+    fn from(error: Error) -> Self {
+        use std::io::ErrorKind;
+        let kind = match error {
+            Error::OutOfMemory { .. } => ErrorKind::OutOfMemory,
+            Error::InvalidArgument { .. } => ErrorKind::InvalidInput,
+            Error::InvalidData { .. } => ErrorKind::InvalidData,
+            _ => ErrorKind::Other,
+        };
+        Self::new(kind, error)
     }
 }
 

@@ -34,6 +34,8 @@ pub fn precompile(architecture: u32, portable: bool, coverage: Coverage) -> Resu
         hash::cuda::kernels,
         list::cuda::kernels,
         random::cuda::kernels,
+        #[cfg(feature = "text")]
+        crate::text::kernels,
         fill::kernels,
     ];
     let specs: std::collections::HashSet<KernelSpec> =

@@ -29,6 +29,8 @@ pub mod scan;
 pub mod sort;
 pub mod sparse;
 pub mod split;
+#[cfg(feature = "text")]
+pub mod text;
 pub mod tridiagonal;
 
 #[doc(hidden)]

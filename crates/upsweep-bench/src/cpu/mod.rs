@@ -12,6 +12,7 @@ mod sort;
 mod split;
 mod strings;
 mod sums;
+mod text;
 
 use std::sync::Arc;
 
@@ -51,6 +52,7 @@ impl Rig for Cpu {
             split::cases(),
             hash::cases(),
             list::cases(),
+            text::cases(),
             random::cases(),
             small::cases(),
             scratch::cases(),

@@ -17,6 +17,7 @@ mod sort;
 mod split;
 pub mod startup;
 mod strings;
+mod text;
 
 use std::env;
 
@@ -69,6 +70,7 @@ impl Rig for Gpu {
             split::cases(),
             hash::cases(),
             list::cases(),
+            text::cases(),
             random::cases(),
             scratch::cases(),
             startup::cases(),

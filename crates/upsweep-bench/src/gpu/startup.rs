@@ -13,6 +13,7 @@ use upsweep::{Device, Op, Segments, compact, hash, list, reduce, scan, sort, spl
 
 use super::Gpu;
 use super::merge_sort::less;
+use crate::bz2;
 use crate::case::{Case, Limit, Outcome, Rig};
 use crate::corpus::{self, Corpus};
 use crate::timing::{median, wall_clock};
@@ -31,6 +32,8 @@ pub enum Algorithm {
     Strings,
     HashTable,
     ListRanking,
+    SuffixArray,
+    Bzip2,
 }
 
 impl Algorithm {
@@ -131,6 +134,7 @@ pub fn time_first_call(device: &Device, algorithm: Algorithm) -> Result<f64> {
     let (text, words) = (stream.upload(&bytes)?, stream.upload(&offsets)?);
     let successors: Vec<u32> = (1..host.len() as u32).chain([u32::MAX]).collect();
     let successors = stream.upload(&successors)?;
+    let mut compressed = Ok(Vec::new());
     stream.synchronize()?;
 
     let seconds = wall_clock(|| {
@@ -139,6 +143,10 @@ pub fn time_first_call(device: &Device, algorithm: Algorithm) -> Result<f64> {
                 hash::Table::new(&stream, &keys, &successors, Default::default())?
                     .lookup(&stream, &keys, &mut items, 0)?
             }
+            Algorithm::SuffixArray => {
+                upsweep::text::suffix_array(&stream, &text, items.slice_mut(..bytes.len())?)?
+            }
+            Algorithm::Bzip2 => compressed = bz2::ours(device, &bytes),
             Algorithm::ListRanking => list::ranks(&stream, &successors, 0, &mut items)?,
             Algorithm::Scan => scan::inclusive_in_place(&stream, &mut items, Op::Add)?,
             Algorithm::Reduce => reduce::all_into(&stream, &items, &mut total, Op::Add)?,
@@ -177,6 +185,10 @@ pub fn time_first_call(device: &Device, algorithm: Algorithm) -> Result<f64> {
             items.is_sorted() && sum(&items) == sum(&host)
         }
         Algorithm::HashTable => items == successors.to_vec()?,
+        Algorithm::SuffixArray => {
+            items[..bytes.len()].is_sorted_by_key(|&start| &bytes[start as usize..])
+        }
+        Algorithm::Bzip2 => bz2::restores(&compressed?, &bytes)?,
         Algorithm::ListRanking => items.into_iter().eq(0..host.len() as u32),
         // Only the first key is zero.
         Algorithm::Compact => items[..host.len() - 1] == host[1..],

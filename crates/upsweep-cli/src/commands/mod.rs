@@ -1,12 +1,14 @@
 //! The subcommands, and the arguments that several of them take.
 
 pub mod compact;
+pub mod compress;
 pub mod demo;
 pub mod devices;
 pub mod random;
 pub mod reduce;
 pub mod scan;
 pub mod sort;
+pub mod suffix_array;
 pub mod unique;
 
 use std::path::{Path, PathBuf};

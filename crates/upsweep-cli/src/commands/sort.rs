@@ -85,7 +85,7 @@ fn sort_lines(stream: &Stream, arguments: &Arguments, order: Order, output: Outp
     if arguments.indices {
         output.write(&indices)
     } else {
-        output.write_text(|writer| lines.write(indices.items(), writer))
+        output.write_bytes(|writer| lines.write(indices.items(), writer))
     }
 }
 

@@ -4,6 +4,7 @@ mod binary;
 mod lines;
 mod number;
 mod output;
+mod source;
 mod text;
 
 use std::fs::File;
@@ -14,6 +15,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 pub use self::lines::Lines;
 pub use self::output::{Output, is_closed_pipe, write_all};
+pub use self::source::Source;
 use crate::array::{Array, Dtype};
 
 #[derive(Clone, Copy)]

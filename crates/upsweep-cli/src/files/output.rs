@@ -5,8 +5,12 @@ use std::fs::{self, File, Permissions};
 use std::io::{self, ErrorKind, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
+use std::thread;
 
 use anyhow::{Context, Result, ensure};
+use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::iterator::Signals;
+use signal_hook::low_level::emulate_default_handler;
 use tempfile::{NamedTempFile, TempPath};
 
 use super::{Format, binary, is_standard, text};
@@ -33,6 +37,7 @@ enum Sink {
 struct Staged {
     file: NamedTempFile,
     destination: PathBuf,
+    replaces: bool,
 }
 
 impl Output {
@@ -47,6 +52,33 @@ impl Output {
         let format = Format::of(path).with_context(failure)?;
         let sink = Sink::open(path).with_context(failure)?;
         Ok(Self { name, format, sink })
+    }
+
+    /// Opens a file of any bytes, which may take long to write: if the command is interrupted, the
+    /// hidden file is removed.
+    pub fn open_bytes(
+        path: &Path,
+        replaces: bool,
+        permissions: Option<Permissions>,
+    ) -> Result<Self> {
+        if is_standard(path) {
+            return Self::open(None);
+        }
+        let name = path.display().to_string();
+        ensure!(replaces || !path.is_file(), "{name} exists; --force replaces it");
+        let mut signals = Signals::new([SIGINT, SIGTERM])?;
+        let mut sink = Sink::open(path).with_context(|| format!("cannot write {name}"))?;
+        let mut hidden = None;
+        if let Sink::Staged(staged) = &mut sink {
+            (staged.replaces, hidden) = (replaces, Some(staged.file.path().to_owned()));
+            permissions.map(|wanted| staged.file.as_file().set_permissions(wanted)).transpose()?;
+        }
+        thread::spawn(move || {
+            let signal = signals.forever().next();
+            hidden.map(fs::remove_file);
+            signal.map(emulate_default_handler)
+        });
+        Ok(Self { name, format: Format::Text, sink })
     }
 
     pub fn is_same_as(&self, other: &Self) -> bool {
@@ -73,8 +105,8 @@ impl Output {
         publish(self.into_staged().into_iter().collect())
     }
 
-    /// Writes text, which `write` puts into the writer that it is given.
-    pub fn write_text(mut self, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+    /// Writes text or other bytes, which `write` puts into the writer that it is given.
+    pub fn write_bytes(mut self, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
         ensure!(
             matches!(self.format, Format::Text),
             "{} cannot hold lines: its extension is for numbers",
@@ -159,7 +191,7 @@ impl Sink {
         if let Some(metadata) = existing {
             file.as_file().set_permissions(metadata.permissions())?;
         }
-        Ok(Self::Staged(Staged { file, destination }))
+        Ok(Self::Staged(Staged { file, destination, replaces: true }))
     }
 }
 
@@ -186,11 +218,13 @@ pub fn write_all(mut outputs: Vec<(Output, &Array)>) -> Result<()> {
 
 /// Renames each file into place, and undoes the earlier renames if a later one fails.
 fn publish(mut files: Vec<Staged>) -> Result<()> {
-    let Some(Staged { file, destination }) = files.pop() else { return Ok(()) };
+    let Some(Staged { file, destination, replaces }) = files.pop() else { return Ok(()) };
     let failure = || format!("cannot write {}", destination.display());
     let needs_undo = !files.is_empty() && destination.exists();
     let original = needs_undo.then(|| set_aside(&destination)).transpose().with_context(failure)?;
-    let renamed = file.persist(&destination).map_err(|error| error.error).with_context(failure);
+    let renamed =
+        if replaces { file.persist(&destination) } else { file.persist_noclobber(&destination) };
+    let renamed = renamed.map_err(|error| error.error).with_context(failure);
     let published =
         renamed.and_then(|_| publish(files).inspect_err(|_| drop(fs::remove_file(&destination))));
     if let (Err(_), Some(mut original)) = (&published, original) {

@@ -2,6 +2,7 @@
 
 mod algorithms;
 mod binary_files;
+mod compression;
 mod devices;
 mod flags;
 mod lines;

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::sync::{Arc, MutexGuard};
 
-use bytemuck::NoUninit;
+use bytemuck::{NoUninit, Pod};
 use upsweep_cuda::{Command, Copy2d, Current, Function, HostFunction, KernelArguments, Launch};
 
 use super::kernel::Kernel;
@@ -143,6 +143,17 @@ impl Gpu<'_> {
     pub unsafe fn download(&self, from: Address, to: Address, bytes: usize) -> Result<()> {
         // SAFETY: the caller vouches for the ranges.
         unsafe { self.stage(Direction::ToHost, from, to, bytes) }
+    }
+
+    /// Reads a value once the work that is queued has run.
+    ///
+    /// # Safety
+    /// `address` holds a `T`.
+    pub unsafe fn fetch<T: Pod>(&self, address: Address) -> Result<T> {
+        let mut value = T::zeroed();
+        // SAFETY: both ends have this size, and the wait comes before `value` goes.
+        let queued = unsafe { self.download(address, &raw mut value as Address, size_of::<T>()) };
+        queued.and(self.stream.synchronize()).map(|()| value)
     }
 
     unsafe fn stage(

@@ -2,12 +2,14 @@
 //! into leaves, and `finish.cu` sorts each in shared memory. Two levels of splitting cut 2^28
 //! evenly spread keys of any width into leaves.
 
+mod groups;
 mod segmented;
 mod variant;
 mod workspace;
 
 use bytemuck::NoUninit;
 
+pub(crate) use self::groups::GroupSort;
 pub(super) use self::segmented::sort_segments;
 use self::variant::Variant;
 pub(crate) use self::variant::kernels;
@@ -111,6 +113,17 @@ pub(super) unsafe fn sort_with_scratch(
     unsafe {
         gpu.launch(&partition, split.blocks, &split.arguments)?;
         split.finish(gpu, &finish)
+    }
+}
+
+/// Scratch memory that a job has set aside for its sorts.
+pub(super) fn lent_scratch(
+    address: Address,
+    bytes: usize,
+) -> impl FnOnce(&mut Gpu, usize) -> Result<Address> {
+    move |_, needed| {
+        assert!(needed <= bytes, "a sort needs {needed} bytes of scratch memory, but has {bytes}");
+        Ok(address)
     }
 }
 

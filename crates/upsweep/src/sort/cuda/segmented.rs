@@ -31,7 +31,7 @@ struct SegmentedArguments {
 
 /// # Safety
 /// `arrays` must hold `length.capacity` items of the plan's widths, which `segmentation` cuts up,
-/// and `offsets` must have come with it.
+/// and `offsets` must have come with it. `scratch` is as for `sort_with_scratch`.
 pub(in crate::sort) unsafe fn sort_segments(
     gpu: &mut Gpu,
     plan: &Plan,
@@ -39,6 +39,7 @@ pub(in crate::sort) unsafe fn sort_segments(
     length: DeviceLength,
     segmentation: Segmentation,
     offsets: Address,
+    scratch: impl FnOnce(&mut Gpu, usize) -> Result<Address>,
 ) -> Result<()> {
     let variant = Variant::new(gpu.target, plan, arrays.values | arrays.sorted_values);
     let arrays = DeviceArrays::new(plan, arrays, length);
@@ -51,15 +52,12 @@ pub(in crate::sort) unsafe fn sort_segments(
     if count > 0 && lengths.end > short.lengths.end {
         if lengths.start < tiny.lengths.end {
             // Every kernel is needed, and a first call should compile them side by side.
-            let [tiny, short] = [&tiny, &short].map(|class| variant.short_segments(class));
-            gpu.kernels([variant.partition_segments(), variant.finish(), tiny, short])?;
+            gpu.kernels(variant.segmented())?;
         }
         let [partition, finish] = gpu.kernels([variant.partition_segments(), variant.finish()])?;
         let roots = Roots { count, shortest: short.lengths.end, longest: lengths.end - 1 };
         split = Some((
-            Split::new(gpu, plan, variant, arrays, &partition, roots, |gpu, bytes| {
-                gpu.scratch(bytes)
-            })?,
+            Split::new(gpu, plan, variant, arrays, &partition, roots, scratch)?,
             partition,
             finish,
         ));

@@ -203,6 +203,12 @@ impl Variant {
             .number("LANE_ITEMS", lane_items)
     }
 
+    /// Every kernel of a segmented sort.
+    pub fn segmented(self) -> [KernelSpec; 4] {
+        let [tiny, short] = self.short_classes().map(|class| self.short_segments(&class));
+        [self.partition_segments(), self.finish(), tiny, short]
+    }
+
     fn splitting(self, source: &'static Source) -> KernelSpec {
         self.spec(source, PARTITION_THREADS)
             .shared_bytes(self.stage_bytes(self.rows()))
@@ -264,9 +270,6 @@ pub(crate) fn kernels(target: Target, coverage: Coverage) -> Vec<KernelSpec> {
                 .collect()
         }
     };
-    let specs = |variant: Variant| {
-        let [tiny, short] = variant.short_classes().map(|class| variant.short_segments(&class));
-        [variant.partition(), variant.finish(), variant.partition_segments(), tiny, short]
-    };
+    let specs = |variant: Variant| variant.segmented().into_iter().chain([variant.partition()]);
     variants.into_iter().flat_map(specs).collect()
 }

@@ -9,7 +9,7 @@ use crate::cuda::{Address, DeviceLength, Gpu, KernelSpec, Source, Status, Target
 use crate::error::Fault;
 use crate::kernels::Coverage;
 use crate::runtime::Length;
-use crate::sort::cuda::sort_with_scratch;
+use crate::sort::cuda::{lent_scratch, sort_with_scratch};
 use crate::sort::{Arrays, Order};
 
 static GATHER: Source = Source {
@@ -97,17 +97,6 @@ pub(crate) fn kernels(target: Target, _: Coverage) -> Vec<KernelSpec> {
     specs(target).into()
 }
 
-/// Reads a value once the work that is queued has run.
-///
-/// # Safety
-/// `address` holds a `T`.
-unsafe fn fetch<T: bytemuck::Pod>(gpu: &Gpu, address: Address) -> Result<T> {
-    let mut value = T::zeroed();
-    // SAFETY: both ends have this size, and the wait comes before `value` goes.
-    let queued = unsafe { gpu.download(address, &raw mut value as Address, size_of::<T>()) };
-    queued.and(gpu.stream.synchronize()).map(|()| value)
-}
-
 /// # Safety
 /// The operands are those that `job` was made for.
 pub(super) unsafe fn sort(
@@ -120,8 +109,8 @@ pub(super) unsafe fn sort(
         let end = unsafe {
             match (job.terminator, job.offset_bytes) {
                 (Some(_), _) => 0,
-                (None, 4) => fetch::<u32>(gpu, offsets)?.into(),
-                (None, _) => fetch::<u64>(gpu, offsets)?,
+                (None, 4) => gpu.fetch::<u32>(offsets)?.into(),
+                (None, _) => gpu.fetch::<u64>(offsets)?,
             }
         };
         return if end > job.byte_count as u64 { Err(Fault::Offsets.into()) } else { Ok(()) };
@@ -176,20 +165,14 @@ pub(super) unsafe fn sort(
         let arrays =
             Arrays { keys, sorted_keys: keys, values: round.strings, sorted_values: round.strings };
         let length = DeviceLength::new(Length { capacity, stored_bytes: 0 }, 0);
-        let scratch = |_: &mut Gpu, bytes: usize| {
-            assert!(
-                bytes <= sort_bytes,
-                "the radix sort needs more than its documented scratch memory"
-            );
-            Ok(sort_scratch)
-        };
+        let scratch = lent_scratch(sort_scratch, sort_bytes);
         // SAFETY: there is a slot for every string, and a record for every run that is not short.
         let counts = unsafe {
             gpu.launch(&gather, blocks, &round)?;
             gpu.launch(&make_keys, blocks, &round)?;
             sort_with_scratch(gpu, &plan, arrays, length, scratch)?;
             gpu.launch(&settle, blocks, &round)?;
-            fetch::<[u32; 2]>(gpu, next_counts)?
+            gpu.fetch::<[u32; 2]>(next_counts)?
         };
         [round.count, round.group_count] = counts;
         (round.groups, round.next_groups) = (round.next_groups, round.groups);

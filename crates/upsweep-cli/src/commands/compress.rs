@@ -1,0 +1,83 @@
+//! `upsweep compress` and `upsweep decompress`.
+
+use std::io::{self, BufRead, BufReader, IsTerminal};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use bzip2::bufread::MultiBzDecoder;
+use upsweep::Device;
+use upsweep::text::bzip2::Encoder;
+
+use crate::files::{self, Output, Source};
+
+/// Each extension of a compressed file, and that of the file that it holds.
+const EXTENSIONS: [(&str, &str); 4] = [("bz2", ""), ("bz", ""), ("tbz2", "tar"), ("tbz", "tar")];
+
+#[derive(clap::Args)]
+pub struct Files {
+    /// Any file, which is kept; - is standard input
+    #[arg(value_name = "FILE")]
+    input: PathBuf,
+    /// - is standard output [default: FILE with .bz2 added or taken off, and - for -]
+    #[arg(short, long, value_name = "OUT")]
+    output: Option<PathBuf>,
+    /// Replace the output if it exists
+    #[arg(short, long)]
+    force: bool,
+}
+
+#[derive(clap::Args)]
+pub struct Compress {
+    #[command(flatten)]
+    files: Files,
+    /// The size of a block, in 100,000 bytes; larger ones compress better
+    #[arg(long, default_value_t = 9, value_parser = clap::value_parser!(u32).range(1..=9))]
+    level: u32,
+}
+
+impl Files {
+    fn output_path(&self, by_default: impl FnOnce(&Path) -> Result<PathBuf>) -> Result<PathBuf> {
+        match &self.output {
+            Some(path) => Ok(path.clone()),
+            None if files::is_standard(&self.input) => Ok(self.input.clone()),
+            None => by_default(&self.input),
+        }
+    }
+
+    fn open_output(&self, source: &Source, path: &Path) -> Result<Output> {
+        source.protect_from(path)?;
+        Output::open_bytes(path, self.force, source.permissions())
+    }
+}
+
+pub fn compress(device: &Device, Compress { files, level }: &Compress) -> Result<()> {
+    let source = Source::open(&files.input)?;
+    let path = files
+        .output_path(|input| Ok([input.as_os_str(), ".bz2".as_ref()].join("".as_ref()).into()))?;
+    let garbles = files::is_standard(&path) && io::stdout().is_terminal();
+    ensure!(!garbles, "compressed bytes are not written to a terminal; give -o, or a pipe");
+    files.open_output(&source, &path)?.write_bytes(|writer| {
+        let (mut encoder, mut reader) = (Encoder::new(device, writer, *level)?, source.reader()?);
+        source.copy(&mut reader, &mut encoder)?;
+        encoder.finish()?;
+        Ok(())
+    })
+}
+
+pub fn decompress(files: &Files) -> Result<()> {
+    let source = Source::open(&files.input)?;
+    let mut reader = source.reader()?;
+    let start = reader.fill_buf().with_context(|| source.name.clone())?;
+    let is_bz2 = !start.is_empty() && start.iter().zip(b"BZh").all(|(own, magic)| own == magic);
+    ensure!(is_bz2, "{} is not a .bz2 file", source.name);
+
+    let path = files.output_path(|input| {
+        let extension = input.extension().unwrap_or_default();
+        let known = EXTENSIONS.iter().find(|(outer, _)| extension.eq_ignore_ascii_case(outer));
+        let (_, inner) =
+            known.with_context(|| format!("{} does not end in .bz2; give -o", source.name))?;
+        Ok(input.with_extension(inner))
+    })?;
+    let decoder = BufReader::with_capacity(1 << 20, MultiBzDecoder::new(reader));
+    files.open_output(&source, &path)?.write_bytes(|writer| source.copy(decoder, writer))
+}

@@ -1,0 +1,42 @@
+//! `upsweep suffix-array`.
+
+use std::io::Read;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use upsweep::Stream;
+use upsweep::text::{self, MOST_BYTES};
+
+use crate::array::{Array, Dtype};
+use crate::files::{Output, Source};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Any file of less than 2 GiB; - is standard input
+    #[arg(value_name = "FILE")]
+    input: PathBuf,
+    /// A .npy, .bin or text file [default: standard output, as text]
+    #[arg(short, long, value_name = "OUT")]
+    output: Option<PathBuf>,
+}
+
+pub fn run(stream: &Stream, arguments: &Arguments) -> Result<()> {
+    let source = Source::open(&arguments.input)?;
+    let check = |len: u64| {
+        ensure!(len <= MOST_BYTES as u64, "{} has more than {MOST_BYTES} bytes", source.name);
+        Ok(())
+    };
+    check(source.len().unwrap_or(0))?;
+    arguments.output.iter().try_for_each(|path| source.protect_from(path))?;
+    let output = Output::open(arguments.output.as_deref())?;
+
+    let (mut reader, mut bytes) = (source.reader()?.take(MOST_BYTES as u64 + 1), Vec::new());
+    reader.read_to_end(&mut bytes).with_context(|| source.name.clone())?;
+    check(bytes.len() as u64)?;
+    // NumPy's index type is signed; a position has the same bits either way.
+    let mut suffixes = Array::zeros(Dtype::I64, bytes.len())?;
+    text::suffix_array(stream, &bytes, suffixes.items_mut::<u64>())?;
+    // The reader's bar has shown the time go by, and must be gone before the output comes.
+    drop(reader);
+    output.write(&suffixes)
+}

@@ -1,0 +1,81 @@
+//! An input of any bytes, read once from start to end.
+
+use std::fs::{self, File, Metadata, Permissions};
+use std::io::{self, BufRead, BufReader, Write};
+use std::os::fd::AsFd;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+use super::is_standard;
+
+const BUFFER_BYTES: usize = 1 << 20;
+
+pub struct Source {
+    pub name: String,
+    file: File,
+    metadata: Metadata,
+}
+
+impl Source {
+    pub fn open(path: &Path) -> Result<Self> {
+        let (name, file) = match is_standard(path) {
+            true => {
+                ("standard input".into(), io::stdin().as_fd().try_clone_to_owned().map(File::from))
+            }
+            false => (path.display().to_string(), File::open(path)),
+        };
+        let file = file.with_context(|| name.clone())?;
+        let metadata = file.metadata().with_context(|| name.clone())?;
+        ensure!(!metadata.is_dir(), "{name} is a folder");
+        Ok(Self { name, file, metadata })
+    }
+
+    /// Unknown for a pipe or a device.
+    pub fn len(&self) -> Option<u64> {
+        self.metadata.is_file().then_some(self.metadata.len())
+    }
+
+    /// Those for a copy, so that what is private stays so.
+    pub fn permissions(&self) -> Option<Permissions> {
+        self.metadata.is_file().then(|| Permissions::from_mode(self.metadata.mode() & 0o777))
+    }
+
+    /// Refuses an output that would replace the input, under any name.
+    pub fn protect_from(&self, output: &Path) -> Result<()> {
+        let identity = |metadata: &Metadata| (metadata.dev(), metadata.ino());
+        let is_same =
+            |other: Metadata| other.is_file() && identity(&other) == identity(&self.metadata);
+        let collides = !is_standard(output) && fs::metadata(output).is_ok_and(is_same);
+        ensure!(!collides, "{} is the input, which is never replaced", output.display());
+        Ok(())
+    }
+
+    /// A reader that shows its progress on a terminal, until it is dropped.
+    pub fn reader(&self) -> Result<impl BufRead> {
+        let (bar, template) = match self.len() {
+            Some(len) => (ProgressBar::new(len), "{wide_bar} {bytes}/{total_bytes} {elapsed}"),
+            None => (ProgressBar::new_spinner(), "{spinner} {bytes} {elapsed}"),
+        };
+        let bar = bar.with_style(ProgressStyle::with_template(template)?);
+        let bar = bar.with_finish(ProgressFinish::AndClear);
+        bar.enable_steady_tick(Duration::from_millis(200));
+        Ok(BufReader::with_capacity(BUFFER_BYTES, bar.wrap_read(&self.file)))
+    }
+
+    /// Copies what `reader` makes of this input. Unlike `io::copy`, it says which side failed.
+    pub fn copy(&self, mut reader: impl BufRead, writer: &mut dyn Write) -> Result<()> {
+        loop {
+            let part = reader.fill_buf().with_context(|| format!("cannot read {}", self.name))?;
+            let len = part.len();
+            if len == 0 {
+                return Ok(());
+            }
+            writer.write_all(part)?;
+            reader.consume(len);
+        }
+    }
+}

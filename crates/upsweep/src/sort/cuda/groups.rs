@@ -1,0 +1,56 @@
+//! The segmented sort as a step of another job, which keeps its own arrays in scratch memory.
+
+use super::variant::Variant;
+use super::{lent_scratch, sort_segments};
+use crate::cuda::{Address, DeviceLength, Gpu, KernelSpec, Target};
+use crate::runtime::Length;
+use crate::segments::{Cuts, Segmentation};
+use crate::sort::{Arrays, FloatOrder, KeyMap, Order, Payload, Plan};
+use crate::{ElementType, Result};
+
+const VALUE_BYTES: usize = size_of::<u32>();
+
+/// An ascending sort, in place and within groups, of keys with `u32` values.
+pub(crate) struct GroupSort(Plan);
+
+impl GroupSort {
+    pub fn new(key: ElementType) -> Result<Self> {
+        let map = KeyMap::new(key, Order::Ascending, FloatOrder::default(), None)?;
+        Ok(Self(Plan {
+            key_bytes: key.size(),
+            map,
+            payload: Payload::Values { bytes: VALUE_BYTES },
+        }))
+    }
+
+    /// Its kernels, for a job that compiles all of its own side by side.
+    pub fn specs(&self, target: Target) -> [KernelSpec; 4] {
+        Variant::new(target, &self.0, 0).segmented()
+    }
+
+    /// Sorts `count` pairs in the groups that `offsets` bound, which are an address and the number
+    /// of groups. `scratch` is an address and its bytes: those of the pairs, 2 more for each, and
+    /// 256 KiB are enough.
+    ///
+    /// # Safety
+    /// The arrays have these sizes, and the offsets are `u32`.
+    pub unsafe fn run(
+        &self,
+        gpu: &mut Gpu,
+        [keys, values]: [Address; 2],
+        count: usize,
+        (offsets, groups): (Address, usize),
+        (scratch, scratch_bytes): (Address, usize),
+    ) -> Result<()> {
+        let arrays = Arrays { keys, sorted_keys: keys, values, sorted_values: values };
+        let length = DeviceLength::new(Length { capacity: count, stored_bytes: 0 }, 0);
+        let cuts = match groups {
+            1 => Cuts::Rows { width: count, pitch: count },
+            _ => Cuts::Offsets { bytes: size_of::<u32>() },
+        };
+        let segments = Segmentation { count: groups, len: count, cuts };
+        let scratch = lent_scratch(scratch, scratch_bytes);
+        // SAFETY: the caller's contract.
+        unsafe { sort_segments(gpu, &self.0, arrays, length, segments, offsets, scratch) }
+    }
+}
