@@ -68,6 +68,10 @@ impl Dtype {
     pub fn size(self) -> usize {
         with_type!(self, T => size_of::<T>())
     }
+
+    pub fn fits_i64(self) -> bool {
+        !matches!(self, Self::U64 | Self::F16 | Self::Bf16 | Self::F32 | Self::F64)
+    }
 }
 
 impl fmt::Display for Dtype {
@@ -159,10 +163,24 @@ impl Array {
     /// Turns 16-bit floats into `f32`, exactly, and leaves other types alone.
     pub fn widen_halves(self) -> Result<Self> {
         match self.dtype {
-            Dtype::F16 => self.map_to_f32(f16::to_f32),
-            Dtype::Bf16 => self.map_to_f32(bf16::to_f32),
+            Dtype::F16 => self.map(Dtype::F32, f16::to_f32),
+            Dtype::Bf16 => self.map(Dtype::F32, bf16::to_f32),
             _ => Ok(self),
         }
+    }
+
+    /// Converts each item as `as` does.
+    #[allow(clippy::unnecessary_cast, reason = "one cast serves every type")]
+    pub fn into_i64(self) -> Result<Self> {
+        with_type!(self.dtype, T => self.map(Dtype::I64, |item: T| item as i64),
+            half => self.widen_halves()?.into_i64())
+    }
+
+    /// Converts each item to the nearest `f64`.
+    #[allow(clippy::unnecessary_cast, reason = "one cast serves every type")]
+    pub fn into_f64(self) -> Result<Self> {
+        with_type!(self.dtype, T => self.map(Dtype::F64, |item: T| item as f64),
+            half => self.widen_halves()?.into_f64())
     }
 
     /// A byte for each item, which is zero if the item is.
@@ -178,9 +196,13 @@ impl Array {
         Ok(flags)
     }
 
-    fn map_to_f32<T: Pod + Sync>(&self, convert: impl Fn(T) -> f32 + Sync) -> Result<Self> {
-        let mut wide = Self::zeros(Dtype::F32, self.len())?.with_rows(self.rows);
-        let pairs = wide.items_mut::<f32>().par_iter_mut().zip(self.items::<T>());
+    fn map<T: Pod + Sync, U: Pod + Send>(
+        &self,
+        dtype: Dtype,
+        convert: impl Fn(T) -> U + Sync,
+    ) -> Result<Self> {
+        let mut wide = Self::zeros(dtype, self.len())?.with_rows(self.rows);
+        let pairs = wide.items_mut::<U>().par_iter_mut().zip(self.items::<T>());
         pairs.for_each(|(wide, &narrow)| *wide = convert(narrow));
         Ok(wide)
     }

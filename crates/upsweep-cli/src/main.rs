@@ -13,7 +13,7 @@ use clap::{Parser, Subcommand};
 use upsweep::{Device, Stream};
 
 use crate::commands::{
-    compact, compress, demo, devices, random, reduce, scan, sort, suffix_array, unique,
+    compact, compress, demo, devices, random, reduce, scan, sort, spmv, suffix_array, unique,
 };
 
 /// Sort, scan and reduce arrays in files, on a GPU or the CPU, with the same results on both.
@@ -52,6 +52,8 @@ enum Command {
     Decompress(compress::Files),
     /// Give the starts of a file's suffixes, in their ascending order
     SuffixArray(suffix_array::Arguments),
+    /// Multiply a sparse matrix, from a Matrix Market file, by a vector
+    Spmv(spmv::Arguments),
     /// Write random numbers: cuRAND's streams, the same on every device
     Random(random::Arguments),
 }
@@ -86,6 +88,7 @@ fn run(Arguments { device, threads, command }: Arguments) -> Result<()> {
         Command::Compress(arguments) => compress::compress(&device()?, &arguments),
         Command::Decompress(files) => compress::decompress(&files),
         Command::SuffixArray(arguments) => suffix_array::run(&stream()?, &arguments),
+        Command::Spmv(arguments) => spmv::run(&stream()?, &arguments),
         Command::Random(arguments) => random::run(&stream()?, &arguments),
     }
 }

@@ -8,6 +8,7 @@ pub mod random;
 pub mod reduce;
 pub mod scan;
 pub mod sort;
+pub mod spmv;
 pub mod suffix_array;
 pub mod unique;
 

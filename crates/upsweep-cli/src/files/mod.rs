@@ -2,6 +2,7 @@
 
 mod binary;
 mod lines;
+mod matrix_market;
 mod number;
 mod output;
 mod source;
@@ -14,6 +15,7 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 
 pub use self::lines::Lines;
+pub use self::matrix_market::{Item, MatrixFile};
 pub use self::output::{Output, is_closed_pipe, write_all};
 pub use self::source::Source;
 use crate::array::{Array, Dtype};

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use super::number::{self, Number, Problem};
 use crate::array::{Array, Dtype, with_type};
 
-const LINE_ENDS: [char; 2] = ['\n', '\r'];
+pub const LINE_ENDS: [char; 2] = ['\n', '\r'];
 
 /// Reads UTF-8, or UTF-16 with a byte order mark. Without a `dtype`, the array is `i64` if every
 /// line is an integer, and else `f64`.
@@ -55,7 +55,7 @@ pub fn read_flags(reader: impl Read) -> Result<Array> {
     Ok(flags)
 }
 
-fn decode(reader: impl Read) -> Result<String> {
+pub fn decode(reader: impl Read) -> Result<String> {
     let mut text = String::new();
     DecodeReaderBytesBuilder::new()
         .encoding(Some(encoding_rs::UTF_8))
@@ -65,7 +65,7 @@ fn decode(reader: impl Read) -> Result<String> {
     Ok(text)
 }
 
-/// Whole lines, enough of them to be worth a thread's while.
+/// One of the parts that [`whole_lines`] gives.
 struct Piece<'a> {
     text: &'a str,
     /// How many numbers it holds.
@@ -73,22 +73,26 @@ struct Piece<'a> {
     all_integers: bool,
 }
 
-fn split(mut text: &str) -> Vec<Piece<'_>> {
+/// Cuts `text` at line ends, into parts that are each worth a thread's while.
+pub fn whole_lines(mut text: &str) -> Vec<&str> {
     const PIECE_BYTES: usize = 1 << 18;
-    let pieces: Vec<&str> = iter::from_fn(|| {
+    iter::from_fn(|| {
         let is_line_end = |&index: &usize| LINE_ENDS.contains(&char::from(text.as_bytes()[index]));
         let end = (PIECE_BYTES..text.len()).find(is_line_end).unwrap_or(text.len());
         let piece;
         (piece, text) = text.split_at(end);
         (!piece.is_empty()).then_some(piece)
     })
-    .collect();
+    .collect()
+}
+
+fn split(text: &str) -> Vec<Piece<'_>> {
     let survey = |text| {
         let (length, all_integers) = fields(text)
             .fold((0, true), |(length, all), field| (length + 1, all && number::is_integer(field)));
         Piece { text, length, all_integers }
     };
-    pieces.into_par_iter().map(survey).collect()
+    whole_lines(text).into_par_iter().map(survey).collect()
 }
 
 /// Each line's number, without the spaces or quotes around it or the separators that a
@@ -125,12 +129,12 @@ fn parse<'a, T: Number>(
 }
 
 /// The line on which `field`, a slice of `text`, lies.
-fn line_number(text: &str, field: &str) -> usize {
+pub fn line_number(text: &str, field: &str) -> usize {
     let before = &text[..field.as_ptr().addr() - text.as_ptr().addr()];
     1 + before.matches(LINE_ENDS).count() - before.matches("\r\n").count()
 }
 
-fn excerpt(field: &str) -> String {
+pub fn excerpt(field: &str) -> String {
     match field.char_indices().nth(40) {
         Some((end, _)) => format!("{:?}...", &field[..end]),
         None => format!("{field:?}"),

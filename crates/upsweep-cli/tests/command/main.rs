@@ -9,6 +9,7 @@ mod lines;
 mod outputs;
 mod random;
 mod rows;
+mod spmv;
 mod text;
 mod unique;
 
