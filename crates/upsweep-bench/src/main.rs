@@ -13,9 +13,11 @@ mod gpu;
 mod key_sets;
 mod lengths;
 mod linked_list;
+mod matrices;
 mod python_source;
 mod report;
 mod scratch;
+mod systems;
 mod timing;
 
 use std::panic::{self, AssertUnwindSafe};
@@ -54,7 +56,7 @@ struct Arguments {
     json: Option<PathBuf>,
     /// Print the seconds that this process's first call takes; the start-up cases use it
     #[arg(long, hide = true)]
-    first_call: Option<gpu::startup::Algorithm>,
+    first_call: Option<String>,
 }
 
 impl Arguments {
@@ -77,7 +79,7 @@ fn main() -> ExitCode {
 fn run(arguments: &Arguments) -> Result<()> {
     rayon::ThreadPoolBuilder::new().num_threads(arguments.threads.unwrap_or(0)).build_global()?;
     let device: Device = arguments.device.parse()?;
-    if let Some(algorithm) = arguments.first_call {
+    if let Some(algorithm) = &arguments.first_call {
         println!("{}", gpu::startup::time_first_call(&device, algorithm)?);
         return Ok(());
     }

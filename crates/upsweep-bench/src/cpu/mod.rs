@@ -9,10 +9,12 @@ mod random;
 mod segmented_sort;
 mod small;
 mod sort;
+mod sparse;
 mod split;
 mod strings;
 mod sums;
 mod text;
+mod tridiagonal;
 
 use std::sync::Arc;
 
@@ -54,6 +56,8 @@ impl Rig for Cpu {
             list::cases(),
             text::cases(),
             random::cases(),
+            sparse::cases(),
+            tridiagonal::cases(),
             small::cases(),
             scratch::cases(),
         ]

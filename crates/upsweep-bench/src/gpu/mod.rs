@@ -2,6 +2,7 @@
 
 mod compact;
 mod cub;
+mod cusparse;
 mod harness;
 mod hash;
 mod launch;
@@ -14,10 +15,12 @@ mod scan;
 mod segmented_sort;
 mod segmented_sums;
 mod sort;
+mod sparse;
 mod split;
 pub mod startup;
 mod strings;
 mod text;
+mod tridiagonal;
 
 use std::env;
 
@@ -72,6 +75,8 @@ impl Rig for Gpu {
             list::cases(),
             text::cases(),
             random::cases(),
+            sparse::cases(),
+            tridiagonal::cases(),
             scratch::cases(),
             startup::cases(),
             launch::cases(),

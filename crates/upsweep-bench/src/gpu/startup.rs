@@ -9,7 +9,7 @@ use clap::ValueEnum;
 use rayon::prelude::*;
 use upsweep::scan::Direction::Forward;
 use upsweep::sort::Order;
-use upsweep::{Device, Op, Segments, compact, hash, list, reduce, scan, sort, split};
+use upsweep::{Device, Op, Segments, Stream, compact, hash, list, reduce, scan, sort, split};
 
 use super::Gpu;
 use super::merge_sort::less;
@@ -18,8 +18,18 @@ use crate::case::{Case, Limit, Outcome, Rig};
 use crate::corpus::{self, Corpus};
 use crate::timing::{median, wall_clock};
 
+type TimeFirstCall = fn(&Stream) -> Result<f64>;
+
+/// The algorithms that make inputs of their own.
+const NUMERICAL: [(&str, TimeFirstCall); 3] = [
+    ("spmv-matrix", |stream| Ok(super::sparse::time_first_calls(stream)?[0])),
+    ("spmv", |stream| Ok(super::sparse::time_first_calls(stream)?[1])),
+    ("tridiagonal", super::tridiagonal::time_first_call),
+];
+
+/// The algorithms that share one set of inputs.
 #[derive(Clone, Copy, ValueEnum)]
-pub enum Algorithm {
+enum Algorithm {
     Scan,
     Reduce,
     Sort,
@@ -48,18 +58,21 @@ pub fn cases() -> Vec<Case<Gpu>> {
         Case::new("staging to device", |gpu| staging(gpu, Direction::ToDevice)),
         Case::new("staging to host", |gpu| staging(gpu, Direction::ToHost)),
     ];
-    for &algorithm in Algorithm::value_variants() {
-        let name = |cache| format!("first call {}, {cache} cache", algorithm.name());
-        cases.push(Case::new(name("empty"), move |gpu: &Gpu| {
-            first_call(gpu, algorithm, &gpu.caches.path().join(algorithm.name()), 3000.0)
+    let names = Algorithm::value_variants().iter().map(|algorithm| algorithm.name());
+    for algorithm in names.chain(NUMERICAL.map(|(name, _)| name.to_owned())) {
+        let [empty, warm] =
+            ["empty", "warm"].map(|it| format!("first call {algorithm}, {it} cache"));
+        let name = algorithm.clone();
+        cases.push(Case::new(empty, move |gpu: &Gpu| {
+            first_call(gpu, &name, &gpu.caches.path().join(&name), 3000.0)
         }));
-        cases.push(Case::new(name("warm"), move |gpu: &Gpu| {
+        cases.push(Case::new(warm, move |gpu: &Gpu| {
             // The case before this one fills the cache, unless it was filtered out.
-            let cache = gpu.caches.path().join(algorithm.name());
+            let cache = gpu.caches.path().join(&algorithm);
             if !cache.exists() {
-                first_call(gpu, algorithm, &cache, f64::INFINITY)?;
+                first_call(gpu, &algorithm, &cache, f64::INFINITY)?;
             }
-            first_call(gpu, algorithm, &cache, 30.0)
+            first_call(gpu, &algorithm, &cache, 30.0)
         }));
     }
     cases
@@ -107,9 +120,9 @@ fn staging(gpu: &Gpu, direction: Direction) -> Result<Outcome> {
 }
 
 /// Runs [`time_first_call`] in a new process, which has loaded no kernel.
-fn first_call(gpu: &Gpu, algorithm: Algorithm, cache: &Path, limit_ms: f64) -> Result<Outcome> {
+fn first_call(gpu: &Gpu, algorithm: &str, cache: &Path, limit_ms: f64) -> Result<Outcome> {
     let child = Command::new(env::current_exe()?)
-        .args(["--device", &format!("cuda:{}", gpu.ordinal), "--first-call", &algorithm.name()])
+        .args(["--device", &format!("cuda:{}", gpu.ordinal), "--first-call", algorithm])
         .env("UPSWEEP_CACHE_DIR", cache)
         // NVRTC keeps a cache of its own, which would hide the compilation.
         .env("CUDA_CACHE_DISABLE", "1")
@@ -120,9 +133,13 @@ fn first_call(gpu: &Gpu, algorithm: Algorithm, cache: &Path, limit_ms: f64) -> R
 }
 
 /// The seconds until this process's first call has finished, with its input on the device.
-pub fn time_first_call(device: &Device, algorithm: Algorithm) -> Result<f64> {
+pub fn time_first_call(device: &Device, name: &str) -> Result<f64> {
     const STRINGS: usize = 1 << 18;
     let stream = device.stream()?;
+    if let Some((_, time)) = NUMERICAL.iter().find(|(known, _)| *known == name) {
+        return time(&stream);
+    }
+    let algorithm = Algorithm::from_str(name, false).map_err(anyhow::Error::msg)?;
     let host: Vec<u32> =
         (0..1u32 << 24).into_par_iter().map(|i| i.wrapping_mul(0x9e37_79b9)).collect();
     let mut items = stream.upload(&host)?;
