@@ -4,7 +4,7 @@ use anyhow::Result;
 use upsweep::{Buffer, Stream, tridiagonal};
 
 use super::{Gpu, cusparse};
-use crate::case::{Case, Peer, Race, Target, length_name};
+use crate::case::{Case, Peer, Race, Rig, Target, length_name};
 use crate::systems::Systems;
 use crate::timing::{median, wall_clock};
 
@@ -44,7 +44,7 @@ fn race(gpu: &Gpu, systems: &Systems) -> Result<Race> {
     let seconds = unsafe { cusparse::time_tridiagonal(gpu, &arrays, &mut x, size) }?;
     systems.check("cuSPARSE", &x.to_vec()?)?;
     // Four arrays are read and one is written, where a copy reads one and writes one.
-    let floor_seconds = Some(2.5 * gpu.time_copy(right)?);
+    let floor_seconds = Some(gpu.time_copy(&gpu.uniform::<f32>(x.len() * 5 / 2)?)?);
     Ok(Race { our_seconds, peer: Peer { name: "cuSPARSE".into(), seconds }, floor_seconds })
 }
 

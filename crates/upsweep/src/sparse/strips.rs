@@ -10,8 +10,12 @@ use super::{Value, cpu, cuda};
 use crate::cpu::Cpu;
 use crate::cuda::{Address, Gpu};
 use crate::runtime::{Backend, Job, Operand};
-use crate::{Buffer, Op, Result, Stream, scan, split};
+use crate::{Buffer, Result, Stream, split};
 
+/// Loads from less of `x` than this hit a cache, however scattered they are.
+const CACHED_BYTES: usize = 2 << 20;
+/// With fewer entries, the step for the strips costs more than it saves.
+const FEWEST_ENTRIES: usize = 1 << 22;
 /// The share of slots that need a sector of their own, from which strips are quicker on an H100.
 const SCATTERED_PERCENT: usize = 70;
 const SECTOR_BYTES: usize = 32;
@@ -23,12 +27,8 @@ pub(super) fn is_scattered<T: Value>(
     width: usize,
 ) -> Result<bool> {
     const SAMPLES: usize = 9;
-    let cached_bytes = match stream.device().0 {
-        Backend::Cpu(_) => cpu::CACHED_BYTES,
-        Backend::Cuda(..) => cuda::CACHED_BYTES,
-    };
     let tiles = slots.used / TILE_SLOTS;
-    if width * size_of::<T>() < cached_bytes || tiles < SAMPLES {
+    if width * size_of::<T>() < CACHED_BYTES || tiles < SAMPLES {
         return Ok(false);
     }
     let (mut columns, mut votes) = (vec![0; TILE_SLOTS], 0);
@@ -42,7 +42,7 @@ pub(super) fn is_scattered<T: Value>(
         sectors.sort_unstable();
         sectors.dedup();
         if 100 * sectors.len() >= SCATTERED_PERCENT * TILE_SLOTS
-            && (sectors[sectors.len() - 1] - sectors[0]) * SECTOR_BYTES >= cached_bytes
+            && (sectors[sectors.len() - 1] - sectors[0]) * SECTOR_BYTES >= CACHED_BYTES
         {
             votes += 1;
         }
@@ -52,7 +52,7 @@ pub(super) fn is_scattered<T: Value>(
 
 /// Strips read all of `x`, and a copy's place must fit where a column did.
 pub(super) fn can_pay<T: Value>(slots: &Slots<T>, entries: usize, width: usize) -> bool {
-    entries >= width && slots.columns.len() <= NO_COLUMN as usize
+    entries >= width.max(FEWEST_ENTRIES) && slots.columns.len() <= NO_COLUMN as usize
 }
 
 pub(super) struct Strips {
@@ -75,10 +75,10 @@ impl Strips {
         let column_bits = width.next_power_of_two().ilog2().max(bits + 1);
         let mut starts = stream.zeros((1 << (column_bits - bits)) + 1)?;
 
-        let mut numbers = stream.zeros::<u32>(len)?;
-        stream.fill(&mut numbers, 1)?;
-        scan::exclusive_in_place(stream, &mut numbers, Op::Add)?;
-        let (mut grouped_columns, mut grouped_slots) = (stream.zeros(len)?, stream.zeros(len)?);
+        let mut numbers = stream.for_overwriting::<u32>(len)?;
+        stream.submit(NumberSlots(len), [Operand::write("matrix", (&mut numbers).into())])?;
+        let mut grouped_columns = stream.for_overwriting(len)?;
+        let mut grouped_slots = stream.for_overwriting(len)?;
         split::pairs(
             stream,
             &slots.columns,
@@ -100,6 +100,24 @@ impl Strips {
         stream.submit(Relink { slots: len, strip_mask: (1 << bits) - 1 }, operands)?;
         stream.synchronize()?;
         Ok(Self { bits, starts, columns })
+    }
+}
+
+/// Writes the numbers of so many slots.
+pub(super) struct NumberSlots(pub usize);
+
+impl Job<1> for NumberSlots {
+    const NAME: &str = "number slots";
+
+    unsafe fn run_on_cpu(&self, cpu: &mut Cpu, [numbers]: [*mut u8; 1]) -> Result<()> {
+        // SAFETY: the operand has an item a slot.
+        unsafe { cpu::number_slots(cpu, self, numbers) };
+        Ok(())
+    }
+
+    unsafe fn run_on_cuda(&self, gpu: &mut Gpu, [numbers]: [Address; 1]) -> Result<()> {
+        // SAFETY: as above.
+        unsafe { cuda::number_slots(gpu, self, numbers) }
     }
 }
 

@@ -133,7 +133,7 @@ fn few_shapes(stream: &Stream) {
 }
 
 fn choice_of_strips(stream: &Stream) {
-    let mut csr = Csr::<f64>::new(1 << 20, iter::repeat_n(5, 220_000));
+    let mut csr = Csr::<f64>::new(1 << 20, iter::repeat_n(5, 850_000));
     let scattered = csr.matrix(stream);
     assert!(scattered.strips.is_some());
     csr.check(stream, &scattered);

@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use crate::cpu::{Cpu, SharedPtr, prefetch};
 use crate::sparse::slots::{ENDS_ROW, Measure, NO_COLUMN, Pack, SHARE_SLOTS};
-use crate::sparse::strips::Relink;
+use crate::sparse::strips::{NumberSlots, Relink};
 
 /// The rows or slots that are worth waking a thread for.
 const WORKER_ITEMS: usize = 1 << 15;
@@ -81,6 +81,14 @@ pub unsafe fn pack(cpu: &Cpu, job: &Pack, operands: [*mut u8; 8]) {
             }
         }
         AtomicU64::from_ptr(greatest.get().cast()).fetch_max(greatest_here, Relaxed);
+    });
+}
+
+pub unsafe fn number_slots(cpu: &Cpu, job: &NumberSlots, numbers: *mut u8) {
+    let numbers = SharedPtr::new(numbers);
+    // SAFETY: each worker writes its own slots.
+    for_each_stripe(cpu, job.0, |slots| unsafe {
+        slots.for_each(|slot| numbers.get().cast::<u32>().add(slot).write(slot as u32));
     });
 }
 

@@ -10,6 +10,7 @@ use crate::sparse::slots::{ENDS_ROW, NO_COLUMN, SHARE_SLOTS};
 
 /// The slots between two calls of a prefetching hook.
 pub const STEP_SLOTS: usize = 16;
+const TURN_SLOTS: usize = 8;
 
 pub trait Ring: Pod + Sync + PartialEq + Add<Output = Self> + Mul<Output = Self> {
     const TYPE: ElementType;
@@ -61,16 +62,24 @@ impl<T: Ring> Share<'_, T> {
         };
         let (mut slot, mut sum) = (0, open);
         for row_sum in &mut sums[..rows] {
-            // Two slots a turn save a jump, and half the wait for additions.
-            while column(slot) < ENDS_ROW {
-                let first = product(slot, column(slot));
-                slot += 1;
-                if column(slot) >= ENDS_ROW {
-                    sum = sum + first;
-                    break;
+            'row: loop {
+                // Unrolled, so that a short row takes few jumps.
+                for at in 0..TURN_SLOTS {
+                    if column(slot + at) >= ENDS_ROW {
+                        slot += at;
+                        break 'row;
+                    }
+                    sum = sum + product(slot + at, column(slot + at));
                 }
-                sum = sum + (first + product(slot, column(slot)));
-                slot += 1;
+                slot += TURN_SLOTS;
+                // Four at a time, so that a long row does not wait for every addition.
+                while let Some(&[a, b, c, d]) = self.columns.get(slot..slot + 4)
+                    && a | b | c | d < ENDS_ROW
+                {
+                    let first_pair = product(slot, a) + product(slot + 1, b);
+                    sum = sum + (first_pair + (product(slot + 2, c) + product(slot + 3, d)));
+                    slot += 4;
+                }
             }
             let last = column(slot) & !ENDS_ROW;
             *row_sum = if last == NO_COLUMN { sum } else { sum + product(slot, last) };

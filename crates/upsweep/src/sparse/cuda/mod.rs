@@ -2,7 +2,7 @@
 
 use super::Product;
 use super::slots::{Measure, Pack, SHARE_SLOTS, TILE_SLOTS};
-use super::strips::Relink;
+use super::strips::{NumberSlots, Relink};
 use crate::cuda::{Address, Gpu, KernelSpec, Source, Target, embed};
 use crate::kernels::Coverage;
 use crate::{ElementType, Result};
@@ -19,6 +19,7 @@ macro_rules! sources {
 sources! {
     MEASURE: c"measure" in "measure.cu";
     PACK: c"pack" in "pack.cu";
+    NUMBER_SLOTS: c"number_slots" in "number_slots.cu";
     RELINK: c"relink" in "relink.cu";
     GATHER: c"gather" in "gather.cu";
     MULTIPLY: c"multiply" in "multiply.cu";
@@ -30,9 +31,6 @@ const TILE_SHARES: usize = TILE_SLOTS / SHARE_SLOTS;
 /// A warp for each share of a tile.
 const THREADS: usize = TILE_SHARES * LANES;
 const GATHER_THREADS: usize = 1024;
-
-/// Scattered loads from less of `x` than this are nearly as quick as strips, and need no memory.
-pub(super) const CACHED_BYTES: usize = 6 << 20;
 
 /// What a block of `gather.cu` holds of `x`. Wider strips make longer runs of copies for a tile.
 pub(super) fn strip_bytes(target: Target) -> usize {
@@ -111,6 +109,11 @@ pub(super) unsafe fn pack(gpu: &Gpu, job: &Pack, operands: [Address; 8]) -> Resu
     unsafe { launch(gpu, spec, job.slots / TILE_SLOTS, arguments) }
 }
 
+pub(super) unsafe fn number_slots(gpu: &Gpu, job: &NumberSlots, numbers: Address) -> Result<()> {
+    // SAFETY: the slots fill whole blocks.
+    unsafe { launch(gpu, untyped_spec(&NUMBER_SLOTS, gpu.target), job.0 / THREADS, [numbers]) }
+}
+
 pub(super) unsafe fn relink(gpu: &Gpu, job: &Relink, operands: [Address; 4]) -> Result<()> {
     let [grouped_columns, grouped_slots, slot_columns, strip_columns] = operands;
     let arguments =
@@ -153,6 +156,6 @@ pub(crate) fn kernels(target: Target, _: Coverage) -> Vec<KernelSpec> {
         let pack = spec(&PACK, target, value, THREADS);
         [pack, gather_spec(target, value, strip_bits), multiply, join_rows]
     };
-    let untyped = [&MEASURE, &RELINK].map(|source| untyped_spec(source, target));
+    let untyped = [&MEASURE, &NUMBER_SLOTS, &RELINK].map(|source| untyped_spec(source, target));
     [U32, U64, F32, F64].into_iter().flat_map(typed).chain(untyped).collect()
 }
