@@ -7,7 +7,11 @@ use bytemuck::cast;
 
 use super::share::{Ring, STEP_SLOTS, Share, Sums};
 use crate::ElementType::*;
+use crate::cpu::prefetch;
 use crate::sparse::slots::{NO_COLUMN, SHARE_SLOTS};
+
+/// How many slots ahead the matrix is asked for.
+const MATRIX_AHEAD: usize = 512;
 
 /// Whether gathers are quick, as on the cores that have FP16. Microcode makes them slower than
 /// single loads on Intel's earlier ones. Tests take this path wherever it can run.
@@ -15,7 +19,8 @@ pub fn pays() -> bool {
     cfg!(test) || is_x86_feature_detected!("avx512fp16")
 }
 
-/// [`Share::sum_portably`], which brackets floats in another way.
+/// [`Share::sum_portably`], which brackets floats in another way. It calls `prefetch_x` with each
+/// step's first slot.
 ///
 /// # Safety
 /// The same, and the processor must have AVX-512.
@@ -24,7 +29,7 @@ pub unsafe fn sum<T: Ring>(
     share: Share<T>,
     open: T,
     sums: &mut Sums<T>,
-    prefetch: impl Fn(usize),
+    prefetch_x: impl Fn(usize),
 ) -> T {
     let lanes = size_of::<__m512i>() / size_of::<T>();
     let (mut rows, mut open_lanes) = (0, [open; STEP_SLOTS]);
@@ -32,8 +37,10 @@ pub unsafe fn sum<T: Ring>(
     unsafe {
         let mut open = _mm512_loadu_si512(open_lanes.as_ptr().cast());
         for step in (0..SHARE_SLOTS).step_by(STEP_SLOTS) {
-            prefetch(step);
+            prefetch_x(step);
+            prefetch(share.columns.as_ptr().wrapping_add(step + MATRIX_AHEAD).cast());
             for slot in (step..step + STEP_SLOTS).step_by(lanes) {
+                prefetch(share.values.as_ptr().wrapping_add(slot + MATRIX_AHEAD).cast());
                 let (products, ends) = products(share, slot);
                 let (running, continues) = scan::<T>(products, ends);
                 let running = add::<T>(running, continues, open);

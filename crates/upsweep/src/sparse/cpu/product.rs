@@ -16,8 +16,7 @@ use crate::{ElementType, Result};
 const CHUNK_SHARES: usize = 64;
 /// The fewest chunks for a worker: less is over before another thread has woken.
 const WORKER_CHUNKS: usize = 2;
-/// How far ahead arrays that are read in order are asked for.
-const MATRIX_AHEAD_BYTES: usize = 2048;
+/// How far ahead each stream of copies is asked for.
 const COPIES_AHEAD_BYTES: usize = 192;
 /// How many slots ahead scattered items of `x` are asked for.
 const X_AHEAD: usize = 64;
@@ -165,13 +164,16 @@ impl<T: Ring> Rows<'_, T> {
             let share =
                 Share { columns: &self.columns[index], values: &self.values[index], x: self.x };
             let rows = self.first_rows[index] as usize..self.first_rows[index + 1] as usize;
-            let prefetch = |slot| self.prefetch(index * SHARE_SLOTS + slot);
+            let prefetch_x = |slot| self.prefetch_x(index * SHARE_SLOTS + slot);
             // SAFETY: the share is valid, and these rows end in it.
             unsafe {
                 open = match AVX512 {
                     #[cfg(target_arch = "x86_64")]
-                    true => super::avx512::sum(share, open, &mut sums, prefetch),
-                    _ => share.sum_portably(rows.len(), open, &mut sums, prefetch),
+                    true => super::avx512::sum(share, open, &mut sums, prefetch_x),
+                    _ => {
+                        (0..SHARE_SLOTS).step_by(STEP_SLOTS).for_each(prefetch_x);
+                        share.sum_portably(rows.len(), open, &mut sums)
+                    }
                 };
                 match &sums[..rows.len()] {
                     [first, rest @ ..] if head.is_none() => {
@@ -185,19 +187,13 @@ impl<T: Ring> Rows<'_, T> {
         Margins { head, tail: open }
     }
 
-    /// Asks for a step's part of what the slots after `slot` will read.
+    /// Asks for the items of `x` that a later step than that at `slot` will read.
     #[inline(always)]
-    fn prefetch(self, slot: usize) {
-        let (columns, values) = (self.columns.as_flattened(), self.values.as_flattened());
-        let ahead = |item: *const u8| item.wrapping_add(MATRIX_AHEAD_BYTES);
-        prefetch(ahead(columns.as_ptr().wrapping_add(slot).cast()));
-        prefetch_range(
-            ahead(values.as_ptr().wrapping_add(slot).cast()),
-            STEP_SLOTS * size_of::<T>(),
-        );
+    fn prefetch_x(self, slot: usize) {
         if !self.job.is_scattered {
             return;
         }
+        let columns = self.columns.as_flattened();
         let Some(later) = columns.get(slot + X_AHEAD..slot + X_AHEAD + STEP_SLOTS) else { return };
         let item =
             |column: &u32| self.x.as_ptr().wrapping_add((column & !ENDS_ROW) as usize).cast::<u8>();

@@ -8,7 +8,7 @@ use bytemuck::Pod;
 use crate::ElementType;
 use crate::sparse::slots::{ENDS_ROW, NO_COLUMN, SHARE_SLOTS};
 
-/// The slots between two calls of a prefetching hook.
+/// The slots in the longest vector, whose items of `x` are prefetched together.
 pub const STEP_SLOTS: usize = 16;
 const TURN_SLOTS: usize = 8;
 
@@ -38,19 +38,12 @@ pub type Sums<T> = [T; SHARE_SLOTS + STEP_SLOTS];
 
 impl<T: Ring> Share<'_, T> {
     /// Writes the sums of the rows that end here, and gives the sum since the last of those.
-    /// `open` is that of the share before. It calls `prefetch(slot)` for each step.
+    /// `open` is that of the share before.
     ///
     /// # Safety
     /// The fields must be as their type says, and `rows` the number of rows that end here.
-    #[inline(always)]
-    pub unsafe fn sum_portably(
-        self,
-        rows: usize,
-        open: T,
-        sums: &mut Sums<T>,
-        prefetch: impl Fn(usize),
-    ) -> T {
-        (0..SHARE_SLOTS).step_by(STEP_SLOTS).for_each(prefetch);
+    #[inline(never)]
+    pub unsafe fn sum_portably(self, rows: usize, open: T, sums: &mut Sums<T>) -> T {
         // SAFETY: only slots of the share are asked for, and only real columns.
         let (column, product) = unsafe {
             (
