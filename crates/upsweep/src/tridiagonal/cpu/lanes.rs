@@ -53,6 +53,7 @@ macro_rules! binary {
         }
     )*};
 }
+#[cfg(target_arch = "x86_64")]
 pub(super) use binary;
 
 macro_rules! floats {

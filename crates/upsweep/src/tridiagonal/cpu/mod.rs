@@ -19,7 +19,9 @@ use self::lanes::Float;
 use self::tile::Work;
 use super::Solve;
 use super::passes::{Arrays, Levels, Pass, SOLUTION, Step, Tile};
-use crate::cpu::{CACHE_LINE, Cpu, SharedPtr, Simd};
+#[cfg(target_arch = "x86_64")]
+use crate::cpu::Simd;
+use crate::cpu::{CACHE_LINE, Cpu, SharedPtr};
 use crate::error::Fault;
 use crate::{ElementType, Result};
 
