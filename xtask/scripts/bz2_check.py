@@ -41,7 +41,9 @@ def problem_with(text: bytes, compressed: bytes, level: int, is_real: bool) -> s
     if decoder.decompress(compressed) != text or not decoder.eof or decoder.unused_data:
         return "Python does not restore it from one stream"
     if shutil.which("bzip2"):
-        restored = subprocess.run(["bzip2", "-d"], input=compressed, capture_output=True, check=True)
+        restored = subprocess.run(
+            ["bzip2", "-d"], input=compressed, capture_output=True, check=True
+        )
         if restored.stdout != text:
             return "bzip2 does not restore it"
     if is_real and len(compressed) > 1.01 * (theirs := len(bz2.compress(text, level))):

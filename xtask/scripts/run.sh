@@ -19,14 +19,14 @@ TEXT
     exit 2
 }
 
-bundle=$(cd "$(dirname "$0")" && pwd)
-export UPSWEEP_CACHE_DIR=${UPSWEEP_CACHE_DIR:-$bundle/kernel-cache}
-# Runs may start side by side, so one unpacks the kernels while the others wait.
+bundle=$(cd "$(dirname "$0")" && pwd)/contents
+export UPSWEEP_CACHE_DIR=${UPSWEEP_CACHE_DIR:-$bundle/gpu-kernels}
+# Runs may start side by side, so one unpacks the contents while the others wait.
 (
     flock 9
-    if [[ ! -d $bundle/kernel-cache ]]; then
-        mkdir "$bundle/kernel-cache"
-        tar --extract --file "$bundle/kernels.tar.gz" --directory "$bundle/kernel-cache"
+    if [[ ! -d $bundle ]]; then
+        mkdir "$bundle"
+        tar --extract --file "$bundle.tar.gz" --directory "$bundle"
     fi
 ) 9<"$0"
 export UPSWEEP_REQUIRE_GPU=1

@@ -12,6 +12,8 @@ use crate::peers;
 use crate::tools::Tools;
 
 const BUNDLE: &str = "target/gpu-bundle";
+/// All but the script travels packed, which takes less than half the room.
+const CONTENTS: &str = "target/gpu-bundle-contents";
 /// Carries over from one bundle to the next.
 const KERNEL_CACHE: &str = "target/gpu-kernels";
 const SIZE_LIMIT_MIB: u64 = 50;
@@ -39,23 +41,24 @@ pub fn build(shell: &Shell, options: &Options) -> Result<()> {
     let tools = Tools::install(shell)?;
     // A stale program would report on old code.
     shell.remove_path(BUNDLE)?;
-    let bundle = shell.create_dir(BUNDLE)?;
+    shell.remove_path(CONTENTS)?;
+    let (bundle, contents) = (shell.create_dir(BUNDLE)?, shell.create_dir(CONTENTS)?);
 
     for (folder, program) in compile(shell, options.bench_only)? {
-        copy_stripped(shell, &program, &shell.create_dir(bundle.join(folder))?)?;
+        copy_stripped(shell, &program, &shell.create_dir(contents.join(folder))?)?;
     }
-    copy_stripped(shell, Path::new("target/release/upsweep-bench"), &bundle)?;
+    copy_stripped(shell, Path::new("target/release/upsweep-bench"), &contents)?;
     if !options.bench_only {
-        copy_stripped(shell, Path::new("target/release/upsweep"), &bundle)?;
+        copy_stripped(shell, Path::new("target/release/upsweep"), &contents)?;
     }
 
-    let peer_folder = shell.create_dir(bundle.join("peers"))?;
+    let peer_folder = shell.create_dir(contents.join("peers"))?;
     for library in peers::build(shell, &tools, options.architecture)? {
         shell.copy_file(library, &peer_folder)?;
     }
     shell.copy_file("xtask/scripts/run.sh", bundle.join("run"))?;
-    shell.copy_file("xtask/scripts/numpy_check.py", &bundle)?;
-    shell.copy_file("xtask/scripts/bz2_check.py", &bundle)?;
+    shell.copy_file("xtask/scripts/numpy_check.py", &contents)?;
+    shell.copy_file("xtask/scripts/bz2_check.py", &contents)?;
 
     let cache = shell.create_dir(KERNEL_CACHE)?;
     if !options.skip_kernels {
@@ -67,7 +70,8 @@ pub fn build(shell: &Shell, options: &Options) -> Result<()> {
             .env("UPSWEEP_CACHE_DIR", &cache)
             .run()?;
     }
-    cmd!(shell, "tar --create --gzip --file {BUNDLE}/kernels.tar.gz --directory {cache} .")
+    cmd!(shell, "tar --create --gzip --file {BUNDLE}/contents.tar.gz --directory {contents} .")
+        .args(["--directory", "..", "gpu-kernels"])
         .run()?;
 
     let mib = size(&bundle)?.div_ceil(1 << 20);

@@ -1,9 +1,10 @@
-// CUB's scans, reductions and sorts behind one C signature. Built once for each CUB release.
+// CUB's and Thrust's algorithms behind one C signature. Built once for each CUB release.
 //
 // Counts are 32-bit, for which CUB has its fastest tunings.
 
 #include "peer.cuh"
 
+#include <cub/device/device_histogram.cuh>
 #include <cub/device/device_merge_sort.cuh>
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_reduce.cuh>
@@ -15,6 +16,9 @@
 #include <cub/version.cuh>
 #include <cuda/std/functional>
 #include <cuda/std/iterator>
+#include <thrust/binary_search.h>
+#include <thrust/execution_policy.h>
+#include <thrust/gather.h>
 
 // Mirrors `Call` in src/gpu/cub.rs. With a null `scratch`, a routine only sets `scratch_bytes`.
 struct Call {
@@ -206,6 +210,47 @@ cudaError_t merge_sort_strings(Call& call) {
         static_cast<uint32_t*>(call.output), call.length, is_less, call.stream);
 }
 
+// The count goes to the offsets' place.
+cudaError_t sum_runs(Call& call) {
+    return cub::DeviceReduce::ReduceByKey(
+        call.scratch, call.scratch_bytes, static_cast<const uint32_t*>(call.input),
+        static_cast<uint32_t*>(call.output), static_cast<const uint32_t*>(call.values_input),
+        static_cast<uint32_t*>(call.values_output), const_cast<int*>(call.segment_offsets),
+        cuda::std::plus<uint32_t>{}, call.length, call.stream);
+}
+
+template <class Bin>
+cudaError_t count_bins(Call& call) {
+    return cub::DeviceHistogram::HistogramEven(
+        call.scratch, call.scratch_bytes, static_cast<const Bin*>(call.input),
+        static_cast<uint32_t*>(call.output), 257, 0, 256, int(call.length), call.stream);
+}
+
+// Calls `algorithm(policy, input, values, output)`, without Thrust's wait at the end. The values
+// are as many as the input's items.
+template <class Algorithm>
+cudaError_t with_thrust(Call& call, Algorithm algorithm) {
+    if (!call.scratch) return cudaSuccess;
+    algorithm(thrust::cuda::par_nosync.on(call.stream), static_cast<const uint32_t*>(call.input),
+              static_cast<const uint32_t*>(call.values_input), static_cast<uint32_t*>(call.output));
+    return cudaGetLastError();
+}
+
+// The indices come as the values.
+cudaError_t gather(Call& call) {
+    return with_thrust(call, [&](auto policy, auto items, auto indices, auto output) {
+        thrust::gather(policy, indices, indices + call.length, items, output);
+    });
+}
+
+// The needles come as the values.
+cudaError_t lower_bounds(Call& call) {
+    return with_thrust(call, [&](auto policy, auto keys, auto needles, auto places) {
+        thrust::lower_bound(policy, keys, keys + call.length, needles, needles + call.length,
+                            places);
+    });
+}
+
 } // namespace
 
 PEER_API int cub_version() {
@@ -260,3 +305,9 @@ ROUTINE(split_8_bits, split_keys(call, 8))
 ROUTINE(split_16_bits, split_keys(call, 16))
 ROUTINE(split_pairs_5_bits, split_pairs(call, 5))
 ROUTINE(sort_strings, merge_sort_strings(call))
+
+ROUTINE(reduce_by_key_u32, sum_runs(call))
+ROUTINE(histogram_u8, count_bins<uint8_t>(call))
+ROUTINE(histogram_u32, count_bins<uint32_t>(call))
+ROUTINE(gather_u32, gather(call))
+ROUTINE(lower_bound_u32, lower_bounds(call))

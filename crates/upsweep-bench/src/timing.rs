@@ -65,13 +65,18 @@ pub fn wall_clock(work: impl FnOnce() -> upsweep::Result<()>) -> Result<f64> {
     Ok(start.elapsed().as_secs_f64())
 }
 
-/// The median seconds of work that takes too long for more runs, and its last result.
+/// The median seconds of work that takes too long for more runs, and its result. Work that
+/// takes many seconds runs once.
 pub fn median_of_three<T>(work: impl Fn() -> Result<T>) -> Result<(f64, T)> {
     let run = || -> Result<(f64, T)> {
         let start = Instant::now();
         let result = work()?;
         Ok((start.elapsed().as_secs_f64(), result))
     };
-    let (first, second, (third, result)) = (run()?.0, run()?.0, run()?);
+    let (first, result) = run()?;
+    if first > 4.0 {
+        return Ok((first, result));
+    }
+    let (second, third) = (run()?.0, run()?.0);
     Ok((third.clamp(first.min(second), first.max(second)), result))
 }

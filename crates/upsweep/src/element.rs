@@ -22,8 +22,11 @@ pub trait Element: Pod + Send + Sync + sealed::Sealed {
 /// A type that scans and reductions compute in: every [`Element`] but `f16` and `bf16`.
 pub trait Number: Element + WidensTo<Self> {}
 
+/// An integer [`Element`].
+pub trait Integer: Number {}
+
 /// A type of indices and counts: `u32` or `u64`.
-pub trait Index: Number {}
+pub trait Index: Integer {}
 
 /// A type of flags, which are set unless they are zero: `u8` or `u32`.
 pub trait Flag: Element {}
@@ -49,6 +52,11 @@ macro_rules! element_types {
             pub const ALL: &[Self] = &[$(Self::$variant),*];
 
             /// The bytes of one element.
+            ///
+            /// ```
+            /// assert_eq!("bf16".parse::<upsweep::ElementType>()?.size(), 2);
+            /// # Ok::<(), upsweep::Error>(())
+            /// ```
             pub const fn size(self) -> usize {
                 match self { $(Self::$variant => size_of::<$type>(),)* }
             }
@@ -99,6 +107,7 @@ macro_rules! implement {
     ($trait:ident for $($type:ty)*) => { $(impl $trait for $type {})* };
 }
 implement!(Number for i8 u8 i16 u16 i32 u32 i64 u64 f32 f64);
+implement!(Integer for i8 u8 i16 u16 i32 u32 i64 u64);
 implement!(Index for u32 u64);
 
 /// How a type's bits are read.
@@ -153,5 +162,54 @@ impl Scalar {
         let mut bytes = [0; 8];
         bytes[..size_of::<T>()].copy_from_slice(bytemuck::bytes_of(&value));
         Self(u64::from_le_bytes(bytes))
+    }
+}
+
+/// An unsigned word, as which inner loops see every type of its width.
+pub(crate) trait Word: Pod + Ord + Into<u64> + Send + Sync {
+    fn from_low_bits(bits: u64) -> Self;
+}
+
+macro_rules! words {
+    ($($type:ty)*) => {$(
+        impl Word for $type {
+            #[inline(always)]
+            fn from_low_bits(bits: u64) -> Self {
+                bits as Self
+            }
+        }
+    )*};
+}
+words!(u8 u16 u32 u64);
+
+/// Evaluates `$body` with `$W` as the [`Word`] of so many bytes.
+macro_rules! with_word {
+    ($bytes:expr, $W:ident => $body:expr) => {
+        match $bytes {
+            1 => with_word!(@as u8, $W => $body),
+            2 => with_word!(@as u16, $W => $body),
+            4 => with_word!(@as u32, $W => $body),
+            _ => with_word!(@as u64, $W => $body),
+        }
+    };
+    (@as $type:ty, $W:ident => $body:expr) => {{
+        type $W = $type;
+        $body
+    }};
+}
+pub(crate) use with_word;
+
+/// Writes a count to an [`Index`] of so many bytes.
+///
+/// # Safety
+/// `indices` has more than `place` of that type, and no other thread uses that one.
+#[inline(always)]
+pub(crate) unsafe fn write_index(indices: *mut u8, bytes: usize, place: usize, index: usize) {
+    // SAFETY: the caller's contract.
+    unsafe {
+        match bytes {
+            4 => indices.cast::<u32>().add(place).write(index as u32),
+            _ => indices.cast::<u64>().add(place).write(index as u64),
+        }
     }
 }

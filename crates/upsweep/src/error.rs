@@ -175,16 +175,22 @@ pub(crate) enum Fault {
     Successor,
     BrokenList,
     DamagedCodes,
+    Index,
+    Bin,
+    Total,
 }
 
 impl Fault {
-    pub const ALL: [Self; 6] = [
+    pub const ALL: [Self; 9] = [
         Self::Breakdown,
         Self::Offsets,
         Self::Bucket,
         Self::Successor,
         Self::BrokenList,
         Self::DamagedCodes,
+        Self::Index,
+        Self::Bin,
+        Self::Total,
     ];
 }
 
@@ -197,6 +203,9 @@ impl From<Fault> for Error {
             }
             Fault::Offsets => "offsets fall, or run past the end of their array",
             Fault::Bucket => "the bucket function gave a number that is not below the bucket count",
+            Fault::Index => "an index lies past the end of its array, row or segment",
+            Fault::Bin => "a bin is negative, or not below the number of counts",
+            Fault::Total => "the lengths add up to more than their type holds",
             Fault::Successor => "a successor is neither a node's index nor the end of the list",
             Fault::BrokenList => "the list has a cycle, or a node that the head does not reach",
             Fault::DamagedCodes => "the stream is damaged: a block's codes do not fill its words",
@@ -254,4 +263,12 @@ pub(crate) fn check_length(argument: &'static str, actual: usize, expected: usiz
     } else {
         Err(Error::LengthMismatch { argument, expected, actual })
     }
+}
+
+/// Refuses an index type that cannot count `items`.
+pub(crate) fn check_index<I>(argument: &'static str, items: usize) -> Result<()> {
+    if size_of::<I>() == 4 && u32::try_from(items).is_err() {
+        return Err(Error::invalid(argument, format!("has 32 bits, too few for {items} items")));
+    }
+    Ok(())
 }

@@ -5,7 +5,10 @@ use rayon::prelude::*;
 
 use crate::cuda::{KernelSpec, Target};
 use crate::runtime::fill;
-use crate::{Result, compact, hash, list, random, reduce, scan, segmented, sort, split};
+use crate::{
+    Result, compact, extrema, hash, histogram, list, map, permute, random, reduce, runs, scan,
+    search, segmented, sort, split,
+};
 
 /// Which instantiations to compile.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,6 +34,12 @@ pub fn precompile(architecture: u32, portable: bool, coverage: Coverage) -> Resu
         split::cuda::kernels,
         crate::sparse::cuda::kernels,
         crate::tridiagonal::cuda::kernels,
+        map::cuda::kernels,
+        permute::cuda::kernels,
+        search::cuda::kernels,
+        runs::cuda::kernels,
+        histogram::cuda::kernels,
+        extrema::cuda::kernels,
         hash::cuda::kernels,
         list::cuda::kernels,
         random::cuda::kernels,

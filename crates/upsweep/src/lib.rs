@@ -21,11 +21,17 @@
 //! Building needs no CUDA. Running on a GPU needs the NVIDIA driver and NVRTC: see [`Device::cuda`].
 
 pub mod compact;
+pub mod extrema;
 pub mod hash;
+pub mod histogram;
 pub mod list;
+pub mod map;
+pub mod permute;
 pub mod random;
 pub mod reduce;
+pub mod runs;
 pub mod scan;
+pub mod search;
 pub mod sort;
 pub mod sparse;
 pub mod split;
@@ -42,6 +48,7 @@ mod custom;
 mod element;
 mod error;
 mod op;
+mod options;
 mod runtime;
 mod seed;
 mod segmented;
@@ -50,7 +57,7 @@ mod segments;
 mod testing;
 
 pub use custom::Custom;
-pub use element::{Element, ElementType, Flag, Index, Number, WidensTo};
+pub use element::{Element, ElementType, Flag, Index, Integer, Number, WidensTo};
 pub use error::{Error, Result};
 pub use half::{bf16, f16};
 pub use op::{CustomOp, Op, Operator};

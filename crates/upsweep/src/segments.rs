@@ -58,7 +58,7 @@ impl<'a> Segments<'a> {
                 let (count, width) =
                     if rows.span() == 0 { (0, 0) } else { (rows.height(), rows.width()) };
                 let cuts = Cuts::Rows { width, pitch: rows.pitch() };
-                return Ok((Segmentation { count, len, cuts }, Operand::ABSENT));
+                return Ok((Segmentation { count, len, longest: width, cuts }, Operand::ABSENT));
             }
             Description::NarrowOffsets(view) => (view.len(), 4, Operand::read("offsets", view)),
             Description::WideOffsets(view) => (view.len(), 8, Operand::read("offsets", view)),
@@ -66,7 +66,7 @@ impl<'a> Segments<'a> {
         let count = offsets.checked_sub(1).ok_or_else(|| {
             Error::invalid("offsets", "are empty, but must number one more than the segments")
         })?;
-        Ok((Segmentation { count, len, cuts: Cuts::Offsets { bytes } }, operand))
+        Ok((Segmentation { count, len, longest: len, cuts: Cuts::Offsets { bytes } }, operand))
     }
 }
 
@@ -82,6 +82,8 @@ pub(crate) struct Segmentation {
     pub count: usize,
     /// The length of the array.
     pub len: usize,
+    /// No segment has more items.
+    pub longest: usize,
     pub cuts: Cuts,
 }
 
@@ -96,7 +98,7 @@ impl Segmentation {
     pub fn lengths(self) -> Range<usize> {
         match self.cuts {
             Cuts::Rows { width, .. } => width..width + 1,
-            Cuts::Offsets { .. } => 0..self.len + 1,
+            Cuts::Offsets { .. } => 0..self.longest + 1,
         }
     }
 
@@ -193,4 +195,67 @@ pub(crate) struct DeviceSegments {
     width: u64,
     pitch: u64,
     bad_offsets: Status,
+}
+
+/// The segments of one array, each of which has an equal share of another's items, in their order.
+#[derive(Clone, Copy)]
+pub(crate) struct Shares {
+    pub segmentation: Segmentation,
+    /// The other array's items for each segment; at least one.
+    pub share: usize,
+}
+
+impl Shares {
+    /// Shares out `count` items, which a message calls `name`, among the segments of an array of
+    /// `len`. Without segments, that array is one.
+    pub fn new<'a>(
+        segments: Option<Segments<'a>>,
+        len: usize,
+        (name, count): (&'static str, usize),
+    ) -> Result<(Self, Operand<'a>)> {
+        let segments =
+            segments.map_or_else(|| Pitched::new(len, 1, len).map(Segments::from), Ok)?;
+        let (mut segmentation, offsets) = segments.resolve(len)?;
+        // Rows without items still take their shares.
+        segmentation.count = segments.count();
+        if !count.is_multiple_of(segmentation.count) {
+            let problem = format!(
+                "has {count} items, which {} segments cannot share equally",
+                segmentation.count
+            );
+            return Err(Error::invalid(name, problem));
+        }
+        Ok((Self { segmentation, share: (count / segmentation.count.max(1)).max(1) }, offsets))
+    }
+
+    /// Cuts a range of the other array's items at the ends of shares, and gives each part with its
+    /// segment's items.
+    pub fn parts(
+        self,
+        segments: HostSegments,
+        items: Range<usize>,
+    ) -> impl Iterator<Item = (Range<usize>, Range<usize>)> {
+        let numbers = items.start / self.share..items.end.div_ceil(self.share);
+        numbers.map(move |number| {
+            let own =
+                items.start.max(number * self.share)..items.end.min((number + 1) * self.share);
+            let segment = segments.range(number);
+            (own, if segment.is_empty() { 0..0 } else { segment })
+        })
+    }
+
+    pub fn on_device(self, gpu: &Gpu, offsets: Address) -> Result<DeviceShares> {
+        Ok(DeviceShares {
+            segments: self.segmentation.on_device(gpu, offsets)?,
+            share: self.share as u64,
+        })
+    }
+}
+
+/// `Shares` of `segments.cuh`.
+#[derive(Clone, Copy, NoUninit)]
+#[repr(C)]
+pub(crate) struct DeviceShares {
+    segments: DeviceSegments,
+    share: u64,
 }

@@ -25,7 +25,7 @@ fn race(cpu: &Cpu, width: usize) -> Result<Race> {
     let (mut keys, mut expected) = (unsorted.clone(), unsorted.clone());
     let our_seconds = median(|| {
         keys.copy_from_slice(&unsorted);
-        wall_clock(|| sort::keys(&cpu.stream, &mut keys, options.clone()))
+        wall_clock(|| sort::keys(&cpu.stream, &mut keys, options))
     })?;
     let seconds = median(|| {
         expected.copy_from_slice(&unsorted);

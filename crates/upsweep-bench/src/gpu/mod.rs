@@ -18,6 +18,7 @@ mod sort;
 mod sparse;
 mod split;
 pub mod startup;
+mod steps;
 mod strings;
 mod text;
 mod tridiagonal;
@@ -71,6 +72,7 @@ impl Rig for Gpu {
             segmented_sort::cases(),
             strings::cases(),
             split::cases(),
+            steps::cases(),
             hash::cases(),
             list::cases(),
             text::cases(),

@@ -46,15 +46,13 @@ fn keys(gpu: &Gpu, offsets: &[u32]) -> Result<Race> {
 
     // SAFETY: the routines take two equally long arrays of u32, and offsets within them.
     unsafe { gpu.run_cub(ROUTINES[0], operands) }?;
-    sort::keys_into(stream, &keys, &mut sorted, options.clone())?;
+    sort::keys_into(stream, &keys, &mut sorted, options)?;
     gpu.require_equal("keys", &sorted, &expected)?;
 
     Ok(Race {
         // SAFETY: as above.
         peer: unsafe { gpu.time_cub(contenders(&ROUTINES, offsets.len()), operands, || Ok(())) }?,
-        our_seconds: median(|| {
-            gpu.clock(|| sort::keys_into(stream, &keys, &mut sorted, options.clone()))
-        })?,
+        our_seconds: median(|| gpu.clock(|| sort::keys_into(stream, &keys, &mut sorted, options)))?,
         floor_seconds: Some(gpu.time_copy(&keys)?),
     })
 }
@@ -75,15 +73,13 @@ fn indices(gpu: &Gpu, offsets: &[u32]) -> Result<Race> {
 
     // SAFETY: the routines take four equally long arrays of u32, and offsets within them.
     unsafe { gpu.run_cub(ROUTINES[0], operands) }?;
-    sort::indices(stream, &keys, &mut order, options.clone())?;
+    sort::indices(stream, &keys, &mut order, options)?;
     gpu.require_equal("indices", &order, &expected)?;
 
     Ok(Race {
         // SAFETY: as above.
         peer: unsafe { gpu.time_cub(contenders(&ROUTINES, offsets.len()), operands, || Ok(())) }?,
-        our_seconds: median(|| {
-            gpu.clock(|| sort::indices(stream, &keys, &mut order, options.clone()))
-        })?,
+        our_seconds: median(|| gpu.clock(|| sort::indices(stream, &keys, &mut order, options)))?,
         floor_seconds: None,
     })
 }

@@ -28,10 +28,11 @@ use bytemuck::Pod;
 use crate::cpu::Cpu;
 use crate::cuda::{Address, DeviceLength, Gpu};
 use crate::custom::Snippet;
-use crate::error::{check_item_size, check_length};
+use crate::element::write_index;
+use crate::error::{check_index, check_item_size, check_length};
 use crate::runtime::{Job, Length, LengthSource, Operand};
 use crate::scan::Direction;
-use crate::{Custom, Error, Flag, Index, Result, Stream, View, ViewMut};
+use crate::{Custom, Flag, Index, Result, Stream, View, ViewMut};
 
 /// How to compact. A bare [`Direction`] stands for the defaults.
 #[derive(Clone, Copy, Debug, Default)]
@@ -74,6 +75,16 @@ pub fn by_flags<'a, T: Pod, F: Flag>(
 
 /// [`by_flags`], with the number going to `count`, an array of one, which later calls can take as
 /// their length.
+///
+/// ```
+/// # use upsweep::compact;
+/// # let stream = upsweep::Device::best().stream()?;
+/// let (mut kept, mut count) = (stream.zeros(3)?, stream.zeros::<u32>(1)?);
+/// let first_two = compact::Options::default().length(&[2u32]);
+/// compact::by_flags_into(&stream, &[7, 8, 9], &[0u8, 1, 1], &mut kept, &mut count, first_two)?;
+/// assert_eq!((kept.to_vec()?, count.to_vec()?), (vec![8, 0, 0], vec![1]));
+/// # Ok::<(), upsweep::Error>(())
+/// ```
 pub fn by_flags_into<'a, T: Pod, F: Flag, I: Index>(
     stream: &Stream,
     input: impl Into<View<'a, T>>,
@@ -121,6 +132,15 @@ pub fn by_predicate<'a, T: Pod, P: Fn(T) -> bool + Send + Sync + 'static>(
 }
 
 /// [`by_predicate`], with the number going to `count`, as for [`by_flags_into`].
+///
+/// ```
+/// # use upsweep::{Custom, Device, compact, scan::Direction::Forward};
+/// let (stream, is_odd) = (Device::cpu().stream()?, Custom::new(|item: u32| item % 2 == 1));
+/// let (mut kept, mut count) = ([0; 1], [0u32]);
+/// compact::by_predicate_into(&stream, &[2, 3, 5], &is_odd, &mut kept, &mut count, Forward)?;
+/// assert_eq!((kept, count), ([3], [2]));
+/// # Ok::<(), upsweep::Error>(())
+/// ```
 pub fn by_predicate_into<'a, T: Pod, P: Fn(T) -> bool + Send + Sync + 'static, I: Index>(
     stream: &Stream,
     input: impl Into<View<'a, T>>,
@@ -152,12 +172,7 @@ fn compact<T: Pod, I: Index>(
 ) -> Result<()> {
     check_length("count", count.len(), 1)?;
     check_item_size::<T>("input")?;
-    if size_of::<I>() == 4 && u32::try_from(input.len()).is_err() {
-        return Err(Error::invalid(
-            "count",
-            format!("has 32 bits, too few for {} items", input.len()),
-        ));
-    }
+    check_index::<I>("count", input.len())?;
     let (length, stored) = options.length.resolve(input.len())?;
     let backward = options.direction == Direction::Backward;
     let plan = Plan {
@@ -281,10 +296,7 @@ impl<T: Pod, S: Selector<T>> Job<5> for Compact<T, S> {
             let len = self.length.read(stored);
             let selected =
                 cpu::compact::<T>(cpu, &self.plan, &self.selector, [input, flags, output], len)?;
-            match self.plan.count_bytes {
-                4 => count.cast::<u32>().write(selected as u32),
-                _ => count.cast::<u64>().write(selected as u64),
-            }
+            write_index(count, self.plan.count_bytes, 0, selected);
         }
         Ok(())
     }

@@ -4,7 +4,9 @@ use std::cell::RefCell;
 use std::sync::{Arc, MutexGuard};
 
 use bytemuck::{NoUninit, Pod};
-use upsweep_cuda::{Command, Copy2d, Current, Function, HostFunction, KernelArguments, Launch};
+use upsweep_cuda::{
+    Command, Copy2d, Current, Function, HostFunction, KernelArguments, Launch, Memset,
+};
 
 use super::kernel::Kernel;
 use super::staging::Direction;
@@ -125,6 +127,17 @@ impl Gpu<'_> {
             unsafe { self.enqueue(Command::Copy(Copy2d::flat(from, to, bytes))) }?;
         }
         Ok(())
+    }
+
+    /// Queues the zeroing of 32-bit words.
+    ///
+    /// # Safety
+    /// As for [`Gpu::enqueue`].
+    pub unsafe fn clear(&self, destination: Address, words: usize) -> Result<()> {
+        let zeros =
+            Memset { destination, pitch: 0, value: 0, element_size: 4, width: words, height: 1 };
+        // SAFETY: the caller vouches for the range.
+        if words == 0 { Ok(()) } else { unsafe { self.enqueue(Command::Memset(zeros)) } }
     }
 
     /// Copies from pageable host memory, which a recording never has.

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 use std::thread;
 
 use arrayvec::ArrayVec;
-use bytemuck::NoUninit;
+use bytemuck::{NoUninit, Zeroable};
 use upsweep_cuda::{Function, KernelCache, Launch, Module, Nvrtc, Program};
 
 use super::{Address, CudaDevice};
@@ -26,7 +26,9 @@ const SHARED_HEADERS: &[(&str, &str)] = embed![
     "claim.cuh",
     "core.cuh",
     "custom.cuh",
+    "elementwise.cuh",
     "fetch.cuh",
+    "key_map.cuh",
     "lookback.cuh",
     "op.cuh",
     "pack.cuh",
@@ -34,6 +36,7 @@ const SHARED_HEADERS: &[(&str, &str)] = embed![
     "rows.cuh",
     "segments.cuh",
     "signals.cuh",
+    "sorted.cuh",
     "status.cuh",
     "tile_fold.cuh",
     "tile_input.cuh",
@@ -215,7 +218,7 @@ impl LoadedKernels {
 }
 
 /// `Length` of `core.cuh`.
-#[derive(Clone, Copy, NoUninit)]
+#[derive(Clone, Copy, NoUninit, Zeroable)]
 #[repr(C)]
 pub(crate) struct DeviceLength {
     pub capacity: u64,

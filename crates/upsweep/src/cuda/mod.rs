@@ -2,6 +2,7 @@
 
 mod context;
 mod device;
+pub(crate) mod elementwise;
 mod history;
 mod kernel;
 mod memory;

@@ -32,3 +32,13 @@ struct Segments {
         return {start, is_bad ? 0 : end - start, is_bad};
     }
 };
+
+// Segments, each of which has an equal share of another array's items.
+struct Shares {
+    Segments segments;
+    u64 share;
+
+    __forceinline__ SegmentRange segment_of(u64 item) const {
+        return segments[segments.count == 1 ? 0 : item / share];
+    }
+};

@@ -6,12 +6,12 @@ use std::marker::PhantomData;
 use bytemuck::Pod;
 
 use super::layout::{Layout, Outcome, Widths};
-use super::{Key, Table, Value, cpu, cuda, runs};
+use super::{Key, Table, Value, cpu, cuda};
 use crate::cpu::Cpu;
 use crate::cuda::{Address, Gpu};
 use crate::runtime::{Job, Operand};
 use crate::sort::{self, Order};
-use crate::{Buffer, Element, Error, Result, Stream, View};
+use crate::{Buffer, Element, Error, Result, Stream, View, runs};
 
 pub(super) fn build<K: Key, V: Value>(
     stream: &Stream,
@@ -55,7 +55,7 @@ fn build_by_sorting<Hash: Element, K: Key, V: Value>(
     let mut sorted_values = stream.for_overwriting(count)?;
     sort::pairs_into(stream, &hashes, values, &mut sorted, &mut sorted_values, Order::Ascending)?;
     drop(hashes);
-    let layout = layout_for(runs::count(stream, &sorted)?);
+    let layout = layout_for(runs::count(stream, (&sorted).into())?);
     fill(stream, (&sorted).into(), (&sorted_values).into(), layout)
 }
 

@@ -84,10 +84,8 @@ pub(super) struct Outcome {
 }
 
 /// A key, a hash or a value, as the CPU's loops see it.
-pub(super) trait Word: Pod + Ord + Into<u64> + Send + Sync {
+pub(super) trait Word: crate::element::Word {
     const EMPTY: Self;
-
-    fn from_low_bits(bits: u64) -> Self;
 
     /// The first two rounds of the finalizer of Appleby's MurmurHash3, which is in the public
     /// domain. Its last step changes only low bits, which choose no home.
@@ -105,11 +103,6 @@ impl Word for u32 {
     const EMPTY: Self = Self::MAX;
 
     #[inline(always)]
-    fn from_low_bits(bits: u64) -> Self {
-        bits as Self
-    }
-
-    #[inline(always)]
     fn hash(self, seed: u64) -> Self {
         let word = self ^ seed as Self;
         let word = (word ^ word >> 16).wrapping_mul(0x85eb_ca6b);
@@ -119,11 +112,6 @@ impl Word for u32 {
 
 impl Word for u64 {
     const EMPTY: Self = Self::MAX;
-
-    #[inline(always)]
-    fn from_low_bits(bits: u64) -> Self {
-        bits
-    }
 
     #[inline(always)]
     fn hash(self, seed: u64) -> Self {

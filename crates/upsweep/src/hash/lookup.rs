@@ -30,6 +30,16 @@ impl<'a, V: Value> Lookup<'a, V> {
 
     /// Looks up only the first `count[0]` keys, or all if there are fewer, and leaves the rest of
     /// the outputs as they are. The count is read when the call runs, so it can stay on the device.
+    ///
+    /// ```
+    /// # use upsweep::{hash::{Lookup, Options, Table}};
+    /// # let stream = upsweep::Device::best().stream()?;
+    /// let table = Table::new(&stream, &[1u32, 2], &[10u32, 20], Options::default())?;
+    /// let mut values = [0; 2];
+    /// table.lookup(&stream, &[2, 1], &mut values, Lookup::new(0).length(&[1u32]))?;
+    /// assert_eq!(values, [20, 0]);
+    /// # Ok::<(), upsweep::Error>(())
+    /// ```
     pub fn length<I: Index>(self, count: impl Into<View<'a, I>>) -> Self {
         Self { length: LengthSource::stored(count.into()), ..self }
     }

@@ -26,9 +26,9 @@
 mod build;
 mod cpu;
 pub(crate) mod cuda;
+mod entries;
 mod layout;
 mod lookup;
-mod runs;
 #[cfg(test)]
 mod tests;
 
@@ -98,6 +98,15 @@ impl Default for Options {
 impl Options {
     /// Sets the slots for each distinct key, from 1.05 to 2; the default is 1.5. Fewer take less
     /// memory, and below about 1.2 make lookups slower.
+    ///
+    /// ```
+    /// # use upsweep::{hash::{Options, Table}};
+    /// # let stream = upsweep::Device::best().stream()?;
+    /// let keys: Vec<u32> = (0..100_000).collect();
+    /// let table = Table::new(&stream, &keys, &keys, Options::default().space(1.25))?;
+    /// assert!(!table.is_empty() && table.bytes() / table.len() == 10);
+    /// # Ok::<(), upsweep::Error>(())
+    /// ```
     pub fn space(self, slots_per_key: f64) -> Self {
         Self { space: slots_per_key }
     }
@@ -219,7 +228,7 @@ impl<K: Key> CompactingTable<K> {
         options.check(stream, keys.len())?;
         let mut sorted = stream.for_overwriting(keys.len())?;
         sort::keys_into(stream, keys, &mut sorted, Order::Ascending)?;
-        let (keys, ids) = runs::list(stream, sorted)?;
+        let (keys, ids) = entries::with_ids(stream, sorted)?;
         Ok(Self { ids: Table::new(stream, &keys, &ids, options)?, keys })
     }
 
@@ -286,7 +295,7 @@ impl<K: Key, V: Pod> MultiTable<K, V> {
         let mut sorted = stream.for_overwriting(keys.len())?;
         let mut values = stream.for_overwriting(keys.len())?;
         sort::pairs_into(stream, keys, ungrouped, &mut sorted, &mut values, Order::Ascending)?;
-        let (keys, spans) = runs::list(stream, sorted)?;
+        let (keys, spans) = entries::with_spans(stream, sorted)?;
         Ok(Self { spans: Table::new(stream, &keys, &spans, options)?, values })
     }
 

@@ -123,6 +123,15 @@ impl Poisson {
     }
 
     /// Sets the method.
+    ///
+    /// ```
+    /// # use upsweep::{random::{Engine, Generator, Poisson, PoissonMethod}};
+    /// # let stream = upsweep::Device::best().stream()?;
+    /// let (mut generator, mut arrivals) = (Generator::new(&stream, Engine::Philox, 1)?, [0u32; 8]);
+    /// generator.fill(&stream, &mut arrivals, Poisson::new(3.0).method(PoissonMethod::Exact))?;
+    /// assert!(arrivals.iter().all(|&count| count < 30));
+    /// # Ok::<(), upsweep::Error>(())
+    /// ```
     pub const fn method(self, method: PoissonMethod) -> Self {
         Self { method, ..self }
     }

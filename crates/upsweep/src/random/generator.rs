@@ -14,6 +14,22 @@ use crate::{Buffer, Device, Element, Error, Result, Stream, ViewMut};
 /// A stream of random numbers, with its state on one device.
 ///
 /// Its methods take any stream of that device, and are ordered like calls on a [`Buffer`].
+///
+/// ```
+/// # use upsweep::{random::{Bits, Engine, Generator}};
+/// # let stream = upsweep::Device::best().stream()?;
+/// let mut generator = Generator::new(&stream, Engine::Philox, 1)?;
+/// assert_eq!((generator.engine(), generator.device()), (Engine::Philox, stream.device()));
+/// generator.set_seed(&stream, 2)?;
+/// let mut skipping = generator.try_clone(&stream)?;
+/// skipping.set_offset(&stream, 3)?;
+///
+/// let (mut all, mut later) = ([0u32; 4], [0u32; 1]);
+/// generator.fill(&stream, &mut all, Bits)?;
+/// skipping.fill(&stream, &mut later, Bits)?;
+/// assert_eq!(all[3..], later);
+/// # Ok::<(), upsweep::Error>(())
+/// ```
 pub struct Generator {
     pub(super) settings: Settings,
     pub(super) layout: Layout,

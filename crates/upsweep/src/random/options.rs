@@ -79,6 +79,20 @@ pub enum Ordering {
 }
 
 /// How to set up a [`Generator`](super::Generator). A bare [`Engine`] stands for the defaults.
+///
+/// ```
+/// # use upsweep::{random::{Bits, Engine, Generator, Options, Ordering}};
+/// # let stream = upsweep::Device::best().stream()?;
+/// Generator::new(&stream, Options::new(Engine::Xorwow).ordering(Ordering::Seeded), 1)?;
+///
+/// // The second point of Sobol's sequence, in dimensions 5 and 6.
+/// assert!(Engine::Sobol32.is_quasi_random());
+/// let options = Options::new(Engine::Sobol32).first_dimension(5).dimensions(2).offset(1);
+/// let mut point = [0u32; 2];
+/// Generator::new(&stream, options, 0)?.fill(&stream, &mut point, Bits)?;
+/// assert_eq!(point, [1 << 31; 2]);
+/// # Ok::<(), upsweep::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug)]
 pub struct Options<'a> {
     pub(super) settings: Settings,
@@ -124,6 +138,17 @@ impl<'a> Options<'a> {
     /// direction vectors and one shift for each of its dimensions. The 32-bit engine uses the high
     /// halves. With the tables of `curandGetDirectionVectors64` and `curandGetScrambleConstants64`,
     /// both engines give cuRAND's points.
+    ///
+    /// ```
+    /// # use upsweep::{random::{Bits, Engine, Generator, Options}};
+    /// # let stream = upsweep::Device::best().stream()?;
+    /// let directions: Vec<u64> = (0..64).map(|bit| 1 << (63 - bit)).collect();
+    /// let options = Options::new(Engine::ScrambledSobol64).scramble(&directions, &[7]);
+    /// let mut points = [0u64; 2];
+    /// Generator::new(&stream, options, 0)?.fill(&stream, &mut points, Bits)?;
+    /// assert_eq!(points, [7, 7 | 1 << 63]);
+    /// # Ok::<(), upsweep::Error>(())
+    /// ```
     pub fn scramble(self, directions: &'a [u64], shifts: &'a [u64]) -> Self {
         Self { scramble: Some((directions, shifts)), ..self }
     }

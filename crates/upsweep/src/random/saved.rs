@@ -56,6 +56,18 @@ fn invalid(problem: impl Into<String>) -> Error {
 impl Generator {
     /// Waits for the generator's work, and gives its state as bytes that [`Generator::restore`]
     /// opens on any device, in this release and every later one.
+    ///
+    /// ```
+    /// # use upsweep::{random::{Bits, Engine, Generator}};
+    /// # let stream = upsweep::Device::best().stream()?;
+    /// let mut generator = Generator::new(&stream, Engine::Philox, 1)?;
+    /// let mut twin = Generator::restore(&stream, &generator.save()?)?;
+    /// let (mut ours, mut its) = ([0u32; 4], [0u32; 4]);
+    /// generator.fill(&stream, &mut ours, Bits)?;
+    /// twin.fill(&stream, &mut its, Bits)?;
+    /// assert_eq!(ours, its);
+    /// # Ok::<(), upsweep::Error>(())
+    /// ```
     pub fn save(&self) -> Result<Vec<u8>> {
         let Settings { engine, ordering, offset, first_dimension, dimensions } = self.settings;
         let preamble = Preamble {

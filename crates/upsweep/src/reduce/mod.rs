@@ -36,9 +36,9 @@ use crate::{
 /// How to reduce to a value of type `T`. A bare [`Operator`] stands for the defaults.
 #[derive(Clone, Copy, Debug)]
 pub struct Options<'a, T, O = Op> {
-    op: O,
-    initial: Option<T>,
-    length: LengthSource<'a>,
+    pub(crate) op: O,
+    pub(crate) initial: Option<T>,
+    pub(crate) length: LengthSource<'a>,
 }
 
 impl<'a, T, O> Options<'a, T, O> {
@@ -105,6 +105,16 @@ fn wait_for<T: Pod, U: Pod, O: Operator<T, U>>(
 
 /// Combines the items of `input` into the one item of `output`, whose type may be wider. If both
 /// are on a GPU, this does not wait.
+///
+/// ```
+/// # use upsweep::{Op, reduce};
+/// # let stream = upsweep::Device::best().stream()?;
+/// let mut sum = stream.zeros::<u32>(1)?;
+/// let first_two = reduce::Options::new(Op::Add).initial(1000).length(&[2u32]);
+/// reduce::all_into(&stream, &[200u8, 100, 7], &mut sum, first_two)?;
+/// assert_eq!(sum.to_vec()?, [1300]);
+/// # Ok::<(), upsweep::Error>(())
+/// ```
 #[inline]
 pub fn all_into<'a, T: Pod, U: Pod, O: Operator<T, U>>(
     stream: &Stream,

@@ -14,6 +14,16 @@ use crate::Result;
 /// [`Stream::upload`](super::Stream::upload) make one.
 ///
 /// It may be dropped while work on it is still queued: the memory is freed after that work.
+///
+/// ```
+/// # let stream = upsweep::Device::best().stream()?;
+/// let mut items = stream.upload(&[1, 2, 3])?;
+/// assert!(items.len() == 3 && !items.is_empty() && items.device() == stream.device());
+/// items.write()?[0] = 7;
+/// assert_eq!(*items.read()?, [7, 2, 3]);
+/// assert_eq!(items.slice(1..)?.raw_address(), items.raw_address() + 4);
+/// # Ok::<(), upsweep::Error>(())
+/// ```
 pub struct Buffer<T> {
     allocation: Arc<Allocation>,
     address: usize,

@@ -12,6 +12,7 @@
 //!
 //! let stream = CudarcStream::new(&theirs)?;
 //! stream.with_mut(&mut keys, |keys| sort::keys(&stream, keys, Order::Ascending))?;
+//! assert_eq!(stream.with(&keys, |keys| upsweep::reduce::all(&stream, keys, upsweep::Op::Add))?, 6);
 //! assert_eq!(theirs.clone_dtoh(&keys)?, [1, 2, 3]);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```

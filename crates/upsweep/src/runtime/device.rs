@@ -14,6 +14,20 @@ use crate::{Error, Result};
 ///
 /// It prints as, and parses from, `cpu` or `cuda:N`. `cuda` is `cuda:0`, and `auto` is the choice
 /// of [`Device::best`], except that an unusable `UPSWEEP_DEVICE` is an error.
+///
+/// ```
+/// # use upsweep::Device;
+/// for device in Device::list() {
+///     println!("{device} is {}, and GPU {:?}", device.name(), device.cuda_ordinal());
+/// }
+/// if let Err(reason) = Device::cuda_count() {
+///     println!("there is no GPU: {reason}");
+/// }
+///
+/// let pool = rayon::ThreadPoolBuilder::new().num_threads(2).build().unwrap();
+/// assert!(Device::cpu_with_pool(pool.into()).name().contains("2 threads"));
+/// # Ok::<(), upsweep::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Device(pub(crate) Backend);
 
@@ -93,6 +107,14 @@ impl Device {
 
     /// Creates a stream whose work goes ahead of that of streams with higher numbers. `priority`
     /// is clamped to [`Device::stream_priorities`].
+    ///
+    /// ```
+    /// # use upsweep::Device;
+    /// let Ok(gpu) = Device::cuda(0) else { return Ok(()) };
+    /// let priority = *gpu.stream_priorities()?.start();
+    /// assert_eq!(gpu.stream_with_priority(priority)?.priority()?, priority);
+    /// # Ok::<(), upsweep::Error>(())
+    /// ```
     pub fn stream_with_priority(&self, priority: i32) -> Result<Stream> {
         let queue = match &self.0 {
             Backend::Cpu(cpu) => Queue::Cpu(CpuStream::new(cpu.clone())),

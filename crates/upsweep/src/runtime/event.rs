@@ -42,6 +42,15 @@ impl Stream {
 
     /// Holds later work back until `event`, of any device, has happened. Work on the same buffers
     /// needs none of this: it is ordered anyway.
+    ///
+    /// ```
+    /// # let stream = upsweep::Device::best().stream()?;
+    /// let (other, event) = (stream.device().stream()?, stream.event()?);
+    /// other.wait_for(&event)?;
+    /// event.synchronize()?;
+    /// assert!(event.is_done()?);
+    /// # Ok::<(), upsweep::Error>(())
+    /// ```
     pub fn wait_for(&self, event: &Event) -> Result<()> {
         match (self.eager_for("a wait for an event")?, &event.point) {
             (Eager::Cuda(cuda), Point::Cuda(event)) => Ok(cuda.timeline.stream.wait(event)?),

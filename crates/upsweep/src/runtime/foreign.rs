@@ -21,6 +21,25 @@ impl Device {
     /// # Safety
     /// The context must outlive the device, all that is made on it, and all memory that its
     /// streams have used.
+    ///
+    /// ```
+    /// # use upsweep::Device;
+    /// let Ok(gpu) = Device::cuda(0) else { return Ok(()) };
+    /// let theirs = gpu.stream()?;
+    /// let mut items = theirs.zeros::<u32>(4)?;
+    /// let loan = theirs.lend_mut(&mut items)?;
+    ///
+    /// // Here Upsweep itself plays the other library.
+    /// // SAFETY: the context, the stream and the memory outlive what wraps them.
+    /// let (ours, mut wrapped) = unsafe {
+    ///     let device = Device::from_raw_context(gpu.raw_context().unwrap())?;
+    ///     (device.stream_from_raw(theirs.raw_handle().unwrap())?, device.buffer_from_raw(loan.address(), 4)?)
+    /// };
+    /// ours.fill(&mut wrapped, 7u32)?;
+    /// drop((wrapped, loan));
+    /// assert_eq!(items.to_vec()?, [7; 4]);
+    /// # Ok::<(), upsweep::Error>(())
+    /// ```
     pub unsafe fn from_raw_context(context: *mut c_void) -> Result<Self> {
         if context.is_null() {
             return Err(Error::invalid("context", "is null"));

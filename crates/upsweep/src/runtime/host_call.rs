@@ -25,6 +25,14 @@ impl Stream {
 
     /// [`Stream::on_host`] for a function that reads or writes `items`, which must be part of a
     /// [pinned](Stream::pinned) buffer.
+    ///
+    /// ```
+    /// # let stream = upsweep::Device::best().stream()?;
+    /// let mut items = stream.pinned::<u32>(2)?;
+    /// stream.on_host_with(&mut items, |items| items[1] = 5)?;
+    /// assert_eq!(items.to_vec()?, [0, 5]);
+    /// # Ok::<(), upsweep::Error>(())
+    /// ```
     pub fn on_host_with<'a, T: Pod>(
         &self,
         items: impl Into<ViewMut<'a, T>>,

@@ -5,6 +5,20 @@ use crate::{Error, Result};
 /// How a 2-D array lies in a flat one: `height` rows of `width` items, `pitch` items apart.
 ///
 /// For a window of a larger array, slice the view at the window's first item and keep the pitch.
+///
+/// ```
+/// # use upsweep::Pitched;
+/// # let stream = upsweep::Device::best().stream()?;
+/// let (mut image, rows) = stream.zeros_2d::<u8>(3, 2)?;
+/// assert_eq!((rows.width(), rows.height(), rows.pitch()), (3, 2, 256));
+/// assert_eq!((rows.row(1)?, rows.span()), (256..259, 259));
+/// stream.fill_2d(&mut image, Pitched::new(2, 2, rows.pitch())?, 7)?;
+///
+/// let mut packed = [9; 6];
+/// stream.copy_2d(&image, rows, &mut packed, Pitched::new(3, 2, 3)?)?;
+/// assert_eq!(packed, [7, 7, 0, 7, 7, 0]);
+/// # Ok::<(), upsweep::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Pitched {
     width: usize,

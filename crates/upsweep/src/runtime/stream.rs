@@ -14,6 +14,19 @@ use crate::{Error, Result};
 /// host memory returns when its work is done. On the CPU every call finishes before it returns.
 /// A buffer may move freely between streams and threads: each call waits, on the device, for the
 /// earlier calls that it conflicts with.
+///
+/// ```
+/// # let stream = upsweep::Device::best().stream()?;
+/// stream.reserve_scratch(1 << 20)?;
+/// assert!(stream.scratch_bytes() >= 1 << 20);
+/// let mut items = stream.zeros(100)?;
+/// stream.fill(&mut items, 1.5)?;
+/// stream.synchronize()?;
+/// assert!(stream.is_done()?);
+/// stream.trim_scratch()?;
+/// assert_eq!(stream.scratch_bytes(), 0);
+/// # Ok::<(), upsweep::Error>(())
+/// ```
 pub struct Stream {
     device: Device,
     pub(super) queue: Queue,

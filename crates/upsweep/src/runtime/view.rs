@@ -180,6 +180,19 @@ impl<'a, T: Pod> ViewMut<'a, T> {
     }
 
     /// The items before `middle` and the rest, or [`Error::OutOfRange`].
+    ///
+    /// ```
+    /// # let stream = upsweep::Device::best().stream()?;
+    /// let mut items = stream.upload(&[1, 2, 0, 0])?;
+    /// let (front, mut back) = items.slice_mut(..)?.split_at(2)?;
+    /// assert!(front.len() == 2 && !back.is_empty());
+    /// stream.copy(front.as_view(), &mut back)?;
+    /// let mut guard = back.write()?;
+    /// guard[1] = 5;
+    /// guard.finish()?;
+    /// assert_eq!(items.to_vec()?, [1, 2, 1, 5]);
+    /// # Ok::<(), upsweep::Error>(())
+    /// ```
     pub fn split_at(self, middle: usize) -> Result<(Self, Self)> {
         let (head, tail) = (self.region.slice::<T>(..middle)?, self.region.slice::<T>(middle..)?);
         Ok((Self::new(head), Self::new(tail)))

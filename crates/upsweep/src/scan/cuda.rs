@@ -3,11 +3,12 @@
 use bytemuck::NoUninit;
 
 use super::Plan;
-use crate::Result;
 use crate::cuda::tile_fold::{TileShape, folds};
 use crate::cuda::{Address, DeviceLength, Gpu, KernelSpec, Signals, Source, Target, embed};
+use crate::element::Scalar;
 use crate::kernels::Coverage;
 use crate::op::Fold;
+use crate::{ElementType, Op, Result};
 
 static SOURCE: Source = Source { entry: c"scan", files: embed!["scan.cu"], cooperative: false };
 
@@ -64,6 +65,22 @@ pub(super) unsafe fn scan(
         Arguments { input, output, length, signals, seed: plan.seed.0, exclusive, backward };
     // SAFETY: the kernel stays within the caller's arrays and the signals sized for its grid.
     unsafe { gpu.launch(&kernel, blocks, &arguments) }
+}
+
+/// An inclusive sum of unsigned items, as a step of another job.
+///
+/// # Safety
+/// As for [`scan`].
+pub(crate) unsafe fn running_sums(
+    gpu: &mut Gpu,
+    element: ElementType,
+    [input, output]: [Address; 2],
+    length: DeviceLength,
+) -> Result<()> {
+    let fold = Fold { input: element, output: element, op: Op::Add };
+    let plan = Plan { fold, seed: Scalar(0), exclusive: false, backward: false };
+    // SAFETY: the caller's contract.
+    unsafe { scan(gpu, &plan, input, output, length) }
 }
 
 pub(crate) fn kernels(target: Target, coverage: Coverage) -> Vec<KernelSpec> {

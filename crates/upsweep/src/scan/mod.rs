@@ -161,6 +161,16 @@ impl<T> From<Op> for Options<'_, T> {
 /// Writes to `output[i]` the combination of the items up to and including `input[i]`.
 ///
 /// `output` has the length of `input`. Its type may be wider, and is the one computed in.
+///
+/// ```
+/// # use upsweep::{Op, scan};
+/// # let stream = upsweep::Device::best().stream()?;
+/// let mut sums = [0u32; 3];
+/// let first_two = scan::Options::new(Op::Add).initial(1000).length(&[2u32]);
+/// scan::inclusive(&stream, &[200u8, 100, 7], &mut sums, first_two)?;
+/// assert_eq!(sums, [1200, 1300, 0]);
+/// # Ok::<(), upsweep::Error>(())
+/// ```
 pub fn inclusive<'a, T: Pod, U: Pod, O: Operator<T, U>>(
     stream: &Stream,
     input: impl Into<View<'a, T>>,
@@ -192,6 +202,15 @@ pub fn inclusive_in_place<'a, T: Pod, O: Operator<T>>(
 }
 
 /// [`exclusive`], with the results replacing the items.
+///
+/// ```
+/// # use upsweep::{Op, scan};
+/// # let stream = upsweep::Device::best().stream()?;
+/// let mut sizes = [3u32, 1, 4];
+/// scan::exclusive_in_place(&stream, &mut sizes, Op::Add)?;
+/// assert_eq!(sizes, [0, 3, 4]);
+/// # Ok::<(), upsweep::Error>(())
+/// ```
 pub fn exclusive_in_place<'a, T: Pod, O: Operator<T>>(
     stream: &Stream,
     items: impl Into<ViewMut<'a, T>>,

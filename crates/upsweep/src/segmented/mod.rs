@@ -11,7 +11,7 @@ use std::alloc::Layout;
 use bytemuck::Pod;
 
 use crate::cpu::Cpu;
-use crate::cuda::{Address, Gpu};
+use crate::cuda::{Address, DeviceLength, Gpu};
 use crate::error::{check_item_size, check_length};
 use crate::op::BuiltIn;
 use crate::runtime::{Job, Length, LengthSource, Operand};
@@ -217,6 +217,50 @@ impl<T: Pod + Send + Sync, F: Fn(T, T) -> T + Send + Sync + 'static> Combination
     }
 }
 
+/// A reduction of runs whose offsets a job has found itself.
+pub(crate) struct RunTotals {
+    pub length: Length,
+    pub runs: usize,
+    pub offset_bytes: usize,
+}
+
+impl RunTotals {
+    fn plan(&self) -> Plan {
+        let (len, cuts) = (self.length.capacity, Cuts::Offsets { bytes: self.offset_bytes });
+        let shape = Shape::Offsets(Segmentation { count: self.runs, len, longest: len, cuts });
+        Plan { goal: Goal::Totals, backward: false, shape, length: self.length }
+    }
+
+    /// # Safety
+    /// The arrays are the items, a total for each run, and the offsets. The length is not stored.
+    pub unsafe fn on_cpu(
+        &self,
+        cpu: &mut Cpu,
+        combination: &impl Combination,
+        [input, output, cuts]: [*mut u8; 3],
+    ) -> Result<()> {
+        let arrays = Arrays { input, output, cuts, count: std::ptr::null_mut() };
+        // SAFETY: the caller's contract.
+        unsafe { combination.run_on_cpu(cpu, &self.plan(), arrays) }
+    }
+
+    /// There may be fewer runs, as `run_count` says.
+    ///
+    /// # Safety
+    /// As on the CPU, and the last array is the length's.
+    pub unsafe fn on_gpu(
+        &self,
+        gpu: &mut Gpu,
+        combination: &impl Combination,
+        [input, output, cuts, count]: [Address; 4],
+        run_count: DeviceLength,
+    ) -> Result<()> {
+        let arrays = Arrays { input, output, cuts, count };
+        // SAFETY: the caller's contract.
+        unsafe { cuda::fold(gpu, combination.on_gpu()?, &self.plan(), arrays, Some(run_count)) }
+    }
+}
+
 struct SegmentedFold<C> {
     plan: Plan,
     combination: C,
@@ -239,6 +283,8 @@ impl<C: Combination> Job<4> for SegmentedFold<C> {
 
     unsafe fn run_on_cuda(&self, gpu: &mut Gpu, operands: [Address; 4]) -> Result<()> {
         // SAFETY: as above.
-        unsafe { cuda::fold(gpu, self.combination.on_gpu()?, &self.plan, self.arrays(operands)) }
+        unsafe {
+            cuda::fold(gpu, self.combination.on_gpu()?, &self.plan, self.arrays(operands), None)
+        }
     }
 }

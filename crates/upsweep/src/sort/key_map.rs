@@ -5,7 +5,7 @@ use std::ops::Range;
 use bytemuck::NoUninit;
 
 use super::{FloatOrder, Order};
-use crate::element::{ElementType, Kind};
+use crate::element::{ElementType, Kind, Word};
 use crate::{Error, Result};
 
 /// Maps a key's bits to its *image*, an unsigned word of the same width whose ascending order is
@@ -19,7 +19,7 @@ use crate::{Error, Result};
 /// bare keys cannot show.
 #[derive(Clone, Copy, Debug, NoUninit)]
 #[repr(C)]
-pub(super) struct KeyMap {
+pub(crate) struct KeyMap {
     /// The magnitude's bits, for floats: negative ones grow downwards. Never the sign bit.
     pub negative_flip: u64,
     /// The sign bit for signed types, inverted whole for a descending sort.
@@ -44,7 +44,8 @@ impl KeyMap {
             Kind::Signed => (0, sign),
             Kind::Float => (sign - 1, sign),
         };
-        let rotation = if float_order == FloatOrder::NanGreatest { negative_nans(key) } else { 0 };
+        let rotation =
+            if float_order == FloatOrder::NanGreatest { Self::negative_nans(key) } else { 0 };
         let mask = bits.map_or(Ok(ones), |bits| bit_mask(key, bits))?;
         if rotation != 0 && mask != ones {
             return Err(Error::invalid("bits", "of float keys need FloatOrder::Total"));
@@ -55,19 +56,29 @@ impl KeyMap {
         };
         Ok(Self { negative_flip, flip, mask, offset })
     }
-}
 
-/// How many NaNs have the sign bit set: one for each mantissa but zero.
-#[inline]
-fn negative_nans(key: ElementType) -> u64 {
-    let mantissa_bits = match key {
-        ElementType::BF16 => 7,
-        ElementType::F16 => 10,
-        ElementType::F32 => 23,
-        ElementType::F64 => 52,
-        _ => 0,
-    };
-    (1 << mantissa_bits) - 1
+    /// How many NaNs have the sign bit set: one for each mantissa but zero.
+    #[inline]
+    pub fn negative_nans(key: ElementType) -> u64 {
+        let mantissa_bits = match key {
+            ElementType::BF16 => 7,
+            ElementType::F16 => 10,
+            ElementType::F32 => 23,
+            ElementType::F64 => 52,
+            _ => 0,
+        };
+        (1 << mantissa_bits) - 1
+    }
+
+    /// The image of a whole key, of an unsigned type as wide as the keys.
+    #[inline(always)]
+    pub fn image<W: Word>(&self, key: W) -> W {
+        let key: u64 = key.into();
+        let sign_spread = (key >> (8 * size_of::<W>() - 1)).wrapping_neg();
+        W::from_low_bits(
+            (key ^ (sign_spread & self.negative_flip) ^ self.flip).wrapping_add(self.offset),
+        )
+    }
 }
 
 fn bit_mask(key: ElementType, Range { start, end }: Range<u32>) -> Result<u64> {

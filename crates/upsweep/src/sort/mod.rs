@@ -35,7 +35,7 @@ use std::ops::Range;
 use bytemuck::Pod;
 
 pub(crate) use self::cpu::with_item_size;
-use self::key_map::KeyMap;
+pub(crate) use self::key_map::KeyMap;
 pub use self::merge::{keys_by, pairs_by};
 pub use self::strings::{strings, terminated_strings};
 use crate::cpu::Cpu;
@@ -71,11 +71,12 @@ pub enum FloatOrder {
 }
 
 /// How to sort. A bare [`Order`] stands for the defaults.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Options<'a> {
     order: Order,
     float_order: FloatOrder,
-    bits: Option<Range<u32>>,
+    /// The ends of a range, which is not `Copy` itself.
+    bits: Option<[u32; 2]>,
     length: LengthSource<'a>,
     segments: Option<Segments<'a>>,
 }
@@ -94,7 +95,7 @@ impl<'a> Options<'a> {
     /// Compares only these bits of each key, where bit 0 is the least significant. The sign bit
     /// keeps its meaning. Float keys need [`FloatOrder::Total`].
     pub fn bits(self, bits: Range<u32>) -> Self {
-        Self { bits: Some(bits), ..self }
+        Self { bits: Some([bits.start, bits.end]), ..self }
     }
 
     /// Sorts only the first `count[0]` items, or all if there are fewer, and leaves the rest of the
@@ -148,6 +149,16 @@ pub fn keys<'a, K: Element>(
 }
 
 /// Sorts `keys` into `sorted_keys`, which has the same length.
+///
+/// ```
+/// # use upsweep::sort;
+/// # let stream = upsweep::Device::best().stream()?;
+/// let mut sorted = [0.0; 3];
+/// let first_two = sort::Options::default().float_order(sort::FloatOrder::Total).length(&[2u32]);
+/// sort::keys_into(&stream, &[1.0, -f32::NAN, -5.0], &mut sorted, first_two)?;
+/// assert!(sorted[0].is_nan() && sorted[1..] == [1.0, 0.0]);
+/// # Ok::<(), upsweep::Error>(())
+/// ```
 pub fn keys_into<'a, K: Element>(
     stream: &Stream,
     keys: impl Into<View<'a, K>>,
@@ -178,6 +189,16 @@ pub fn pairs<'a, K: Element, V: Pod>(
 }
 
 /// [`pairs`], into other arrays of the same length.
+///
+/// ```
+/// # use upsweep::sort;
+/// # let stream = upsweep::Device::best().stream()?;
+/// let (mut keys, mut names) = ([0u32; 3], [0; 3]);
+/// let by_low_digit = sort::Options::default().bits(0..4);
+/// sort::pairs_into(&stream, &[0x12, 0x31, 0x02], b"abc", &mut keys, &mut names, by_low_digit)?;
+/// assert_eq!((keys, &names), ([0x31, 0x12, 0x02], b"bac"));
+/// # Ok::<(), upsweep::Error>(())
+/// ```
 pub fn pairs_into<'a, K: Element, V: Pod>(
     stream: &Stream,
     keys: impl Into<View<'a, K>>,
@@ -293,7 +314,8 @@ impl Sort {
         len: usize,
         options: Options,
     ) -> Result<(Self, Operand)> {
-        let map = KeyMap::new(key, options.order, options.float_order, options.bits)?;
+        let bits = options.bits.map(|[start, end]| start..end);
+        let map = KeyMap::new(key, options.order, options.float_order, bits)?;
         let (length, count) = options.length.resolve(len)?;
         let plan = Plan { key_bytes: key.size(), map, payload };
         let sort = Self { plan, length, segments: None, in_place: false };

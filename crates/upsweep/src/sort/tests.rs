@@ -78,8 +78,8 @@ fn compare<K: Sample>(options: &Options, a: K, b: K) -> Ordering {
         (bits, Kind::Float) if bits & sign != 0 => !bits & (sign - 1),
         (bits, _) => bits ^ sign,
     };
-    let ascending = if let Some(bits) = &options.bits {
-        let field = |key| (u128::from(total(key)) % (1 << bits.end)) >> bits.start;
+    let ascending = if let Some([start, end]) = options.bits {
+        let field = |key| (u128::from(total(key)) % (1 << end)) >> start;
         field(a).cmp(&field(b))
     } else if let Some(ordering @ (Ordering::Less | Ordering::Greater)) = a.partial_cmp(&b) {
         ordering
@@ -130,10 +130,10 @@ impl<'a, K: Sample> Case<'a, K> {
     fn keys(&self) -> &Self {
         let mut array = Guarded::new(self.stream, &self.keys, self.shift);
         let mut sorted = Guarded::poisoned(self.stream, self.keys.len(), 0);
-        keys_into(self.stream, array.view(), sorted.view_mut(), self.options.clone()).unwrap();
+        keys_into(self.stream, array.view(), sorted.view_mut(), self.options).unwrap();
         assert_permuted(&sorted.items(), &self.keys, &self.order, &("keys_into", &self.label));
         assert!(cast_slice::<K, u8>(&array.items()) == cast_slice::<K, u8>(&self.keys));
-        keys(self.stream, array.view_mut(), self.options.clone()).unwrap();
+        keys(self.stream, array.view_mut(), self.options).unwrap();
         assert_permuted(&array.items(), &self.keys, &self.order, &("keys", &self.label));
         self
     }
@@ -146,9 +146,8 @@ impl<'a, K: Sample> Case<'a, K> {
         let mut sorted_keys = Guarded::poisoned(stream, len, self.shift);
         let mut sorted_values = Guarded::poisoned(stream, len, 0);
         let (to_keys, to_values) = (sorted_keys.view_mut(), sorted_values.view_mut());
-        pairs_into(stream, keys.view(), values.view(), to_keys, to_values, self.options.clone())
-            .unwrap();
-        pairs(stream, keys.view_mut(), values.view_mut(), self.options.clone()).unwrap();
+        pairs_into(stream, keys.view(), values.view(), to_keys, to_values, self.options).unwrap();
+        pairs(stream, keys.view_mut(), values.view_mut(), self.options).unwrap();
         for (form, keys, values) in
             [("pairs_into", sorted_keys, sorted_values), ("pairs", keys, values)]
         {
@@ -166,7 +165,7 @@ impl<'a, K: Sample> Case<'a, K> {
     fn indices<I: Index + Sample>(&self) -> &Self {
         let keys = Guarded::new(self.stream, &self.keys, self.shift);
         let mut actual = Guarded::<I>::poisoned(self.stream, self.keys.len(), self.shift);
-        indices(self.stream, keys.view(), actual.view_mut(), self.options.clone()).unwrap();
+        indices(self.stream, keys.view(), actual.view_mut(), self.options).unwrap();
         let expected: Vec<I> = self.order.iter().map(|&index| I::from_f64(index as f64)).collect();
         assert_same(&actual.items(), &expected, ("indices", &self.label));
         assert!(cast_slice::<K, u8>(&keys.items()) == cast_slice::<K, u8>(&self.keys));
@@ -240,12 +239,12 @@ fn bit_ranges(stream: &Stream) {
     for (turn, len) in [700, 60_000].into_iter().enumerate() {
         let options = Options::new(alternating(turn)).float_order(FloatOrder::Total);
         for bits in [0..0, 0..1, 3..8, 5..22, 20..32, 0..32] {
-            let options = options.clone().bits(bits);
-            Case::<i32>::new(stream, Shape::Uniform, len, options.clone()).keys().pairs::<u32>();
+            let options = options.bits(bits);
+            Case::<i32>::new(stream, Shape::Uniform, len, options).keys().pairs::<u32>();
             Case::<f32>::new(stream, Shape::Uniform, len, options).keys().indices::<u32>();
         }
-        Case::<u64>::new(stream, Shape::Uniform, len, options.clone().bits(30..64)).keys();
-        Case::<i8>::new(stream, Shape::Uniform, len, options.clone().bits(2..8)).keys();
+        Case::<u64>::new(stream, Shape::Uniform, len, options.bits(30..64)).keys();
+        Case::<i8>::new(stream, Shape::Uniform, len, options.bits(2..8)).keys();
         Case::<f64>::new(stream, Shape::Uniform, len, options).keys();
     }
 }
@@ -275,7 +274,7 @@ fn stored_length(stream: &Stream) {
         order.extend(len..original.len());
 
         let mut array = Guarded::new(stream, &original, 0);
-        keys(stream, array.view_mut(), options.clone()).unwrap();
+        keys(stream, array.view_mut(), options).unwrap();
         assert_permuted(&array.items(), &original, &order, &count);
 
         let mut on_host: Vec<u32> = (0..30_000).collect();

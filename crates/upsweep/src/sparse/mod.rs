@@ -135,6 +135,17 @@ pub fn multiply<'a, T: Value>(
 }
 
 /// `y = alpha matrix x + beta y`. If `beta` is zero, `y` is not read, so it may hold NaNs.
+///
+/// ```
+/// # use upsweep::sparse;
+/// # let stream = upsweep::Device::best().stream()?;
+/// let row = sparse::Matrix::from_csr(&stream, 3, &[0u32, 2], &[0u32, 2], &[1, 2])?;
+/// assert_eq!((row.height(), row.width(), row.entries(), row.device()), (1, 3, 2, stream.device()));
+/// let mut y = [1000];
+/// sparse::multiply_add(&stream, 10, &row, &[1, 0, 3], 1, &mut y)?;
+/// assert_eq!(y, [1070]);
+/// # Ok::<(), upsweep::Error>(())
+/// ```
 pub fn multiply_add<'a, T: Value>(
     stream: &Stream,
     alpha: T,

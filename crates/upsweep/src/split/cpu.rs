@@ -10,6 +10,7 @@ use bytemuck::Pod;
 use super::{Pass, Rule, Split, passes};
 use crate::Result;
 use crate::cpu::{self, CACHE_LINE, Cpu, SharedPtr, Simd, Team};
+use crate::element::write_index;
 use crate::error::Fault;
 use crate::sort::with_item_size;
 
@@ -112,12 +113,7 @@ impl<'a> Splitter<'a> {
     /// `bucket` is at most the bucket count, and no other thread sets its offset.
     unsafe fn set_offset(&self, bucket: usize, offset: usize) {
         // SAFETY: the caller's contract.
-        unsafe {
-            match self.job.offset_bytes {
-                4 => *self.offsets.get().cast::<u32>().add(bucket) = offset as u32,
-                _ => *self.offsets.get().cast::<u64>().add(bucket) = offset as u64,
-            }
-        }
+        unsafe { write_index(self.offsets.get(), self.job.offset_bytes, bucket, offset) }
     }
 
     /// Gives the buckets of the keys from `start` on.

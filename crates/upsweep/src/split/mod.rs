@@ -140,6 +140,15 @@ pub fn keys<'a, K: Pod, I: Index>(
 
 /// [`keys`], which also moves each of `values` with its key. A value is any plain type of 1 to 16
 /// bytes.
+///
+/// ```
+/// # use upsweep::split;
+/// # let stream = upsweep::Device::best().stream()?;
+/// let (mut keys, mut names, mut offsets) = ([0u32; 3], [0; 3], [0u32; 3]);
+/// split::pairs(&stream, &[5, 2, 1], b"abc", &mut keys, &mut names, &mut offsets, 0..1)?;
+/// assert_eq!((keys, &names, offsets), ([2, 5, 1], b"bac", [0, 1, 3]));
+/// # Ok::<(), upsweep::Error>(())
+/// ```
 pub fn pairs<'a, K: Pod, V: Pod, I: Index>(
     stream: &Stream,
     keys: impl Into<View<'a, K>>,

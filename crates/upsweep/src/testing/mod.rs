@@ -74,3 +74,17 @@ fn a_required_gpu_is_present() {
     let missing = required.then(|| Device::cuda(0).err()).flatten();
     assert!(missing.is_none(), "UPSWEEP_REQUIRE_GPU is set, but: {missing:?}");
 }
+
+/// Makes the calls of `work` through a graph, replayed twice, as their capture must allow.
+pub(crate) fn through_a_graph(stream: &Stream, work: impl FnOnce(&Stream) -> crate::Result<()>) {
+    let capture = stream.device().capture().unwrap();
+    work(&capture).unwrap();
+    let mut graph = capture.finish().instantiate().unwrap();
+    (0..2).for_each(|_| graph.replay(stream).unwrap());
+}
+
+/// The message of the error that a call gives, or that the next wait gives for it.
+#[track_caller]
+pub(crate) fn refusal<T>(stream: &Stream, result: crate::Result<T>) -> String {
+    result.and_then(|_| stream.synchronize()).unwrap_err().to_string()
+}

@@ -3,7 +3,6 @@
 mod bucket;
 mod fill;
 mod lookup;
-mod runs;
 
 use super::layout::{Layout, Outcome, Widths};
 use super::lookup::Query;
@@ -45,17 +44,4 @@ pub(super) unsafe fn look_up(cpu: &Cpu, query: Query, arrays: [*mut u8; 4], coun
     let arrays = arrays.map(|array| SharedPtr::new(array));
     // SAFETY: the caller's contract.
     unsafe { for_widths!(query.layout.widths, lookup::look_up(cpu, query, arrays, count)) }
-}
-
-/// # Safety
-/// `arrays` are the operands of `FindRuns`.
-pub(super) unsafe fn find_runs(cpu: &Cpu, widths: Widths, arrays: [*mut u8; 4], count: usize) {
-    let arrays = arrays.map(|array| SharedPtr::new(array));
-    // SAFETY: the caller's contract.
-    unsafe {
-        match widths.key {
-            4 => runs::find::<u32>(cpu, widths.value, arrays, count),
-            _ => runs::find::<u64>(cpu, widths.value, arrays, count),
-        }
-    }
 }

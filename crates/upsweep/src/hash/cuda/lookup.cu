@@ -28,8 +28,9 @@ __forceinline__ Entry find(const Bucket* bucket, Key hash) {
         for (int i = 0; i < SLOTS; ++i) {
             if (own.hashes[i] == hash) entry = {1, own.values[i]};
         }
-        // A GPU's buckets are in order within, too.
-        if (own.hashes[SLOTS - 1] >= hash) return entry;
+        // A GPU's buckets are in order within, too. Testing only that would make the compiler put
+        // off the other loads.
+        if (entry.is_present || own.hashes[SLOTS - 1] > hash) return entry;
     }
 }
 

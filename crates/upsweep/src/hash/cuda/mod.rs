@@ -11,21 +11,16 @@ use crate::{Error, Result};
 
 static MIX: Source =
     Source { entry: c"hash_keys", files: embed!["mix.cu", "table.cuh"], cooperative: false };
-static RUNS: Source = Source {
-    entry: c"find_runs",
-    files: embed!["runs.cu", "sorted.cuh", "table.cuh"],
-    cooperative: false,
-};
 static PLACE: Source = Source {
     entry: c"place_entries",
-    files: embed!["place.cu", "sorted.cuh", "table.cuh"],
+    files: embed!["place.cu", "own_keys.cuh", "table.cuh"],
     cooperative: false,
 };
 static LOOKUP: Source =
     Source { entry: c"look_up", files: embed!["lookup.cu", "table.cuh"], cooperative: false };
 
 const THREADS: usize = 256;
-/// A thread's keys in `mix.cu` and `runs.cu`.
+/// A thread's keys in `mix.cu`.
 const ITEMS: usize = 8;
 /// How far ahead of its own tile a block asks L2 for input, on cards whose L2 is large.
 const PREFETCH_BYTES: usize = 4 << 20;
@@ -38,19 +33,12 @@ struct MixArguments {
     seed: u64,
 }
 
-/// Those of `runs.cu`, and the first of `place.cu`.
-#[derive(Clone, Copy, NoUninit)]
-#[repr(C)]
-struct ScanArguments {
-    arrays: [Address; 4],
-    count: u64,
-    signals: Signals,
-}
-
 #[derive(Clone, Copy, NoUninit)]
 #[repr(C)]
 struct PlaceArguments {
-    scan: ScanArguments,
+    arrays: [Address; 4],
+    count: u64,
+    signals: Signals,
     homes: u32,
     bucket_count: u32,
 }
@@ -74,10 +62,6 @@ fn spec(source: &'static Source, target: Target, widths: Widths) -> KernelSpec {
 
 fn mix_spec(target: Target, key_bytes: usize) -> KernelSpec {
     spec(&MIX, target, Widths { key: key_bytes, value: 4 }).number("ITEMS", ITEMS)
-}
-
-fn runs_spec(target: Target, widths: Widths) -> KernelSpec {
-    spec(&RUNS, target, widths).number("ITEMS", ITEMS)
 }
 
 /// The kernel, and the pairs in its tile.
@@ -116,32 +100,6 @@ pub(super) unsafe fn hash_keys(
     unsafe { gpu.launch(&kernel, blocks, &MixArguments { arrays, count: count as u64, seed }) }
 }
 
-/// The blocks and arguments of a launch that scans `count` sorted keys.
-fn prepare_scan(
-    gpu: &mut Gpu,
-    arrays: [Address; 4],
-    count: usize,
-    tile_items: usize,
-) -> Result<(u32, ScanArguments)> {
-    let count = count as u64;
-    let (blocks, signals) = prepare_lookback(gpu, count, tile_items, size_of::<[u32; 2]>())?;
-    Ok((blocks, ScanArguments { arrays, count, signals }))
-}
-
-/// # Safety
-/// `arrays` are the operands of `FindRuns`, and the keys are aligned to 16.
-pub(super) unsafe fn find_runs(
-    gpu: &mut Gpu,
-    widths: Widths,
-    arrays: [Address; 4],
-    count: usize,
-) -> Result<()> {
-    let [kernel] = gpu.kernels([runs_spec(gpu.target, widths)])?;
-    let (blocks, arguments) = prepare_scan(gpu, arrays, count, THREADS * ITEMS)?;
-    // SAFETY: the caller's contract.
-    unsafe { gpu.launch(&kernel, blocks, &arguments) }
-}
-
 /// # Safety
 /// `arrays` are `count` sorted hashes and their values, both aligned to 16, the layout's buckets,
 /// and an outcome.
@@ -153,10 +111,13 @@ pub(super) unsafe fn place(
 ) -> Result<()> {
     let (spec, tile_items) = place_spec(gpu.target, layout.widths);
     let [kernel] = gpu.kernels([spec])?;
-    let (blocks, scan) = prepare_scan(gpu, arrays, count, tile_items)?;
+    let count = count as u64;
+    let (blocks, signals) = prepare_lookback(gpu, count, tile_items, size_of::<[u32; 2]>())?;
     let (homes, bucket_count) = (layout.homes as u32, layout.bucket_count() as u32);
     // SAFETY: the caller's contract, and the kernel leaves out slots past the last bucket.
-    unsafe { gpu.launch(&kernel, blocks, &PlaceArguments { scan, homes, bucket_count }) }
+    unsafe {
+        gpu.launch(&kernel, blocks, &PlaceArguments { arrays, count, signals, homes, bucket_count })
+    }
 }
 
 /// # Safety
@@ -179,12 +140,7 @@ pub(super) unsafe fn look_up(
 pub(crate) fn kernels(target: Target, _: Coverage) -> Vec<KernelSpec> {
     let specs = |(key, value)| {
         let widths = Widths { key, value };
-        [
-            mix_spec(target, key),
-            runs_spec(target, widths),
-            place_spec(target, widths).0,
-            spec(&LOOKUP, target, widths),
-        ]
+        [mix_spec(target, key), place_spec(target, widths).0, spec(&LOOKUP, target, widths)]
     };
     [(4, 4), (4, 8), (8, 4), (8, 8)].into_iter().flat_map(specs).collect()
 }

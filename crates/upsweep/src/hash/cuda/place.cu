@@ -5,7 +5,7 @@
 // so the table needs no clearing and no atomic operation.
 //
 // The host defines WINDOW_BUCKETS, BLOCKS_PER_SM and PREFETCH_TILES.
-#include "sorted.cuh"
+#include "own_keys.cuh"
 
 // `Outcome` of `layout.rs`.
 struct Outcome {
@@ -89,7 +89,10 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
     }
     Window& window = dynamic_shared<Window>();
     window.clear();
-    Span<Stretch> span = span_of_thread<Chain>(arguments.signals, ticket, own, true);
+    Stretch place = warp_tree_up(Chain(), own);
+    u32 warp = uniform(warp_index());
+    Span<Stretch> span = span_of_warp(Chain(), arguments.signals, ticket, warp, place, {}, true);
+    span = warp_tree_down(Chain(), place, span);
 
     __shared__ u32 tile_begin, tile_end;
     u32 slot_count = arguments.bucket_count * SLOTS;

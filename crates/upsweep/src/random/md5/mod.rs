@@ -16,6 +16,16 @@ use crate::{Result, Stream, ViewMut};
 ///
 /// It has no state: every call with the same seed and length gives the same words. From a length
 /// of 509 on, they are the start of one sequence. Use it only to match old results.
+///
+/// ```
+/// # use upsweep::random;
+/// # let stream = upsweep::Device::best().stream()?;
+/// let (mut first, mut again) = ([0; 8], [0; 8]);
+/// random::cudpp_md5(&stream, &mut first, 42)?;
+/// random::cudpp_md5(&stream, &mut again, 42)?;
+/// assert_eq!(first, again);
+/// # Ok::<(), upsweep::Error>(())
+/// ```
 pub fn cudpp_md5<'a>(
     stream: &Stream,
     output: impl Into<ViewMut<'a, u32>>,

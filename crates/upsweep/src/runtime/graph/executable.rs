@@ -92,6 +92,24 @@ impl Executable {
 
     /// Replaces a node by one of the same kind, for later replays. A memset, copy or kernel is
     /// mostly changed in place; otherwise the graph is instantiated again.
+    ///
+    /// ```
+    /// # use upsweep::{graph::{Graph, Memset, Node}};
+    /// # let stream = upsweep::Device::best().stream()?;
+    /// let (mut items, mut graph) = (stream.zeros::<u8>(2)?, Graph::new(stream.device()));
+    /// let of = |value| Memset { value, element_size: 1, width: 2, height: 1, pitch: 0 };
+    /// let id = graph.add(Node::memset(&mut items, of(1))?, &[])?;
+    /// graph.update(id, Node::memset(&mut items, of(2))?)?;
+    ///
+    /// let mut executable = graph.instantiate()?;
+    /// executable.update(id, Node::memset(&mut items, of(3))?)?;
+    /// let node = executable.graph().node(id)?;
+    /// assert_eq!((node.as_memset().unwrap().value, node.destination()), (3, Some(items.raw_address())));
+    /// assert_eq!(executable.raw_handle().is_some(), stream.raw_handle().is_some());
+    /// executable.replay(&stream)?;
+    /// assert_eq!(items.to_vec()?, [3, 3]);
+    /// # Ok::<(), upsweep::Error>(())
+    /// ```
     pub fn update(&mut self, id: NodeId, node: Node) -> Result<()> {
         let index = self.graph.check_update(id, &node)?;
         self.order.check_races(index, &node, &self.graph.nodes)?;

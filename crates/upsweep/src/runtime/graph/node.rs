@@ -39,6 +39,27 @@ named_enum! {
 }
 
 /// One step of a [`Graph`]. Its arrays must be parts of buffers, which it keeps alive.
+///
+/// ```
+/// # use upsweep::{Pitched, graph::{Graph, Node}};
+/// # let stream = upsweep::Device::best().stream()?;
+/// let (mut items, mut copy) = (stream.pinned::<u8>(4)?, stream.zeros::<u8>(4)?);
+/// let mut inner = Graph::new(stream.device());
+/// inner.add(Node::host(|| println!("replayed")), &[])?;
+///
+/// let (mut graph, rows) = (Graph::new(stream.device()), Pitched::new(1, 2, 2)?);
+/// let write = graph.add(Node::host_with(&mut items, |items| items.fill(3))?, &[])?;
+/// let read = graph.add(Node::copy_2d(&items, rows, &mut copy, rows)?, &[write])?;
+/// let (child, join) = (graph.add(Node::child(&inner)?, &[])?, graph.add(Node::empty(), &[read])?);
+/// graph.add_dependency(child, join)?;
+/// assert_eq!((graph.nodes().len(), join.index(), graph.dependencies(read)?), (4, 3, vec![write]));
+/// assert_eq!(graph.node(child)?.kind().name(), Node::child(&inner)?.kind().name());
+/// assert!(graph.to_dot().starts_with("digraph"));
+///
+/// graph.instantiate()?.replay(&stream)?;
+/// assert_eq!(copy.to_vec()?, [3, 0, 3, 0]);
+/// # Ok::<(), upsweep::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Node {
     pub(super) work: Work,

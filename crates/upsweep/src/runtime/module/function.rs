@@ -10,6 +10,27 @@ use crate::runtime::allocation::Allocation;
 use crate::{Error, Result};
 
 /// A kernel of a [`Module`](super::Module). Clones are cheap.
+///
+/// ```
+/// # use upsweep::{Device, graph::Node, module::*, properties::CachePreference};
+/// let Ok(gpu) = Device::cuda(0) else { return Ok(()) };
+/// let program = Program::new("idle.cu", r#"extern "C" __global__ void idle(const int *) {}"#);
+/// let idle = Module::compile(&gpu, &program)?.function("idle")?;
+/// println!("{} at {:?}", idle.name(), idle.raw_handle());
+/// idle.set_attribute(FunctionAttribute::MaxDynamicSharedBytes, 1024)?;
+/// assert_eq!(idle.attribute(FunctionAttribute::MaxDynamicSharedBytes)?, 1024);
+/// idle.set_cache_preference(CachePreference::L1)?;
+/// idle.set_bank_size(idle.bank_size()?)?;
+///
+/// // As many blocks as one multiprocessor holds, all running at once, in a graph.
+/// let threads = idle.best_block_size(1024)?;
+/// let blocks = idle.blocks_per_multiprocessor(threads, 1024)?;
+/// let launch = Launch::new([blocks, 1, 1], [threads, 1, 1]).shared_bytes(1024).cooperative();
+/// let items = gpu.stream()?.zeros::<i32>(1)?;
+/// // SAFETY: the kernel touches nothing.
+/// let node = unsafe { Node::kernel(&idle, launch, Arguments::new().input(&items)) }?;
+/// # Ok::<(), upsweep::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Function(pub(super) Arc<Facts>);
 

@@ -62,6 +62,24 @@ pub struct Linked {
 ///
 /// # Safety
 /// Binaries must be whole: the driver trusts the sizes in their headers.
+///
+/// ```
+/// # use upsweep::{Device, module::*};
+/// let Ok(gpu) = Device::cuda(0) else { return Ok(()) };
+/// let program = Program::new("answer.cu", "#include \"declared.h\"\n= ANSWER;")
+///     .header("declared.h", "__device__ int answer")
+///     .option("-DANSWER=42");
+/// let (ptx, options) = (program.ptx(75)?, JitOptions::default());
+/// assert!(!program.cubin(75)?.is_empty());
+/// // SAFETY: the code is fresh from the compiler, and from the linker.
+/// let module = unsafe {
+///     let linked = link(&gpu, &[(CodeKind::Ptx, ptx.as_bytes())], &options)?;
+///     Module::load(&gpu, &linked.cubin, &options)?
+/// };
+/// println!("{}", module.log());
+/// assert_eq!(module.global::<i32>("answer")?.to_vec()?, [42]);
+/// # Ok::<(), upsweep::Error>(())
+/// ```
 pub unsafe fn link(
     device: &Device,
     inputs: &[(CodeKind, &[u8])],

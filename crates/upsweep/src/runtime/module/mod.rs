@@ -1,7 +1,7 @@
 //! The user's own kernels: compiling, loading, linking and launching them. On the CPU,
 //! [`Module`]s give [`Error::Unsupported`].
 //!
-//! ```no_run
+//! ```
 //! use upsweep::Device;
 //! use upsweep::module::{Arguments, Launch, Module, Program};
 //!
@@ -11,7 +11,7 @@
 //!         if (i < count) items[i] *= factor;
 //!     }"#;
 //!
-//! let device = Device::cuda(0)?;
+//! let Ok(device) = Device::cuda(0) else { return Ok(()) };
 //! let scale = Module::compile(&device, &Program::new("scale.cu", SOURCE))?.function("scale")?;
 //!
 //! let stream = device.stream()?;

@@ -25,6 +25,18 @@ pub struct MemoryInfo {
 /// Memory, attributes and settings. What has no meaning on the CPU gives [`Error::Unsupported`].
 impl Device {
     /// The device's free and total memory.
+    ///
+    /// ```
+    /// # let stream = upsweep::Device::best().stream()?;
+    /// let device = stream.device();
+    /// device.reset_peak_memory();
+    /// device.set_memory_limit(Some(1 << 20));
+    /// assert!(stream.zeros::<u8>(2 << 20).is_err());
+    /// device.set_memory_limit(None);
+    /// device.synchronize()?;
+    /// println!("{:?} of {:?}", device.memory_usage(), device.memory()?);
+    /// # Ok::<(), upsweep::Error>(())
+    /// ```
     pub fn memory(&self) -> Result<MemoryInfo> {
         let (free, total) = match &self.0 {
             Backend::Cpu(_) => host_memory(),
@@ -75,6 +87,19 @@ impl Device {
     }
 
     /// Reads an attribute.
+    ///
+    /// ```
+    /// # use upsweep::{Device, properties::{Attribute, Limit}};
+    /// let Ok(gpu) = Device::cuda(0) else { return Ok(()) };
+    /// assert_eq!(gpu.attribute(Attribute::WarpSize)?, 32);
+    /// gpu.set_limit(Limit::StackBytes, 2 * gpu.limit(Limit::StackBytes)?)?;
+    /// gpu.set_cache_preference(gpu.cache_preference()?)?;
+    /// gpu.set_bank_size(gpu.bank_size()?)?;
+    /// if let Ok(peer) = Device::cuda(1) && gpu.can_access_peer(&peer)? {
+    ///     gpu.set_peer_access(&peer, true)?;
+    /// }
+    /// # Ok::<(), upsweep::Error>(())
+    /// ```
     pub fn attribute(&self, attribute: Attribute) -> Result<i32> {
         match &self.0 {
             Backend::Cpu(cpu) if attribute == Attribute::Multiprocessors => {

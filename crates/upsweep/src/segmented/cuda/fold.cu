@@ -7,7 +7,9 @@
 #include "offsets.cuh"
 #include "run_tree.cuh"
 
-enum Cuts { BY_ROWS, BY_OFFSETS, BY_BYTE_FLAGS, BY_WORD_FLAGS };
+// Runs have offsets too, but their number and the array's length are known only on the device.
+enum Cuts { BY_ROWS, BY_OFFSETS, BY_RUNS, BY_BYTE_FLAGS, BY_WORD_FLAGS };
+constexpr bool HAS_OFFSETS = CUTS == BY_OFFSETS || CUTS == BY_RUNS;
 constexpr bool BY_FLAGS = CUTS == BY_BYTE_FLAGS || CUTS == BY_WORD_FLAGS;
 using Flag = If<CUTS == BY_WORD_FLAGS, u32, u8>;
 using Share = Window<WARP_ITEMS, CUTS != BY_ROWS>;
@@ -18,6 +20,7 @@ struct Arguments {
     Item* output;
     const Flag* flags;
     Segments segments;
+    Length run_count;
     u64 height;
     Length width;
     u64 pitch;
@@ -62,6 +65,12 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
     fold_segments(const __grid_constant__ Arguments arguments) {
     Layout layout = {arguments.height, arguments.width.get(), arguments.pitch, arguments.shift,
                      arguments.backward != 0};
+    __shared__ Segments runs;
+    if (CUTS == BY_RUNS && threadIdx.x == 0) {
+        runs = arguments.segments;
+        runs.count = arguments.run_count.get();
+        runs.length = layout.width;
+    }
     Ticket ticket = arguments.signals.draw_ticket();
     u64 tile_start = u64(ticket.number) * TILE_ITEMS;
     if (tile_start >= layout.places()) return;
@@ -74,10 +83,10 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
         ahead.prefetch_from(arguments.input);
         if (BY_FLAGS) ahead.prefetch_from(arguments.flags);
     }
-    TileOffsets offsets(arguments.segments, layout.backward, tile_start);
-    u32 heads = CUTS == BY_ROWS      ? heads_of_rows(layout, tile_start + threadIdx.x * RUN_ITEMS)
-                : CUTS == BY_OFFSETS ? offsets.find_heads(warp)
-                                     : heads_of_flags(arguments.flags, layout, share);
+    TileOffsets offsets(CUTS == BY_RUNS ? runs : arguments.segments, layout.backward, tile_start);
+    u32 heads = CUTS == BY_ROWS ? heads_of_rows(layout, tile_start + threadIdx.x * RUN_ITEMS)
+                : HAS_OFFSETS   ? offsets.find_heads(warp)
+                                : heads_of_flags(arguments.flags, layout, share);
     await_fetches();
 
     Segmented op = operator_of(arguments);
@@ -89,18 +98,17 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
         span = {seed, extend(op, seed, place)};
     } else {
         bool has_results =
-            !REDUCES ||
-            uniform(CUTS == BY_OFFSETS ? offsets.has_any()
-                                       : Tile(layout, tile_start).last_place(layout) >= 0);
+            !REDUCES || uniform(HAS_OFFSETS ? offsets.has_any()
+                                            : Tile(layout, tile_start).last_place(layout) >= 0);
         span = span_of_warp(op, arguments.signals, ticket, warp, place, seed, has_results);
         if (!has_results) return;
     }
     run.scan(warp_tree_down(op, place, span), !REDUCES && arguments.exclusive);
 
     if (!REDUCES) {
-        if (CUTS == BY_OFFSETS) offsets.clip(share);
+        if (HAS_OFFSETS) offsets.clip(share);
         store_runs(arguments.output, share);
-    } else if (CUTS == BY_OFFSETS) {
+    } else if (HAS_OFFSETS) {
         offsets.store_totals(arguments.output, item_of(arguments.of_nothing));
     } else {
         store_row_totals(arguments, layout, share);

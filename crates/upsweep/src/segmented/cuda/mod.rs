@@ -46,6 +46,7 @@ struct Arguments {
     output: Address,
     flags: Address,
     segments: DeviceSegments,
+    run_count: DeviceLength,
     height: u64,
     width: DeviceLength,
     pitch: u64,
@@ -146,11 +147,13 @@ pub(super) unsafe fn fold(
     operator: Operator,
     plan: &Plan,
     arrays: Arrays<Address>,
+    run_count: Option<DeviceLength>,
 ) -> Result<()> {
     let one_row = Rows { height: 1, width: plan.length.capacity, pitch: 0 };
     let (cuts, Rows { height, width, pitch }) = match plan.shape {
         Shape::Whole => ("BY_ROWS", one_row),
         Shape::Rows(rows) => ("BY_ROWS", rows),
+        Shape::Offsets(_) if run_count.is_some() => ("BY_RUNS", one_row),
         Shape::Offsets(_) => ("BY_OFFSETS", one_row),
         Shape::Flags { bytes: 1 } => ("BY_BYTE_FLAGS", one_row),
         Shape::Flags { .. } => ("BY_WORD_FLAGS", one_row),
@@ -177,6 +180,7 @@ pub(super) unsafe fn fold(
         output: arrays.output,
         flags: arrays.cuts,
         segments,
+        run_count: run_count.unwrap_or(DeviceLength::zeroed()),
         height: height as u64,
         width: DeviceLength::new(Length { capacity: width, ..plan.length }, arrays.count),
         pitch: pitch as u64,
@@ -193,13 +197,14 @@ pub(super) unsafe fn fold(
 }
 
 pub(crate) fn kernels(target: Target, coverage: Coverage) -> Vec<KernelSpec> {
-    const TASKS: [(&str, bool); 6] = [
+    const TASKS: [(&str, bool); 7] = [
         ("BY_ROWS", false),
         ("BY_OFFSETS", true),
         ("BY_BYTE_FLAGS", false),
         ("BY_WORD_FLAGS", false),
         ("BY_ROWS", true),
         ("BY_OFFSETS", false),
+        ("BY_RUNS", true),
     ];
     let last = Snippet::sample(
         "struct Item { char bytes[ITEM_BYTES]; };

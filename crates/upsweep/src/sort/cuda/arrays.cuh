@@ -2,7 +2,7 @@
 //
 // The host defines KEY, FLOAT_KEYS, STABLE, INDICES, VALUE_BYTES (0 for none) and VALUE_ALIGNMENT.
 #pragma once
-#include "core.cuh"
+#include "key_map.cuh"
 
 using Key = KEY;
 // A key in a register, or its image.
@@ -27,14 +27,6 @@ struct Values {
 
 // An item has the same index in each of these. A sort in place starts at OUTPUT.
 enum Place : u32 { INPUT, OUTPUT, SCRATCH };
-
-// `KeyMap` of `key_map.rs`.
-struct KeyMap {
-    u64 negative_flip;
-    u64 flip;
-    u64 mask;
-    u64 offset;
-};
 
 struct Arrays {
     Key* keys[3];

@@ -10,6 +10,15 @@ use crate::{ElementType, Result};
 
 const VALUE_BYTES: usize = size_of::<u32>();
 
+#[derive(Clone, Copy)]
+pub(crate) struct Groups {
+    /// `u32`, and not read if there is one group.
+    pub offsets: Address,
+    pub count: usize,
+    /// No group has more items, which spares the kernels for larger ones.
+    pub largest: usize,
+}
+
 /// An ascending sort, in place and within groups, of keys with `u32` values.
 pub(crate) struct GroupSort(Plan);
 
@@ -28,29 +37,29 @@ impl GroupSort {
         Variant::new(target, &self.0, 0).segmented()
     }
 
-    /// Sorts `count` pairs in the groups that `offsets` bound, which are an address and the number
-    /// of groups. `scratch` is an address and its bytes: those of the pairs, 2 more for each, and
-    /// 256 KiB are enough.
+    /// Sorts `count` pairs. `scratch` is an address and its bytes: those of the pairs, 2 more for
+    /// each, and 256 KiB are enough.
     ///
     /// # Safety
-    /// The arrays have these sizes, and the offsets are `u32`.
+    /// The arrays have these sizes, and the groups are as they say.
     pub unsafe fn run(
         &self,
         gpu: &mut Gpu,
         [keys, values]: [Address; 2],
         count: usize,
-        (offsets, groups): (Address, usize),
+        groups: Groups,
         (scratch, scratch_bytes): (Address, usize),
     ) -> Result<()> {
         let arrays = Arrays { keys, sorted_keys: keys, values, sorted_values: values };
         let length = DeviceLength::new(Length { capacity: count, stored_bytes: 0 }, 0);
-        let cuts = match groups {
+        let cuts = match groups.count {
             1 => Cuts::Rows { width: count, pitch: count },
             _ => Cuts::Offsets { bytes: size_of::<u32>() },
         };
-        let segments = Segmentation { count: groups, len: count, cuts };
+        let segments =
+            Segmentation { count: groups.count, len: count, longest: groups.largest, cuts };
         let scratch = lent_scratch(scratch, scratch_bytes);
         // SAFETY: the caller's contract.
-        unsafe { sort_segments(gpu, &self.0, arrays, length, segments, offsets, scratch) }
+        unsafe { sort_segments(gpu, &self.0, arrays, length, segments, groups.offsets, scratch) }
     }
 }

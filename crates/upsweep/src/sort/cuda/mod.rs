@@ -9,7 +9,7 @@ mod workspace;
 
 use bytemuck::NoUninit;
 
-pub(crate) use self::groups::GroupSort;
+pub(crate) use self::groups::{GroupSort, Groups};
 pub(super) use self::segmented::sort_segments;
 use self::variant::Variant;
 pub(crate) use self::variant::kernels;

@@ -58,6 +58,15 @@ pub fn keys_by<'a, K: Pod>(
 }
 
 /// [`keys_by`], which also moves each of `values`, of 1 to 16 bytes, with its key.
+///
+/// ```
+/// # use upsweep::{Custom, Device, sort};
+/// let (stream, is_shorter) = (Device::cpu().stream()?, Custom::new(|a: i32, b: i32| a.abs() < b.abs()));
+/// let (mut keys, mut names) = ([-3, 2, 3], *b"abc");
+/// sort::pairs_by(&stream, &mut keys, &mut names, &is_shorter, sort::Order::Ascending)?;
+/// assert_eq!((keys, &names), ([2, -3, 3], b"bac"));
+/// # Ok::<(), upsweep::Error>(())
+/// ```
 pub fn pairs_by<'a, K: Pod, V: Pod>(
     stream: &Stream,
     keys: impl Into<ViewMut<'a, K>>,

@@ -44,17 +44,17 @@ fn check<K: Sample, V: Pod>(
 
     let mut array = Guarded::new(stream, &original, 1);
     let mut sorted = Guarded::poisoned(stream, len, 0);
-    keys_into(stream, array.view(), sorted.view_mut(), options.clone()).unwrap();
+    keys_into(stream, array.view(), sorted.view_mut(), options).unwrap();
     assert_same(&sorted.items(), &expected, ("keys_into", case));
     let mut actual = Guarded::<u32>::poisoned(stream, len, 2);
-    indices(stream, array.view(), actual.view_mut(), options.clone()).unwrap();
+    indices(stream, array.view(), actual.view_mut(), options).unwrap();
     assert_same(&actual.items(), &positions, ("indices", case));
-    keys(stream, array.view_mut(), options.clone()).unwrap();
+    keys(stream, array.view_mut(), options).unwrap();
     assert_permuted(&array.items(), &original, &order, &("keys", case));
 
     let mut array = Guarded::new(stream, &original, 0);
     let mut values = Guarded::new(stream, &payload, 1);
-    pairs(stream, array.view_mut(), values.view_mut(), options.clone()).unwrap();
+    pairs(stream, array.view_mut(), values.view_mut(), options).unwrap();
     assert_permuted(&array.items(), &original, &order, &("pairs' keys", case));
     assert_permuted(&values.items(), &payload, &order, &("pairs' values", case));
 }

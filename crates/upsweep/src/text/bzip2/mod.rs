@@ -8,6 +8,7 @@
 //!
 //! let mut encoder = Encoder::new(&Device::best(), Vec::new(), 9)?;
 //! encoder.write_all(b"so much, so much, so much text")?;
+//! assert!(encoder.get_ref().is_empty());
 //! let compressed = encoder.finish()?;
 //! assert!(compressed.starts_with(b"BZh9"));
 //! # Ok::<(), std::io::Error>(())

@@ -12,7 +12,7 @@ use crate::cpu::Cpu;
 use crate::cuda::{Address, Gpu};
 use crate::error::check_length;
 use crate::runtime::{Job, Operand};
-use crate::{Buffer, Error, Op, Result, Stream, View, ViewMut, scan, split};
+use crate::{Buffer, Error, Op, Result, Stream, View, ViewMut, histogram, reduce, scan};
 
 /// The bytes of the text that a block of codes covers.
 const BLOCK_SYMBOLS: usize = 4096;
@@ -61,7 +61,7 @@ pub fn compress<'a>(stream: &Stream, text: impl Into<View<'a, u8>>) -> Result<Co
         (stream.for_overwriting(len)?, stream.for_overwriting(len)?);
     let index = bwt(stream, text, &mut transformed, BwtOrder::Suffixes)? as u32;
     move_to_front(stream, &transformed, &mut symbols)?;
-    let histogram = histogram(stream, &symbols, &mut transformed)?;
+    let histogram = histogram(stream, &symbols)?;
 
     let blocks = len.div_ceil(BLOCK_SYMBOLS);
     let mut offsets = stream.for_overwriting(blocks)?;
@@ -80,7 +80,7 @@ pub fn compress<'a>(stream: &Stream, text: impl Into<View<'a, u8>>) -> Result<Co
         )
     };
     pack(&mut offsets, Operand::ABSENT)?;
-    let word_count = crate::reduce::all(stream, &offsets, Op::Add)?;
+    let word_count = reduce::all(stream, &offsets, Op::Add)?;
     scan::exclusive_in_place(stream, &mut offsets, Op::Add)?;
     let mut words = stream.zeros(word_count as usize)?;
     pack(&mut offsets, Operand::update("words", (&mut words).into()))?;
@@ -124,18 +124,17 @@ pub fn decompress<'a>(
         Operand::write("symbols", (&mut symbols).into()),
     ];
     stream.submit(Unpack { len, word_count: words.len() }, operands)?;
-    let is_as_counted = histogram(stream, &symbols, &mut transformed)? == *counts;
+    let is_as_counted = histogram(stream, &symbols)? == *counts;
     require(is_as_counted, "the stream is damaged: its codes do not match its histogram")?;
     inverse_move_to_front(stream, &symbols, &mut transformed)?;
     drop(symbols);
     inverse_bwt(stream, &transformed, *index as usize, text, BwtOrder::Suffixes)
 }
 
-/// `spare` is as long as `symbols`, and is overwritten.
-fn histogram(stream: &Stream, symbols: &Buffer<u8>, spare: &mut Buffer<u8>) -> Result<[u32; 256]> {
-    let mut offsets = [0u32; 257];
-    split::keys(stream, symbols, spare, &mut offsets, 0..u8::BITS)?;
-    Ok(std::array::from_fn(|value| offsets[value + 1] - offsets[value]))
+fn histogram(stream: &Stream, symbols: &Buffer<u8>) -> Result<[u32; 256]> {
+    let mut counts = [0; 256];
+    histogram::count(stream, symbols, &mut counts, histogram::Options::default())?;
+    Ok(counts)
 }
 
 /// Writes each block at its offset, into words that are zero. Without words, it writes each

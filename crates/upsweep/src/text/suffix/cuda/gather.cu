@@ -16,6 +16,7 @@ __forceinline__ u32 key_of(const Round& round, u32 suffix) {
 
 extern "C" __global__ void __launch_bounds__(THREADS) suffix_gather(Round round) {
     constexpr u32 TILE_ITEMS = THREADS * ROWS;
+    if (blockIdx.x == 0 && threadIdx.x == 0) round.next_counts->largest_group = 0;
     u32 first = blockIdx.x * TILE_ITEMS;
     Rows<ROWS> rows(min(round.count - first, TILE_ITEMS));
     u32 suffixes[ROWS];

@@ -6,7 +6,7 @@ use bytemuck::NoUninit;
 use super::{BwtOrder, Goal};
 use crate::cuda::tile_fold::prepare_lookback;
 use crate::cuda::{Address, Gpu, KernelSpec, Signals, Source, Target, embed};
-use crate::sort::cuda::GroupSort;
+use crate::sort::cuda::{GroupSort, Groups};
 use crate::text::texts::Texts;
 use crate::{ElementType, Result};
 
@@ -48,6 +48,7 @@ struct Round {
     ranks: Address,
     keys: Address,
     tied: Tied,
+    next_counts: Address,
     count: u32,
     depth: u32,
     are_rotations: u32,
@@ -60,7 +61,6 @@ struct RegroupArguments {
     round: Round,
     next: Tied,
     next_offsets: Address,
-    next_counts: Address,
     output: Address,
     indices: Address,
     signals: Signals,
@@ -86,7 +86,7 @@ impl Workspace {
 
     fn new(gpu: &mut Gpu, texts: Texts) -> Result<Self> {
         let unit = (2 * texts.span() + (64 << 10)).next_multiple_of(256);
-        Ok(Self { start: gpu.scratch(Self::UNITS * unit + size_of::<[u32; 2]>())?, unit })
+        Ok(Self { start: gpu.scratch(Self::UNITS * unit + size_of::<[u32; 3]>())?, unit })
     }
 
     fn at(&self, unit: usize) -> Address {
@@ -142,7 +142,12 @@ pub(in crate::text) unsafe fn sort(
     let (_, signals) = prepare_lookback(gpu, count as u64, TILE_ITEMS, size_of::<[u32; 3]>())?;
     let are_rotations = goal == Goal::Bwt(BwtOrder::Rotations);
 
-    let (mut count, mut groups, mut depth) = (count, (texts.offsets, texts.count as usize), 0);
+    let mut groups = Groups {
+        offsets: texts.offsets,
+        count: texts.count as usize,
+        largest: texts.pitch as usize,
+    };
+    let (mut count, mut depth) = (count, 0);
     for number in 0.. {
         let next_depth = PREFIX_BYTES.max(u32::saturating_mul(depth, 2));
         let (keys, scratch) = workspace.for_sorting(number);
@@ -152,6 +157,7 @@ pub(in crate::text) unsafe fn sort(
             ranks: workspace.at(Workspace::RANKS),
             keys,
             tied: workspace.tied(number),
+            next_counts: workspace.at(Workspace::UNITS),
             count: count as u32,
             depth,
             are_rotations: are_rotations.into(),
@@ -161,7 +167,6 @@ pub(in crate::text) unsafe fn sort(
             round,
             next: workspace.tied(number + 1),
             next_offsets: workspace.at(Workspace::OFFSETS),
-            next_counts: workspace.at(Workspace::UNITS),
             output,
             indices,
             signals,
@@ -178,17 +183,21 @@ pub(in crate::text) unsafe fn sort(
         };
         // SAFETY: the caller's contract. The workspace has a place for every suffix, and for every
         // group, since each has at least two.
-        let [tied, next_groups] = unsafe {
+        let [tied, next_groups, largest] = unsafe {
             gpu.launch(start, start_tiles, &round)?;
             sort.run(gpu, [keys, round.tied.suffixes], count, groups, scratch)?;
             gpu.launch(end, tiles, &arguments)?;
-            gpu.fetch::<[u32; 2]>(arguments.next_counts)?
+            gpu.fetch::<[u32; 3]>(round.next_counts)?
         };
         if tied == 0 {
             break;
         }
-        (count, groups, depth) =
-            (tied as usize, (arguments.next_offsets, next_groups as usize), next_depth);
+        groups = Groups {
+            offsets: arguments.next_offsets,
+            count: next_groups as usize,
+            largest: largest as usize,
+        };
+        (count, depth) = (tied as usize, next_depth);
     }
     Ok(())
 }

@@ -21,6 +21,7 @@ __forceinline__ u64 prefix_at(const u8* text, u32 length, u32 place, bool wraps)
 
 extern "C" __global__ void __launch_bounds__(THREADS) suffix_prefixes(Round round) {
     constexpr u32 TILE_ITEMS = THREADS * ROWS;
+    if (blockIdx.x == 0 && threadIdx.x == 0) round.next_counts->largest_group = 0;
     u32 text_tiles = gridDim.x / round.texts.count, text = blockIdx.x / text_tiles;
     u32 start = text * round.texts.pitch, offset = round.texts.offset(text);
     u32 length = round.texts.length(text), first = blockIdx.x % text_tiles * TILE_ITEMS;

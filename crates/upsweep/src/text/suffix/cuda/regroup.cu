@@ -13,8 +13,6 @@ struct Arguments {
     Tied next;
     // Where each of the next groups starts among their suffixes, and last their count.
     u32* next_offsets;
-    // The next round's suffixes and groups.
-    u32* next_counts;
     // The suffix array, or with items of one byte the BWT.
     Output* output;
     // Each whole text's rank among its own suffixes.
@@ -124,6 +122,7 @@ extern "C" __global__ void __launch_bounds__(THREADS, 1024 / THREADS)
         span_of_warp(Join(), arguments.signals, ticket, warp, share.total(), {}, true).before;
     retire(arguments, share);
 
+    u32 largest_group = 0;
 #pragma unroll
     for (int row = 0; row < ROWS; ++row) {
         u32 heads = share.heads[row], tied = share.tied[row], lane = lane_index();
@@ -133,7 +132,9 @@ extern "C" __global__ void __launch_bounds__(THREADS, 1024 / THREADS)
 
         u32 suffix = share.suffixes[row], slot = share.slots[row] % STARTS_GROUP;
         if (share.index(row) < round.count) {
-            u32 rank = slot - (share.index(row) - head / 2), text = round.texts.text_at(suffix);
+            u32 earlier = share.index(row) - head / 2, rank = slot - earlier;
+            u32 text = round.texts.text_at(suffix);
+            largest_group = max(largest_group, earlier + 1);
             // A group's first run keeps its rank, which saves a scattered write.
             if (IS_FIRST || head % 2 == 0) round.ranks[suffix] = rank;
             if (suffix == text * round.texts.pitch) arguments.indices[text] = rank - suffix;
@@ -148,8 +149,11 @@ extern "C" __global__ void __launch_bounds__(THREADS, 1024 / THREADS)
         tally = {tally.tied + __popc(tied), tally.groups + __popc(tied & heads),
                  shuffle(head, LANES - 1)};
     }
+    Counts& counts = *round.next_counts;
+    largest_group = warp_max(largest_group);
+    if (lane_index() == 0) atomicMax(&counts.largest_group, largest_group);
     if (ticket.number == gridDim.x - 1 && threadIdx.x == THREADS - 1) {
-        arguments.next_offsets[tally.groups] = arguments.next_counts[0] = tally.tied;
-        arguments.next_counts[1] = tally.groups;
+        arguments.next_offsets[tally.groups] = counts.suffixes = tally.tied;
+        counts.groups = tally.groups;
     }
 }

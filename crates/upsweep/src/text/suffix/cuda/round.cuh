@@ -15,6 +15,14 @@ struct Tied {
     u32* slots;
 };
 
+// What a round leaves tied.
+struct Counts {
+    u32 suffixes;
+    u32 groups;
+    // The kernel that starts a round clears it.
+    u32 largest_group;
+};
+
 struct Round {
     Texts texts;
     const u8* bytes;
@@ -22,6 +30,7 @@ struct Round {
     // The first eight bytes in the first round, and after it `u32`.
     void* keys;
     Tied tied;
+    Counts* next_counts;
     u32 count;
     u32 depth;
     u32 are_rotations;

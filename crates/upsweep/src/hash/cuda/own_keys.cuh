@@ -42,13 +42,3 @@ class OwnKeys {
 
     __forceinline__ bool starts_run(int i) const { return heads >> i & 1; }
 };
-
-// The prefixes at the ends of this thread's items, given their total. The whole block calls it.
-template <class Op, class Total = typename Op::Value>
-__forceinline__ Span<Total> span_of_thread(const Signals& signals, Ticket ticket, Total total,
-                                           bool wants_span) {
-    Total place = warp_tree_up(Op(), total);
-    u32 warp = uniform(warp_index());
-    return warp_tree_down(Op(), place,
-                          span_of_warp(Op(), signals, ticket, warp, place, Total{}, wants_span));
-}

@@ -1,0 +1,76 @@
+// A histogram, added to counts that are zero. A block counts in shared memory if the bins fit: in
+// several copies, so that its lanes do not meet in a bank.
+//
+// The host defines BIN_BYTES, COUNT_BYTES and IS_SHARED.
+#include "pack.cuh"
+#include "status.cuh"
+
+using Bin = Unsigned<BIN_BYTES>;
+using Count = Unsigned<COUNT_BYTES>;
+constexpr int PACK_BINS = 16 / BIN_BYTES;
+using Bins = Pack<Bin, PACK_BINS>;
+constexpr int SLOTS = SHARED_BYTES / sizeof(u32);
+
+struct Arguments {
+    const Bin* bins;
+    Count* counts;
+    Length length;
+    u64 reachable;
+    // A bin has 2^copy_bits slots in shared memory.
+    u64 copy_bits;
+    Status bad_bin;
+};
+
+extern "C" __global__ void __launch_bounds__(THREADS) histogram(Arguments arguments) {
+    constexpr int BATCH = 4;
+    u32* slots = dynamic_shared<u32[SLOTS]>();
+    u32 copy_bits = arguments.copy_bits,
+        slot_count = IS_SHARED ? arguments.reachable << copy_bits : 0;
+    for (u32 slot = threadIdx.x; slot < slot_count; slot += THREADS)
+        slots[slot] = 0;
+    __syncthreads();
+
+    u32* own_copy = slots + (lane_index() & (1 << copy_bits) - 1);
+    using Wide = If<BIN_BYTES == 8 || !IS_SHARED, u64, u32>;
+    Wide reachable = arguments.reachable;
+    bool has_bad = false;
+    auto add = [&](Wide bin) {
+        if (bin >= reachable) {
+            has_bad = true;
+        } else if (IS_SHARED) {
+            atomicAdd(own_copy + (u32(bin) << copy_bits), 1);
+        } else {
+            atomicAdd(arguments.counts + bin, Count(1));
+        }
+    };
+
+    u64 length = arguments.length.get(), thread = blockIdx.x * THREADS + threadIdx.x;
+    u64 head = min(length, (0 - (u64)arguments.bins) % sizeof(Bins) / BIN_BYTES);
+    u64 pack_count = (length - head) / PACK_BINS, tail = head + pack_count * PACK_BINS;
+    if (thread < head) add(arguments.bins[thread]);
+    if (tail + thread < length) add(arguments.bins[tail + thread]);
+    const Bins* packs = reinterpret_cast<const Bins*>(arguments.bins + head);
+    u64 first = blockIdx.x * THREADS * BATCH + threadIdx.x;
+    for (; first < pack_count; first += gridDim.x * THREADS * BATCH) {
+        Bins batch[BATCH];
+#pragma unroll
+        for (int turn = 0; turn < BATCH; ++turn)
+            batch[turn] = packs[min(first + turn * THREADS, pack_count - 1)];
+#pragma unroll
+        for (int turn = 0; turn < BATCH; ++turn) {
+            if (first + turn * THREADS >= pack_count) continue;
+#pragma unroll
+            for (int i = 0; i < PACK_BINS; ++i)
+                add(batch[turn][i]);
+        }
+    }
+    if (__syncthreads_or(has_bad) && threadIdx.x == 0) arguments.bad_bin.report();
+
+    for (u32 bin = threadIdx.x; bin < slot_count >> copy_bits; bin += THREADS) {
+        u32 total = 0;
+        // Each lane starts at another copy, and so in another bank.
+        for (u32 copy = 0; copy < 1 << copy_bits; ++copy)
+            total += slots[(bin << copy_bits) + (copy + bin & (1 << copy_bits) - 1)];
+        if (total > 0) atomicAdd(arguments.counts + bin, Count(total));
+    }
+}
