@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 use std::thread;
 
 use arrayvec::ArrayVec;
-use bytemuck::{NoUninit, Zeroable};
+use bytemuck::NoUninit;
 use upsweep_cuda::{Function, KernelCache, Launch, Module, Nvrtc, Program};
 
 use super::{Address, CudaDevice};
@@ -103,7 +103,7 @@ pub(crate) struct KernelSpec {
     target: Target,
     threads: usize,
     shared_bytes: usize,
-    macros: ArrayVec<(&'static str, Macro), 16>,
+    macros: ArrayVec<(&'static str, Macro), 20>,
     /// The user's code, which `custom.cuh` includes.
     snippet: Option<Arc<str>>,
 }
@@ -218,7 +218,7 @@ impl LoadedKernels {
 }
 
 /// `Length` of `core.cuh`.
-#[derive(Clone, Copy, NoUninit, Zeroable)]
+#[derive(Clone, Copy, NoUninit)]
 #[repr(C)]
 pub(crate) struct DeviceLength {
     pub capacity: u64,

@@ -45,7 +45,7 @@ pub(super) unsafe fn count(
     arrays: [Address; 2],
     length: DeviceLength,
 ) -> Result<()> {
-    let copies = (SLOTS / job.reachable.max(1)).min(MOST_COPIES);
+    let copies = (SLOTS / (job.reachable + 1)).min(MOST_COPIES);
     let [kernel] = gpu.kernels([spec(gpu.target, job.bin_bytes, job.count_bytes, copies > 0)])?;
     let tiles = (length.capacity * job.bin_bytes as u64).div_ceil(TILE_BYTES);
     let blocks =

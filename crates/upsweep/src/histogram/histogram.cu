@@ -16,7 +16,8 @@ struct Arguments {
     Count* counts;
     Length length;
     u64 reachable;
-    // A bin has 2^copy_bits slots in shared memory.
+    // A bin has 2^copy_bits slots in shared memory. One more bin takes those out of range, which
+    // spares a branch.
     u64 copy_bits;
     Status bad_bin;
 };
@@ -25,7 +26,7 @@ extern "C" __global__ void __launch_bounds__(THREADS) histogram(Arguments argume
     constexpr int BATCH = 4;
     u32* slots = dynamic_shared<u32[SLOTS]>();
     u32 copy_bits = arguments.copy_bits,
-        slot_count = IS_SHARED ? arguments.reachable << copy_bits : 0;
+        slot_count = IS_SHARED ? arguments.reachable + 1 << copy_bits : 0;
     for (u32 slot = threadIdx.x; slot < slot_count; slot += THREADS)
         slots[slot] = 0;
     __syncthreads();
@@ -35,10 +36,10 @@ extern "C" __global__ void __launch_bounds__(THREADS) histogram(Arguments argume
     Wide reachable = arguments.reachable;
     bool has_bad = false;
     auto add = [&](Wide bin) {
-        if (bin >= reachable) {
+        if (IS_SHARED) {
+            atomicAdd(own_copy + u32(min(bin, reachable)) * (1u << copy_bits), 1);
+        } else if (bin >= reachable) {
             has_bad = true;
-        } else if (IS_SHARED) {
-            atomicAdd(own_copy + (u32(bin) << copy_bits), 1);
         } else {
             atomicAdd(arguments.counts + bin, Count(1));
         }
@@ -71,6 +72,7 @@ extern "C" __global__ void __launch_bounds__(THREADS) histogram(Arguments argume
         // Each lane starts at another copy, and so in another bank.
         for (u32 copy = 0; copy < 1 << copy_bits; ++copy)
             total += slots[(bin << copy_bits) + (copy + bin & (1 << copy_bits) - 1)];
-        if (total > 0) atomicAdd(arguments.counts + bin, Count(total));
+        if (total > 0 && bin == reachable) arguments.bad_bin.report();
+        if (total > 0 && bin < reachable) atomicAdd(arguments.counts + bin, Count(total));
     }
 }

@@ -22,7 +22,7 @@ fn every_length(stream: &Stream) {
         check::<u8, u32>(stream, len, 256, 256);
         check::<u32, u32>(stream, len, 10, 10);
     }
-    for bins in [1, 384, 385, 513, 12_288, 12_289, 100_000] {
+    for bins in [1, 383, 384, 513, 12_287, 12_288, 100_000] {
         check::<u32, u32>(stream, 300_001, bins, bins as usize);
         check::<i64, u64>(stream, 70_001, 1, bins as usize);
     }

@@ -5,7 +5,9 @@ use crate::cpu::{Cpu, HostMemory};
 use crate::cuda::{Address, DeviceLength, Gpu};
 use crate::error::{check_index, check_length};
 use crate::runtime::{Job, Length, LengthSource, Operand};
-use crate::segmented::{Combination, RunTotals};
+use crate::segmented::cuda::Keyed;
+use crate::segmented::{self, Combination};
+use crate::segments::{Cuts, Segmentation};
 use crate::{Element, Index, Result, View, ViewMut};
 
 /// Writes the count, the keys of the runs that there is room for, and their offsets: each one's
@@ -66,22 +68,6 @@ impl Find {
             Ok((len, runs, offsets))
         }
     }
-
-    /// Gives the offsets, in scratch memory, and the number of runs that they bound.
-    ///
-    /// # Safety
-    /// As on the CPU.
-    unsafe fn on_gpu(
-        &self,
-        gpu: &mut Gpu,
-        operands: [Address; 4],
-    ) -> Result<(Address, DeviceLength)> {
-        let offsets = gpu.scratch((self.room + 1) * self.offset_bytes())?;
-        // SAFETY: the caller's contract.
-        unsafe { cuda::find(gpu, self, operands, offsets) }?;
-        let runs = Length { capacity: self.room, stored_bytes: self.count_bytes };
-        Ok((offsets, DeviceLength::new(runs, operands[2])))
-    }
 }
 
 impl Job<5> for Find {
@@ -133,9 +119,13 @@ impl Job<5> for Encode {
         gpu: &mut Gpu,
         [operands @ .., lengths]: [Address; 5],
     ) -> Result<()> {
+        let Find { room, count_bytes, .. } = self.find;
+        let offsets = gpu.scratch((room + 1) * self.find.offset_bytes())?;
+        let runs =
+            DeviceLength::new(Length { capacity: room, stored_bytes: count_bytes }, operands[2]);
         // SAFETY: as above.
         unsafe {
-            let (offsets, runs) = self.find.on_gpu(gpu, operands)?;
+            cuda::find(gpu, &self.find, operands, offsets)?;
             cuda::measure(gpu, self, [offsets, lengths], runs)
         }
     }
@@ -157,24 +147,30 @@ impl<C: Combination> Job<6> for ReduceByKey<C> {
         // SAFETY: the operands are those that came with `find`, a value for each key, and totals
         // for its room.
         unsafe {
-            let (capacity, runs, offsets) = self.find.on_cpu(cpu, operands)?;
-            let length = Length { capacity, stored_bytes: 0 };
-            let reduction = RunTotals { length, runs, offset_bytes: self.find.offset_bytes() };
-            reduction.on_cpu(cpu, &self.combination, [values, totals, offsets.as_ptr()])
+            let (len, count, offsets) = self.find.on_cpu(cpu, operands)?;
+            let cuts = Cuts::Offsets { bytes: self.find.offset_bytes() };
+            let runs = Segmentation { count, len, longest: len, cuts };
+            segmented::reduce_runs(cpu, &self.combination, runs, [values, totals, offsets.as_ptr()])
         }
     }
 
     unsafe fn run_on_cuda(
         &self,
         gpu: &mut Gpu,
-        [operands @ .., values, totals]: [Address; 6],
+        [keys, run_keys, count, stored, values, totals]: [Address; 6],
     ) -> Result<()> {
-        let Find { length, room, .. } = self.find;
-        let reduction = RunTotals { length, runs: room, offset_bytes: self.find.offset_bytes() };
+        let Find { length, key_bytes, count_bytes, room } = self.find;
+        let keyed =
+            Keyed { keys, run_keys, count, count_bytes: count_bytes as u64, room: room as u64 };
         // SAFETY: as above.
         unsafe {
-            let (offsets, runs) = self.find.on_gpu(gpu, operands)?;
-            reduction.on_gpu(gpu, &self.combination, [values, totals, offsets, operands[3]], runs)
+            segmented::reduce_by_key(
+                gpu,
+                &self.combination,
+                (keyed, key_bytes),
+                length,
+                [values, totals, stored],
+            )
         }
     }
 }

@@ -24,7 +24,8 @@ fn fitted<T: Pod>(results: impl Iterator<Item = T>, room: usize) -> Vec<T> {
 
 fn check<K: Sample>(stream: &Stream, len: usize, longest: usize, room_of: fn(usize) -> usize) {
     let (keys, offsets) = runs_of::<K>(len, longest);
-    let (runs, input, case) = (offsets.len() - 1, Guarded::new(stream, &keys, 1), (len, longest));
+    let (runs, input, case) =
+        (offsets.len() - 1, Guarded::new(stream, &keys, longest % 2), (len, longest));
     let room = room_of(runs);
     let expected_keys = fitted(offsets[..runs].iter().map(|&start| keys[start as usize]), room);
     let expected_lengths: Vec<u32> = offsets.windows(2).map(|run| run[1] - run[0]).collect();
@@ -79,7 +80,7 @@ fn every_length(stream: &Stream) {
     for len in boundary_lengths(16) {
         check::<u32>(stream, len, [1, 5, 3000][len % 3], |runs| runs);
     }
-    for longest in [1, 40, 100_000] {
+    for longest in [1, 2, 41, 100_000] {
         check::<u8>(stream, 300_001, longest, |runs| runs + 9);
         check::<i16>(stream, 70_001, longest, |_| 0);
         check::<f32>(stream, 2_200_001, longest, |runs| runs - 1);
@@ -136,6 +137,28 @@ fn captured_with_a_stored_length(stream: &Stream) {
 fn every_path(stream: &Stream) {
     check::<u32>(stream, 0, 1, |_| 2);
     check::<u32>(stream, 20_001, 9, |runs| runs - 3);
+    // Items so wide that a thread has few, with keys that are aligned.
+    const ADD: &str = "struct Item { unsigned words[24]; };
+        struct Function { Item operator()(Item a, Item b) const { a.words[0] += b.words[0]; return a; } };";
+    let add = Custom::new(|mut a: [u32; 24], b: [u32; 24]| {
+        a[0] += b[0];
+        a
+    });
+    // SAFETY: the snippet reads only its operands.
+    let add = unsafe { add.with_cuda(ADD, ()) };
+    let ((keys, offsets), one) =
+        (runs_of::<u64>(1000, 7), std::array::from_fn(|word| u32::from(word == 0)));
+    let (mut run_keys, mut totals) = (vec![0; offsets.len() - 1], vec![one; offsets.len() - 1]);
+    reduce_by_key(
+        stream,
+        &keys,
+        &vec![one; 1000],
+        &mut run_keys,
+        &mut totals,
+        Op::custom(&add, [0; 24]),
+    )
+    .unwrap();
+    assert!(totals.iter().map(|total| total[0]).eq(offsets.windows(2).map(|run| run[1] - run[0])));
     let wraps = expand(stream, &[u32::MAX, 2, 1], &mut [0; 9], &mut [0; 9], Options::default());
     assert_eq!(refusal(stream, wraps), "the lengths add up to more than their type holds");
 }

@@ -33,7 +33,9 @@ impl Device {
     /// // SAFETY: the context, the stream and the memory outlive what wraps them.
     /// let (ours, mut wrapped) = unsafe {
     ///     let device = Device::from_raw_context(gpu.raw_context().unwrap())?;
-    ///     (device.stream_from_raw(theirs.raw_handle().unwrap())?, device.buffer_from_raw(loan.address(), 4)?)
+    ///     let ours = device.stream_from_raw(theirs.raw_handle().unwrap())?;
+    ///     let wrapped = ours.buffer_from_raw(loan.address(), 4)?;
+    ///     (ours, wrapped)
     /// };
     /// ours.fill(&mut wrapped, 7u32)?;
     /// drop((wrapped, loan));

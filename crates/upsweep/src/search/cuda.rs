@@ -13,7 +13,7 @@ use crate::sort::KeyMap;
 static SOURCE: Source = Source { entry: c"search", files: embed!["search.cu"], cooperative: false };
 
 /// What stays in a large L2 cache while the last probes stream through it.
-const MOST_SAMPLE_BYTES: usize = 8 << 20;
+const MOST_SAMPLE_BYTES: usize = 16 << 20;
 /// Fewer keys than this fit the cache themselves.
 const LEAST_STRIDE: usize = 4;
 

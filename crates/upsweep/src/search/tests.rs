@@ -47,7 +47,7 @@ fn every_length(stream: &Stream) {
     check::<u8, u32>(stream, 5000, 600, Order::Ascending);
     check::<i16, u64>(stream, 70_000, 9000, Order::Descending);
     // Enough of both for a GPU to take samples.
-    let len = if stream.device().is_cpu() { 30_003 } else { (1 << 21) + 3 };
+    let len = if stream.device().is_cpu() { 30_003 } else { (1 << 22) + 3 };
     check::<u64, u32>(stream, len, len / 2, Order::Descending);
 }
 

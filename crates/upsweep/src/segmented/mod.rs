@@ -11,7 +11,7 @@ use std::alloc::Layout;
 use bytemuck::Pod;
 
 use crate::cpu::Cpu;
-use crate::cuda::{Address, DeviceLength, Gpu};
+use crate::cuda::{Address, Gpu};
 use crate::error::{check_item_size, check_length};
 use crate::op::BuiltIn;
 use crate::runtime::{Job, Length, LengthSource, Operand};
@@ -217,47 +217,49 @@ impl<T: Pod + Send + Sync, F: Fn(T, T) -> T + Send + Sync + 'static> Combination
     }
 }
 
-/// A reduction of runs whose offsets a job has found itself.
-pub(crate) struct RunTotals {
-    pub length: Length,
-    pub runs: usize,
-    pub offset_bytes: usize,
+/// Reduces the runs whose offsets a job on the CPU has found.
+///
+/// # Safety
+/// The arrays are the items, a total for each run, and the offsets, as `runs` describes them.
+pub(crate) unsafe fn reduce_runs(
+    cpu: &mut Cpu,
+    combination: &impl Combination,
+    runs: Segmentation,
+    [input, output, cuts]: [*mut u8; 3],
+) -> Result<()> {
+    let length = Length { capacity: runs.len, stored_bytes: 0 };
+    let plan = Plan { goal: Goal::Totals, backward: false, shape: Shape::Offsets(runs), length };
+    // SAFETY: the caller's contract.
+    unsafe {
+        combination.run_on_cpu(
+            cpu,
+            &plan,
+            Arrays { input, output, cuts, count: std::ptr::null_mut() },
+        )
+    }
 }
 
-impl RunTotals {
-    fn plan(&self) -> Plan {
-        let (len, cuts) = (self.length.capacity, Cuts::Offsets { bytes: self.offset_bytes });
-        let shape = Shape::Offsets(Segmentation { count: self.runs, len, longest: len, cuts });
-        Plan { goal: Goal::Totals, backward: false, shape, length: self.length }
-    }
-
-    /// # Safety
-    /// The arrays are the items, a total for each run, and the offsets. The length is not stored.
-    pub unsafe fn on_cpu(
-        &self,
-        cpu: &mut Cpu,
-        combination: &impl Combination,
-        [input, output, cuts]: [*mut u8; 3],
-    ) -> Result<()> {
-        let arrays = Arrays { input, output, cuts, count: std::ptr::null_mut() };
-        // SAFETY: the caller's contract.
-        unsafe { combination.run_on_cpu(cpu, &self.plan(), arrays) }
-    }
-
-    /// There may be fewer runs, as `run_count` says.
-    ///
-    /// # Safety
-    /// As on the CPU, and the last array is the length's.
-    pub unsafe fn on_gpu(
-        &self,
-        gpu: &mut Gpu,
-        combination: &impl Combination,
-        [input, output, cuts, count]: [Address; 4],
-        run_count: DeviceLength,
-    ) -> Result<()> {
-        let arrays = Arrays { input, output, cuts, count };
-        // SAFETY: the caller's contract.
-        unsafe { cuda::fold(gpu, combination.on_gpu()?, &self.plan(), arrays, Some(run_count)) }
+/// Finds and reduces the runs of keys, which come with their bytes, in one pass on a GPU.
+///
+/// # Safety
+/// The arrays are an item for each key, totals for the runs that there is room for, and the length's.
+pub(crate) unsafe fn reduce_by_key(
+    gpu: &mut Gpu,
+    combination: &impl Combination,
+    keys: (cuda::Keyed, usize),
+    length: Length,
+    [input, output, count]: [Address; 3],
+) -> Result<()> {
+    let plan = Plan { goal: Goal::Totals, backward: false, shape: Shape::Whole, length };
+    // SAFETY: the caller's contract.
+    unsafe {
+        cuda::fold(
+            gpu,
+            combination.on_gpu()?,
+            &plan,
+            Arrays { input, output, cuts: 0, count },
+            Some(keys),
+        )
     }
 }
 

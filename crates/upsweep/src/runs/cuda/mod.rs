@@ -20,7 +20,7 @@ static EXPAND: Source =
 const FIND_THREADS: usize = 256;
 const FIND_TILE_ITEMS: usize = FIND_THREADS * 32;
 /// How far ahead of its own tile a block asks L2 for keys, on cards whose L2 is large.
-const PREFETCH_BYTES: usize = 0;
+const PREFETCH_BYTES: usize = 2 << 20;
 
 #[derive(Clone, Copy, NoUninit)]
 #[repr(C)]

@@ -3,13 +3,11 @@
 //
 // The host defines CUTS, REDUCES, BLOCKS_PER_SM and PREFETCH_TILES.
 #include "heads.cuh"
+#include "keys.cuh"
 #include "lookback.cuh"
 #include "offsets.cuh"
 #include "run_tree.cuh"
 
-// Runs have offsets too, but their number and the array's length are known only on the device.
-enum Cuts { BY_ROWS, BY_OFFSETS, BY_RUNS, BY_BYTE_FLAGS, BY_WORD_FLAGS };
-constexpr bool HAS_OFFSETS = CUTS == BY_OFFSETS || CUTS == BY_RUNS;
 constexpr bool BY_FLAGS = CUTS == BY_BYTE_FLAGS || CUTS == BY_WORD_FLAGS;
 using Flag = If<CUTS == BY_WORD_FLAGS, u32, u8>;
 using Share = Window<WARP_ITEMS, CUTS != BY_ROWS>;
@@ -20,7 +18,7 @@ struct Arguments {
     Item* output;
     const Flag* flags;
     Segments segments;
-    Length run_count;
+    Keyed keyed;
     u64 height;
     Length width;
     u64 pitch;
@@ -65,28 +63,28 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
     fold_segments(const __grid_constant__ Arguments arguments) {
     Layout layout = {arguments.height, arguments.width.get(), arguments.pitch, arguments.shift,
                      arguments.backward != 0};
-    __shared__ Segments runs;
-    if (CUTS == BY_RUNS && threadIdx.x == 0) {
-        runs = arguments.segments;
-        runs.count = arguments.run_count.get();
-        runs.length = layout.width;
-    }
     Ticket ticket = arguments.signals.draw_ticket();
     u64 tile_start = u64(ticket.number) * TILE_ITEMS;
     if (tile_start >= layout.places()) return;
 
     u32 warp = uniform(warp_index());
-    Share share(layout, tile_start + warp * WARP_ITEMS);
+    u64 warp_start = tile_start + warp * WARP_ITEMS;
+    Share share(layout, warp_start);
+    WarpKeys keys;
+    u32 key_heads =
+        CUTS == BY_KEYS ? keys.find_heads(arguments.keyed.keys, warp_start, layout.width) : 0;
     fetch_runs(arguments.input, share);
     if (PREFETCH_TILES > 0) {
         Tile ahead(layout, tile_start + u64(PREFETCH_TILES) * TILE_ITEMS);
         ahead.prefetch_from(arguments.input);
         if (BY_FLAGS) ahead.prefetch_from(arguments.flags);
+        if (CUTS == BY_KEYS) ahead.prefetch_from(arguments.keyed.keys);
     }
-    TileOffsets offsets(CUTS == BY_RUNS ? runs : arguments.segments, layout.backward, tile_start);
-    u32 heads = CUTS == BY_ROWS ? heads_of_rows(layout, tile_start + threadIdx.x * RUN_ITEMS)
-                : HAS_OFFSETS   ? offsets.find_heads(warp)
-                                : heads_of_flags(arguments.flags, layout, share);
+    TileOffsets offsets(arguments.segments, layout.backward, tile_start);
+    u32 heads = CUTS == BY_ROWS      ? heads_of_rows(layout, tile_start + threadIdx.x * RUN_ITEMS)
+                : CUTS == BY_OFFSETS ? offsets.find_heads(warp)
+                : BY_FLAGS           ? heads_of_flags(arguments.flags, layout, share)
+                                     : key_heads;
     await_fetches();
 
     Segmented op = operator_of(arguments);
@@ -98,17 +96,21 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
         span = {seed, extend(op, seed, place)};
     } else {
         bool has_results =
-            !REDUCES || uniform(HAS_OFFSETS ? offsets.has_any()
-                                            : Tile(layout, tile_start).last_place(layout) >= 0);
+            !REDUCES || CUTS == BY_KEYS ||
+            uniform(CUTS == BY_OFFSETS ? offsets.has_any()
+                                       : Tile(layout, tile_start).last_place(layout) >= 0);
         span = span_of_warp(op, arguments.signals, ticket, warp, place, seed, has_results);
         if (!has_results) return;
     }
     run.scan(warp_tree_down(op, place, span), !REDUCES && arguments.exclusive);
 
-    if (!REDUCES) {
-        if (HAS_OFFSETS) offsets.clip(share);
+    if (CUTS == BY_KEYS) {
+        keys.store_runs(arguments.keyed, warp_start, layout.width, span.before.heads,
+                        arguments.output);
+    } else if (!REDUCES) {
+        if (CUTS == BY_OFFSETS) offsets.clip(share);
         store_runs(arguments.output, share);
-    } else if (HAS_OFFSETS) {
+    } else if (CUTS == BY_OFFSETS) {
         offsets.store_totals(arguments.output, item_of(arguments.of_nothing));
     } else {
         store_row_totals(arguments, layout, share);

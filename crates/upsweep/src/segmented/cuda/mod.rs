@@ -21,6 +21,7 @@ static SOURCE: Source = Source {
     files: embed![
         "fold.cu",
         "heads.cuh",
+        "keys.cuh",
         "offsets.cuh",
         "operator.cuh",
         "run_tree.cuh",
@@ -36,6 +37,8 @@ const SMALL_BYTES: usize = 8 << 20;
 /// How far ahead of its own tile a block asks L2 for input, on cards whose L2 is large. On an
 /// H100, 8 MiB with their flags are evicted before they are used.
 const PREFETCH_BYTES: usize = 2 << 20;
+/// A tile that is cut by keys waits for its keys and then for its items, so it gains from more.
+const KEYED_PREFETCH_BYTES: usize = 12 << 20;
 
 type ItemWords = [u64; MOST_ITEM_BYTES / 8];
 
@@ -46,7 +49,7 @@ struct Arguments {
     output: Address,
     flags: Address,
     segments: DeviceSegments,
-    run_count: DeviceLength,
+    keyed: Keyed,
     height: u64,
     width: DeviceLength,
     pitch: u64,
@@ -57,6 +60,17 @@ struct Arguments {
     initial: ItemWords,
     of_nothing: ItemWords,
     parameters: Parameters,
+}
+
+/// `Keyed` of `keys.cuh`: the keys of a reduction by key, and where its runs go.
+#[derive(Clone, Copy, NoUninit, Zeroable)]
+#[repr(C)]
+pub(crate) struct Keyed {
+    pub keys: Address,
+    pub run_keys: Address,
+    pub count: Address,
+    pub count_bytes: u64,
+    pub room: u64,
 }
 
 #[derive(Clone, Copy)]
@@ -95,8 +109,11 @@ impl Operator<'_> {
 #[derive(Clone, Copy)]
 struct Variant<'a> {
     operator: Operator<'a>,
-    /// One of `Cuts` in `fold.cu`.
+    /// One of `Cuts` in `operator.cuh`.
     cuts: &'static str,
+    /// 0 without keys.
+    key_bytes: usize,
+    head_bytes: usize,
     reduces: bool,
     backward: bool,
     is_small: bool,
@@ -109,17 +126,21 @@ impl Variant<'_> {
         let is_large = target.has_large_shared_memory() && !self.is_small;
         // Three large tiles fill a multiprocessor's shared memory. Wide items get fewer threads
         // with longer runs, which leaves each more registers.
-        let (threads, run_budget) = match (is_large, size) {
+        let widest = size.max(self.key_bytes);
+        let (threads, run_budget) = match (is_large, widest) {
             (true, ..=4) => (512, 128),
             (true, ..=16) => (256, 256),
             (false, ..=8) => (128, 128),
             _ => (128, 256),
         };
-        let run_items = 1 << (run_budget / size).min(32).ilog2();
-        let run_bytes = (run_items * size + size_of::<u32>()).next_multiple_of(16) | 16;
+        let run_items = 1 << (run_budget / widest).min(32).ilog2();
+        let run_bytes = (run_items * widest + size_of::<u32>()).next_multiple_of(16) | 16;
         let tile_items = threads * run_items;
+        let prefetch_bytes = if self.key_bytes > 0 { KEYED_PREFETCH_BYTES } else { PREFETCH_BYTES };
         let spec = KernelSpec::new(&SOURCE, target, threads)
             .shared_bytes(threads * run_bytes)
+            .number("KEY_BYTES", self.key_bytes.max(1))
+            .number("HEAD_BYTES", self.head_bytes)
             .name("CUTS", self.cuts)
             .number("REDUCES", self.reduces.into())
             .number("RUN_ITEMS", run_items)
@@ -127,7 +148,7 @@ impl Variant<'_> {
             .number("BLOCKS_PER_SM", if size <= 32 { 3 } else { 1 })
             .number(
                 "PREFETCH_TILES",
-                if is_large { PREFETCH_BYTES / (tile_items * size) } else { 0 },
+                if is_large { prefetch_bytes / (tile_items * (size + self.key_bytes)) } else { 0 },
             );
         let spec = match self.operator {
             Operator::BuiltIn(built_in) => with_fold(spec, built_in.fold),
@@ -141,19 +162,20 @@ impl Variant<'_> {
 }
 
 /// # Safety
-/// The arrays must be those of the plan, with the operator's types.
+/// The arrays must be those of the plan, with the operator's types. With keys, which come with
+/// their bytes, the plan is for the totals of the whole array.
 pub(super) unsafe fn fold(
     gpu: &mut Gpu,
     operator: Operator,
     plan: &Plan,
     arrays: Arrays<Address>,
-    run_count: Option<DeviceLength>,
+    keys: Option<(Keyed, usize)>,
 ) -> Result<()> {
     let one_row = Rows { height: 1, width: plan.length.capacity, pitch: 0 };
     let (cuts, Rows { height, width, pitch }) = match plan.shape {
+        Shape::Whole if keys.is_some() => ("BY_KEYS", one_row),
         Shape::Whole => ("BY_ROWS", one_row),
         Shape::Rows(rows) => ("BY_ROWS", rows),
-        Shape::Offsets(_) if run_count.is_some() => ("BY_RUNS", one_row),
         Shape::Offsets(_) => ("BY_OFFSETS", one_row),
         Shape::Flags { bytes: 1 } => ("BY_BYTE_FLAGS", one_row),
         Shape::Flags { .. } => ("BY_WORD_FLAGS", one_row),
@@ -168,11 +190,21 @@ pub(super) unsafe fn fold(
     let shift = width.next_power_of_two().ilog2();
     let places = ((height - 1) << shift) + width.max(1);
     let is_small = places * operator.item_bytes() <= SMALL_BYTES;
-    let variant = Variant { operator, cuts, reduces, backward: plan.backward, is_small };
+    let (keyed, key_bytes) = keys.unwrap_or((Keyed::zeroed(), 0));
+    let head_bytes = if keys.is_some() && u32::try_from(width).is_err() { 8 } else { 4 };
+    let variant = Variant {
+        operator,
+        cuts,
+        key_bytes,
+        head_bytes,
+        reduces,
+        backward: plan.backward,
+        is_small,
+    };
     let (spec, tile_items) = variant.spec(gpu.target);
     let [kernel] = gpu.kernels([spec])?;
-    // A total is an item and a flag, each aligned to at most 8.
-    let total_bytes = operator.item_bytes() + 8;
+    // A total is an item and its heads, each aligned to at most 8.
+    let total_bytes = operator.item_bytes() + 2 * head_bytes;
     let (blocks, signals) = prepare_lookback(gpu, places as u64, tile_items, total_bytes)?;
     let (initial, of_nothing, parameters) = operator.values();
     let arguments = Arguments {
@@ -180,7 +212,7 @@ pub(super) unsafe fn fold(
         output: arrays.output,
         flags: arrays.cuts,
         segments,
-        run_count: run_count.unwrap_or(DeviceLength::zeroed()),
+        keyed,
         height: height as u64,
         width: DeviceLength::new(Length { capacity: width, ..plan.length }, arrays.count),
         pitch: pitch as u64,
@@ -204,7 +236,7 @@ pub(crate) fn kernels(target: Target, coverage: Coverage) -> Vec<KernelSpec> {
         ("BY_WORD_FLAGS", false),
         ("BY_ROWS", true),
         ("BY_OFFSETS", false),
-        ("BY_RUNS", true),
+        ("BY_KEYS", true),
     ];
     let last = Snippet::sample(
         "struct Item { char bytes[ITEM_BYTES]; };
@@ -224,8 +256,19 @@ pub(crate) fn kernels(target: Target, coverage: Coverage) -> Vec<KernelSpec> {
         let tasks =
             if is_common || coverage == Coverage::Full { &TASKS } else { &TASKS[turn..=turn] };
         for &(cuts, reduces) in tasks {
+            let (key_bytes, head_bytes) = (if cuts == "BY_KEYS" { 4 } else { 0 }, 4);
             specs.extend([false, true].map(|is_small| {
-                Variant { operator, cuts, reduces, backward: false, is_small }.spec(target).0
+                Variant {
+                    operator,
+                    cuts,
+                    key_bytes,
+                    head_bytes,
+                    reduces,
+                    backward: false,
+                    is_small,
+                }
+                .spec(target)
+                .0
             }));
         }
     }

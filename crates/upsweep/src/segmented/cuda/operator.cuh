@@ -1,9 +1,11 @@
 // The items, the operator, and the operator's form that starts anew at each segment's head.
 //
 // The host defines INPUT, OUTPUT and OP, or else the macros of `custom.cuh`, WORD_BYTES and
-// BACKWARD.
+// BACKWARD. It also defines CUTS, and HEAD_BYTES, the width of a count of heads.
 #pragma once
 #include "tree.cuh"
+
+enum Cuts { BY_ROWS, BY_OFFSETS, BY_BYTE_FLAGS, BY_WORD_FLAGS, BY_KEYS };
 
 #ifdef OP
 #include "op.cuh"
@@ -40,7 +42,8 @@ struct Operator {
 // A block of items: the combination of those from its last head on, or of all if it has none.
 struct Headed {
     Operator::Value value;
-    u32 has_head;
+    // Their number, by keys, where it says which run is which. Otherwise 1 if there is any.
+    Unsigned<HEAD_BYTES> heads;
 };
 
 struct Segmented {
@@ -51,15 +54,17 @@ struct Segmented {
 
     __forceinline__ Headed apply(Headed left, Headed right) const {
         Operator::Value joined = inner.apply(left.value, right.value);
-        return {right.has_head ? right.value : joined, left.has_head | right.has_head};
+        return {right.heads ? right.value : joined,
+                CUTS == BY_KEYS ? left.heads + right.heads : left.heads | right.heads};
     }
 };
 
-// A prefix's own `has_head` means nothing.
+// A prefix's own `heads` mean nothing unless they are counted.
 __forceinline__ Headed extend(const Segmented& op, Headed prefix, Headed block) {
-    return {op.inner.apply(block.has_head ? op.initial : prefix.value, block.value), 0};
+    return {op.inner.apply(block.heads ? op.initial : prefix.value, block.value),
+            CUTS == BY_KEYS ? prefix.heads + block.heads : 0};
 }
 
 __forceinline__ bool hides_earlier(const Segmented&, Headed block) {
-    return block.has_head;
+    return CUTS != BY_KEYS && block.heads;
 }

@@ -52,7 +52,7 @@ class RunTree {
                 total = group + i == 0 || is_head(group, i) ? item : op.inner.apply(total, item);
             }
         }
-        return {total, heads << LANES - RUN_ITEMS != 0};
+        return {total, CUTS == BY_KEYS ? u32(__popc(heads)) : heads << LANES - RUN_ITEMS != 0};
     }
 
     __forceinline__ void scan_in_turn(Operator::Value prefix, bool exclusive) {

@@ -1,0 +1,142 @@
+// The keys of a reduction by key. They pass through the items' shared memory before the items do,
+// and leave only a bit each: the speed is the items that a multiprocessor holds over the time that
+// they wait for the look-back. A thread keeps its first few keys that end runs in its padding, and
+// the others are read again.
+//
+// The host defines KEY_BYTES, and gives a run room for its keys.
+#pragma once
+#include "runs.cuh"
+
+using Key = Unsigned<KEY_BYTES>;
+
+// `Keyed` of `mod.rs`.
+struct Keyed {
+    const Key* keys;
+    Key* run_keys;
+    void* count;
+    u64 count_bytes;
+    u64 room;
+};
+
+// A warp's keys. The whole warp calls each step.
+class WarpKeys {
+    static constexpr int QUADS = RUN_ITEMS * KEY_BYTES / 16;
+    // The keys that a lane reads again at a time.
+    static constexpr int BATCH = 4;
+    static constexpr int RUN_KEYS = (sizeof(Run::items) + KEY_BYTES - 1) / KEY_BYTES;
+    static constexpr int FIRST_KEPT = RUN_KEYS > RUN_ITEMS ? RUN_KEYS : RUN_ITEMS;
+    static constexpr int ROOM = RUN_BYTES / KEY_BYTES - FIRST_KEPT, KEPT = ROOM < 4 ? ROOM : 4;
+    struct alignas(16) OwnKeys {
+        Key keys[RUN_ITEMS];
+    };
+
+    // A bit for each of this thread's items that ends a run of equal keys.
+    u32 tails;
+    bool goes_on_a_run;
+
+    static __forceinline__ Key* keys_of(u32 lane) {
+        return reinterpret_cast<Key*>(&Run::of_thread(warp_index() * LANES + lane));
+    }
+
+    static __forceinline__ Key& key_at(u32 place) {
+        return keys_of(place / RUN_ITEMS)[place % RUN_ITEMS];
+    }
+
+    // The place of the bit that has `rank` set bits below it.
+    static __forceinline__ u32 select_bit(u32 bits, u32 rank) {
+        u32 place = 0;
+#pragma unroll
+        for (int step = RUN_ITEMS / 2; step > 0; step /= 2) {
+            if (__popc(bits & (1u << place + step) - 1) <= rank) place += step;
+        }
+        return place;
+    }
+
+    static __forceinline__ void fetch_keys(const Key* all_keys, u64 first, u64 length) {
+        const Key* keys = all_keys + first;
+        if (QUADS > 0 && first + WARP_ITEMS <= length && (u64)keys % 16 == 0) {
+#pragma unroll
+            for (int turn = 0; turn < QUADS; ++turn) {
+                Key& to = key_at(striped(turn) * (16 / KEY_BYTES));
+                fetch<1>(reinterpret_cast<const uint4*>(keys) + striped(turn), 0,
+                         reinterpret_cast<uint4*>(&to));
+            }
+        } else {
+#pragma unroll 4
+            for (int turn = 0; turn < RUN_ITEMS; ++turn) {
+                if (first + striped(turn) < length)
+                    fetch<1>(keys + striped(turn), 0, &key_at(striped(turn)));
+            }
+        }
+    }
+
+  public:
+    // Goes through the keys from `first` on, and gives the heads of this thread's items.
+    __forceinline__ u32 find_heads(const Key* keys, u64 first, u64 length) {
+        fetch_keys(keys, first, length);
+        // Lane 0 has the key before the warp's, and the last lane the one after.
+        u64 index = lane_index() == 0 ? first - 1 : first + WARP_ITEMS;
+        Key outer = lane_index() % (LANES - 1) == 0 && index < length ? keys[index] : 0;
+        await_fetches();
+
+        u32 lane = lane_index(), place = lane * RUN_ITEMS;
+        OwnKeys own = reinterpret_cast<OwnKeys&>(key_at(place));
+        Key before = shuffle_up(own.keys[RUN_ITEMS - 1], 1), after = shuffle(own.keys[0], lane + 1);
+        u32 heads = first + place == 0 || own.keys[0] != (lane == 0 ? outer : before);
+#pragma unroll
+        for (int i = 1; i < RUN_ITEMS; ++i)
+            heads |= u32(own.keys[i] != own.keys[i - 1]) << i;
+        bool ends = own.keys[RUN_ITEMS - 1] != (lane == LANES - 1 ? outer : after);
+        tails = heads >> 1 | u32(ends) << RUN_ITEMS - 1;
+
+        u64 left = length - min(length, first + place);
+        if (left <= RUN_ITEMS) {
+            u32 present = (1ull << left) - 1;
+            heads &= present;
+            tails = tails & present | present & ~(present >> 1);
+        }
+        goes_on_a_run = shuffle(heads, 0) % 2 == 0;
+        for (u32 rest = tails, rank = 0; rest != 0 && rank < KEPT; rest &= rest - 1)
+            keys_of(lane)[FIRST_KEPT + rank++] = keys_of(lane)[__ffs(rest) - 1];
+        sync_warp_memory();
+        return heads;
+    }
+
+    // Stores the runs that end here, from the inclusive prefixes, with neighbouring runs in
+    // neighbouring lanes. `heads_before` are those before the warp's items.
+    __forceinline__ void store_runs(const Keyed& keyed, u64 first, u64 length, u64 heads_before,
+                                    Item* totals) const {
+        sync_warp_memory();
+        u32 own_count = __popc(tails), so_far = warp_inclusive_sum(own_count);
+        u32 count = shuffle(so_far, LANES - 1);
+        u64 first_run = heads_before - (goes_on_a_run && length > 0);
+        if (lane_index() == 0 && first < max(length, 1ull) && first + WARP_ITEMS >= length) {
+            if (keyed.count_bytes == 4) *static_cast<u32*>(keyed.count) = first_run + count;
+            if (keyed.count_bytes == 8) *static_cast<u64*>(keyed.count) = first_run + count;
+        }
+        count = uniform(min(u64(count), keyed.room - min(keyed.room, first_run)));
+        for (u32 done = 0; done < count; done += BATCH * LANES) {
+            u32 places[BATCH];
+            Key keys[BATCH];
+#pragma unroll
+            for (int turn = 0; turn < BATCH; ++turn) {
+                if (done + turn * LANES >= count) break;
+                u32 run = min(done + striped(turn), count - 1), owner = 0;
+#pragma unroll
+                for (int step = LANES / 2; step > 0; step /= 2) {
+                    if (shuffle(so_far, owner + step - 1) <= run) owner += step;
+                }
+                u32 rank = run - shuffle(so_far - own_count, owner);
+                places[turn] = owner * RUN_ITEMS + select_bit(shuffle(tails, owner), rank);
+                keys[turn] = rank < KEPT ? keys_of(owner)[FIRST_KEPT + rank]
+                                         : __ldcs(keyed.keys + first + places[turn]);
+            }
+#pragma unroll
+            for (int turn = 0; turn < BATCH; ++turn) {
+                if (done + striped(turn) >= count) continue;
+                totals[first_run + done + striped(turn)] = warp_item(places[turn]);
+                keyed.run_keys[first_run + done + striped(turn)] = keys[turn];
+            }
+        }
+    }
+};
