@@ -10,7 +10,11 @@ const ARCHITECTURES: [&str; 3] = ["75", "90", "100"];
 
 pub fn run(shell: &Shell, full: bool) -> Result<()> {
     let tools = Tools::install(shell)?;
-    cmd!(shell, "cargo build --workspace --exclude xtask --bins --target-dir target").run()?;
+    cmd!(
+        shell,
+        "cargo build --workspace --bin upsweep --bin upsweep-precompile --target-dir target"
+    )
+    .run()?;
 
     let full = full.then_some("--full");
     cmd!(shell, "target/debug/upsweep-precompile {full...} {ARCHITECTURES...}")
