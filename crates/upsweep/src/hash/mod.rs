@@ -205,6 +205,7 @@ impl<K, V> fmt::Debug for Table<K, V> {
 /// let stream = Device::best().stream()?;
 /// let table = CompactingTable::new(&stream, &[30, -10, 30, 20], Options::default())?;
 /// assert_eq!(table.keys().to_vec()?, [-10, 20, 30]);
+/// assert!(table.len() == 3 && !table.is_empty());
 ///
 /// let mut ids = [0; 3];
 /// table.lookup(&stream, &[30, 0, -10], &mut ids, u32::MAX)?;
@@ -268,6 +269,7 @@ impl<K: Key> CompactingTable<K> {
 /// let stream = Device::best().stream()?;
 /// let table = MultiTable::new(&stream, &[7u32, 2, 7, 7], b"abcd", Options::default())?;
 /// let values = table.values().to_vec()?;
+/// assert!(table.len() == 2 && !table.is_empty());
 ///
 /// let mut spans = [Span::EMPTY; 2];
 /// table.lookup(&stream, &[7, 3], &mut spans, Span::EMPTY)?;

@@ -186,7 +186,9 @@ impl<'a, T: Pod> ViewMut<'a, T> {
     /// let mut items = stream.upload(&[1, 2, 0, 0])?;
     /// let (front, mut back) = items.slice_mut(..)?.split_at(2)?;
     /// assert!(front.len() == 2 && !back.is_empty());
-    /// stream.copy(front.as_view(), &mut back)?;
+    /// let front = front.as_view();
+    /// assert!(front.len() == 2 && !front.is_empty());
+    /// stream.copy(front, &mut back)?;
     /// let mut guard = back.write()?;
     /// guard[1] = 5;
     /// guard.finish()?;
