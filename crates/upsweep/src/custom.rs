@@ -60,10 +60,20 @@ impl<F: Send + Sync + 'static> Custom<F> {
     /// The snippet must return for every item, and touch no memory but its arguments and fields.
     pub unsafe fn with_cuda<P: NoUninit>(self, source: &str, parameters: P) -> Self {
         const { assert!(size_of::<P>() <= size_of::<Parameters>(), "parameters may have 128 bytes") };
-        let mut snippet =
-            Snippet { source: source.into(), parameters: [0; 16], parameter_bytes: size_of::<P>() };
-        bytemuck::bytes_of_mut(&mut snippet.parameters)[..size_of::<P>()]
-            .copy_from_slice(bytemuck::bytes_of(&parameters));
+        // SAFETY: the caller's contract.
+        unsafe { self.with_cuda_bytes(source.into(), bytemuck::bytes_of(&parameters)) }
+    }
+
+    /// [`Custom::with_cuda`] for the C API, with at most 128 bytes. Not part of the stable API.
+    ///
+    /// # Safety
+    /// As for that function.
+    #[doc(hidden)]
+    pub unsafe fn with_cuda_bytes(self, source: Arc<str>, parameters: &[u8]) -> Self {
+        let parameter_bytes = parameters.len();
+        let mut snippet = Snippet { source, parameters: [0; 16], parameter_bytes };
+        bytemuck::bytes_of_mut(&mut snippet.parameters)[..parameter_bytes]
+            .copy_from_slice(parameters);
         Self { snippet: Some(snippet), ..self }
     }
 }

@@ -43,11 +43,20 @@ impl Function {
         function: &Custom<impl Sized>,
         other: Option<Layout>,
     ) -> Result<Option<Self>> {
+        let sizes = [size_of::<T>(), other.map_or(0, |other| other.size()), size_of::<U>()];
+        Self::of_sizes(stream, function, Layout::new::<T>(), sizes)
+    }
+
+    pub fn of_sizes(
+        stream: &Stream,
+        function: &Custom<impl Sized>,
+        item: Layout,
+        sizes: [usize; 3],
+    ) -> Result<Option<Self>> {
         if stream.device().is_cpu() {
             return Ok(None);
         }
-        let sizes = [size_of::<T>(), other.map_or(0, |other| other.size()), size_of::<U>()];
-        Ok(Some(Self::Custom(function.snippet()?.clone().into(), Layout::new::<T>(), sizes)))
+        Ok(Some(Self::Custom(function.snippet()?.clone().into(), item, sizes)))
     }
 
     fn kernel(&self, target: Target, arrays: [Address; 3]) -> Elementwise {

@@ -32,6 +32,8 @@ mod cast;
 pub(crate) mod cuda;
 #[cfg(test)]
 mod tests;
+#[doc(hidden)]
+pub mod untyped;
 
 use std::alloc::Layout;
 use std::ops::Range;
@@ -177,9 +179,25 @@ fn submit<T: Pod, O: Pod, U: Pod>(
     check_item_size::<T>("input")?;
     check_item_size::<O>("other")?;
     check_item_size::<U>("output")?;
-    let len = input.map_or(output.len(), |input| input.len());
-    check_length("other", other.map_or(len, |other| other.len()), len)?;
-    check_length("output", output.len(), len)?;
+    let inputs = [input.map(View::cast).transpose()?, other.map(View::cast).transpose()?];
+    let sizes = [size_of::<T>(), size_of::<O>(), size_of::<U>()];
+    submit_bytes(stream, inputs, output.cast()?, sizes, options, on_cpu, on_gpu)
+}
+
+/// `sizes` are those of an item of the two inputs and of the output.
+fn submit_bytes(
+    stream: &Stream,
+    [input, other]: [Option<View<u8>>; 2],
+    output: ViewMut<u8>,
+    sizes: [usize; 3],
+    options: Options,
+    on_cpu: OnCpu,
+    on_gpu: Option<Function>,
+) -> Result<()> {
+    let room = output.len() / sizes[2];
+    let len = input.map_or(room, |input| input.len() / sizes[0]);
+    check_length("other", other.map_or(len, |other| other.len() / sizes[1]), len)?;
+    check_length("output", room, len)?;
     let (length, stored) = options.length.resolve(len)?;
     let operands = [
         input.map_or(Operand::ABSENT, |input| Operand::read("input", input)),

@@ -83,6 +83,14 @@ impl<T: Pod> Buffer<T> {
         View::from(self).raw_address()
     }
 
+    /// The same bytes as items of another type, if their number and alignment suit it. For the C
+    /// API: not part of the stable API.
+    #[doc(hidden)]
+    pub fn cast<U: Pod>(self) -> Result<Buffer<U>> {
+        let len = View::from(&self).cast::<U>()?.len();
+        Ok(Buffer { allocation: self.allocation, address: self.address, len, items: PhantomData })
+    }
+
     pub(super) fn region(&self) -> Region<'_> {
         let bytes = self.len * size_of::<T>();
         let start = std::ptr::with_exposed_provenance_mut(self.address);

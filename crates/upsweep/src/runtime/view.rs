@@ -125,6 +125,18 @@ impl<'a, T: Pod> View<'a, T> {
         self.region.cast::<U>().map(View::new)
     }
 
+    /// A second buffer over the same bytes, or `None` for a host slice. For the C API, whose
+    /// handles borrow nothing: not part of the stable API.
+    ///
+    /// # Safety
+    /// Nothing may be written through it that the view's lender relies on.
+    #[doc(hidden)]
+    pub unsafe fn share(self) -> Option<Buffer<u8>> {
+        let Region { owner, bytes, .. } = self.region;
+        // SAFETY: the region is part of its owner, whose leases refuse uses that conflict.
+        owner.map(|owner| unsafe { Buffer::within(owner.clone(), self.region.address(), bytes) })
+    }
+
     /// The same items, as another type of the same layout.
     pub(crate) fn retype<U: Pod>(self) -> View<'a, U> {
         assert_eq!(std::alloc::Layout::new::<T>(), std::alloc::Layout::new::<U>());

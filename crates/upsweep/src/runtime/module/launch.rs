@@ -82,8 +82,14 @@ impl<'a> Arguments<'a> {
     }
 
     /// A number, or a `#[repr(C)]` struct of them.
-    pub fn value<T: NoUninit>(mut self, value: T) -> Self {
-        self.values.push(bytemuck::bytes_of(&value));
+    pub fn value<T: NoUninit>(self, value: T) -> Self {
+        self.value_bytes(bytemuck::bytes_of(&value))
+    }
+
+    /// [`Arguments::value`] for the C API. Not part of the stable API.
+    #[doc(hidden)]
+    pub fn value_bytes(mut self, value: &[u8]) -> Self {
+        self.values.push(value);
         self
     }
 
