@@ -1,0 +1,152 @@
+//! Filling arrays with random numbers.
+
+use std::ffi::c_void;
+
+use upsweep::Stream;
+use upsweep::random::{self, Bits, Generator, LogNormal, Normal, Poisson, PoissonMethod, Uniform};
+
+use super::random::{upsweep_generator, with_generator};
+use crate::array::Array;
+use crate::array::upsweep_array;
+use crate::call::on_stream;
+use crate::memory::{choice, item, required};
+use crate::runtime::stream::upsweep_stream;
+use crate::status::*;
+
+/// Which end of the unit interval uniform numbers may reach.
+pub type upsweep_interval = u32;
+/// (0, 1], as in cuRAND.
+pub const UPSWEEP_OPEN_CLOSED: upsweep_interval = 0;
+/// [0, 1).
+pub const UPSWEEP_CLOSED_OPEN: upsweep_interval = 1;
+
+/// How Poisson values are drawn.
+pub type upsweep_poisson_method = u32;
+/// As cuRAND does: 32 bits only, for a lambda of up to 400,000.
+pub const UPSWEEP_POISSON_CURAND: upsweep_poisson_method = 0;
+/// To the precision of a double, for a lambda of up to 4e9 in 32 bits and 1e15 in 64.
+pub const UPSWEEP_POISSON_EXACT: upsweep_poisson_method = 1;
+
+fn fill(
+    stream: *const upsweep_stream,
+    generator: *const upsweep_generator,
+    output: Option<&upsweep_array>,
+    body: impl FnOnce(&Stream, &mut Generator, Array) -> Result,
+) -> upsweep_status {
+    on_stream(stream, |stream, call| {
+        with_generator(generator, |generator| {
+            body(stream, generator, call.output("output", output)?)
+        })
+    })
+}
+
+/// Fills integers of 32 or 64 bits with the engine's own words.
+#[unsafe(no_mangle)]
+pub extern "C" fn upsweep_random_bits(
+    stream: *const upsweep_stream,
+    generator: *const upsweep_generator,
+    output: Option<&upsweep_array>,
+) -> upsweep_status {
+    fill(stream, generator, output, |stream, generator, mut output| {
+        Ok(with_index!(output, T => generator.fill(stream, output.view_mut::<T>()?, Bits))?)
+    })
+}
+
+/// Fills integers of 32 or 64 bits with ones from `*least` to `*greatest`, each exactly as likely.
+/// Both have the output's type.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn upsweep_random_integers(
+    stream: *const upsweep_stream,
+    generator: *const upsweep_generator,
+    output: Option<&upsweep_array>,
+    least: *const c_void,
+    greatest: *const c_void,
+) -> upsweep_status {
+    fill(stream, generator, output, |stream, generator, mut output| {
+        Ok(with_wide_integer!(output, T => {
+            // SAFETY: the caller gives numbers of the output's type.
+            let [least, greatest] = [least, greatest].map(|end| unsafe { item::<T>(end) });
+            let range = required("least", least)?..=required("greatest", greatest)?;
+            generator.fill(stream, output.view_mut::<T>()?, range)
+        })?)
+    })
+}
+
+/// Fills f32 or f64 with numbers spread evenly between 0 and 1.
+#[unsafe(no_mangle)]
+pub extern "C" fn upsweep_random_uniform(
+    stream: *const upsweep_stream,
+    generator: *const upsweep_generator,
+    output: Option<&upsweep_array>,
+    interval: upsweep_interval,
+) -> upsweep_status {
+    fill(stream, generator, output, |stream, generator, mut output| {
+        let intervals = [
+            (UPSWEEP_OPEN_CLOSED, Uniform::OpenClosed),
+            (UPSWEEP_CLOSED_OPEN, Uniform::ClosedOpen),
+        ];
+        let uniform = choice("interval", interval, &intervals)?;
+        Ok(with_real!(output, T => generator.fill(stream, output.view_mut::<T>()?, uniform))?)
+    })
+}
+
+/// Fills f32 or f64 with normal numbers.
+#[unsafe(no_mangle)]
+pub extern "C" fn upsweep_random_normal(
+    stream: *const upsweep_stream,
+    generator: *const upsweep_generator,
+    output: Option<&upsweep_array>,
+    mean: f64,
+    stddev: f64,
+) -> upsweep_status {
+    fill(stream, generator, output, |stream, generator, mut output| {
+        let normal = Normal::new(mean, stddev);
+        Ok(with_real!(output, T => generator.fill(stream, output.view_mut::<T>()?, normal))?)
+    })
+}
+
+/// Fills f32 or f64 with numbers whose logarithms are normal, with this mean and deviation.
+#[unsafe(no_mangle)]
+pub extern "C" fn upsweep_random_log_normal(
+    stream: *const upsweep_stream,
+    generator: *const upsweep_generator,
+    output: Option<&upsweep_array>,
+    mean: f64,
+    stddev: f64,
+) -> upsweep_status {
+    fill(stream, generator, output, |stream, generator, mut output| {
+        let log_normal = LogNormal::new(mean, stddev);
+        Ok(with_real!(output, T => generator.fill(stream, output.view_mut::<T>()?, log_normal))?)
+    })
+}
+
+/// Fills integers of 32 or 64 bits, taken as unsigned, with Poisson values of mean `lambda`.
+#[unsafe(no_mangle)]
+pub extern "C" fn upsweep_random_poisson(
+    stream: *const upsweep_stream,
+    generator: *const upsweep_generator,
+    output: Option<&upsweep_array>,
+    lambda: f64,
+    method: upsweep_poisson_method,
+) -> upsweep_status {
+    fill(stream, generator, output, |stream, generator, mut output| {
+        let methods = [
+            (UPSWEEP_POISSON_CURAND, PoissonMethod::Curand),
+            (UPSWEEP_POISSON_EXACT, PoissonMethod::Exact),
+        ];
+        let poisson = Poisson::new(lambda).method(choice("method", method, &methods)?);
+        Ok(with_index!(output, T => generator.fill(stream, output.view_mut::<T>()?, poisson))?)
+    })
+}
+
+/// Fills 32-bit words with those that CUDPP's `cudppRand` gives for this seed and length.
+#[unsafe(no_mangle)]
+pub extern "C" fn upsweep_random_cudpp_md5(
+    stream: *const upsweep_stream,
+    output: Option<&upsweep_array>,
+    seed: u32,
+) -> upsweep_status {
+    on_stream(stream, |stream, call| {
+        Ok(random::cudpp_md5(stream, call.output("output", output)?.of_size(4)?.view_mut()?, seed)?)
+    })
+}

@@ -1,0 +1,21 @@
+//! The algorithms. Each function checks its arguments, picks the Rust types and calls `upsweep`.
+
+mod operator;
+
+mod bzip2;
+mod compact;
+mod distributions;
+mod hash;
+mod list;
+mod map;
+mod permute;
+mod random;
+mod reduce;
+mod runs;
+mod scan;
+mod search;
+mod sort;
+mod sparse;
+mod split;
+mod text;
+mod tridiagonal;

@@ -1,0 +1,185 @@
+//! The algorithms' options.
+
+use std::ffi::c_void;
+
+use bytemuck::Pod;
+use upsweep::scan::Direction;
+use upsweep::sort::{FloatOrder, Order};
+use upsweep::{Pitched, Segments};
+
+use crate::array::{Array, upsweep_array};
+use crate::call::Call;
+use crate::function::upsweep_function;
+use crate::memory::{item, sized};
+use crate::status::{Failure, Result};
+
+/// How a 2-D array lies in a flat one. All three count items.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct upsweep_rows {
+    /// The items in a row.
+    width: usize,
+    /// The number of rows.
+    height: usize,
+    /// From the start of one row to that of the next; at least `width`.
+    pitch: usize,
+}
+
+impl upsweep_rows {
+    /// The same rows, counted in units of which an item has `scale`.
+    pub(crate) fn scaled(self, scale: usize) -> Result<Pitched> {
+        let [width, pitch] = [self.width, self.pitch].map(|items| items.saturating_mul(scale));
+        Ok(Pitched::new(width, self.height, pitch)?)
+    }
+}
+
+/// The options of every algorithm. Zero the struct, set `size`, then set what is wanted; NULL stands
+/// for the defaults. Each function lists the options that it takes, and refuses the others.
+#[repr(C)]
+pub struct upsweep_options {
+    /// `sizeof(upsweep_options)`, so that later releases can add fields.
+    size: usize,
+    /// Not zero to start from the last item.
+    backward: u32,
+    /// Not zero if the greatest keys come first.
+    descending: u32,
+    /// Not zero for IEEE 754's total order, where a NaN with its sign bit set is least. By default
+    /// every NaN is greatest. In both orders -0 is less than +0.
+    total_order: u32,
+    /// With `end_bit`, *bits*: the bits of a key that count, where 0 is the least significant.
+    first_bit: u16,
+    /// The bit after the last that counts. If both are 0, all count.
+    end_bit: u16,
+    /// One item of the output's type, which comes before the first, or before that of each segment.
+    initial: *const c_void,
+    /// An array of one index, read when the call runs, so that it can stay on the device. The call
+    /// takes only so many items, or all if there are fewer.
+    length: Option<&'static upsweep_array>,
+    /// The same, for the keys of a search.
+    key_length: Option<&'static upsweep_array>,
+    /// *Segments*, which are treated one by one: these rows. Padding is left as it is.
+    rows: Option<&'static upsweep_rows>,
+    /// *Segments*: segment `i` runs from index `offsets[i]` up to `offsets[i + 1]`.
+    offsets: Option<&'static upsweep_array>,
+    /// A flag for each item, which is not zero where a segment starts.
+    heads: Option<&'static upsweep_array>,
+    /// The associative operator of `UPSWEEP_CUSTOM`, over records. Operands stay in array order.
+    combine: *const upsweep_function,
+    /// The record that `combine` changes nothing with.
+    identity: *const c_void,
+}
+
+/// A `const upsweep_options*`.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub struct GivenOptions(*const upsweep_options);
+
+/// Options that a function takes.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Takes {
+    Backward,
+    Descending,
+    TotalOrder,
+    Bits,
+    Length,
+    KeyLength,
+    Segments,
+    Heads,
+    /// `initial`, `combine` and `identity`.
+    Operator,
+}
+
+/// Options that have been checked.
+pub(crate) struct Options {
+    pub(crate) direction: Direction,
+    pub(crate) order: Order,
+    pub(crate) float_order: FloatOrder,
+    pub(crate) bits: Option<std::ops::Range<u32>>,
+    pub(crate) length: Option<Array>,
+    pub(crate) key_length: Option<Array>,
+    pub(crate) heads: Option<Array>,
+    pub(crate) combine: *const upsweep_function,
+    rows: Option<Pitched>,
+    offsets: Option<Array>,
+    initial: *const c_void,
+    identity: *const c_void,
+}
+
+impl GivenOptions {
+    pub(crate) fn check(self, call: &Call, takes: &[Takes]) -> Result<Options> {
+        // SAFETY: every field may be zero, and the caller gives the size.
+        let given = unsafe { sized("options", self.0) }?;
+        let has_bits = given.first_bit != 0 || given.end_bit != 0;
+        let fields = [
+            ("backward", Takes::Backward, given.backward != 0),
+            ("descending", Takes::Descending, given.descending != 0),
+            ("total_order", Takes::TotalOrder, given.total_order != 0),
+            ("bits", Takes::Bits, has_bits),
+            ("initial", Takes::Operator, !given.initial.is_null()),
+            ("length", Takes::Length, given.length.is_some()),
+            ("key_length", Takes::KeyLength, given.key_length.is_some()),
+            ("rows", Takes::Segments, given.rows.is_some()),
+            ("offsets", Takes::Segments, given.offsets.is_some()),
+            ("heads", Takes::Heads, given.heads.is_some()),
+            ("combine", Takes::Operator, !given.combine.is_null()),
+            ("identity", Takes::Operator, !given.identity.is_null()),
+        ];
+        if let Some((name, ..)) =
+            fields.iter().find(|(_, kind, is_set)| *is_set && !takes.contains(kind))
+        {
+            return Err(Failure::invalid(name, "is no option of this call"));
+        }
+        let cuts = [given.rows.is_some(), given.offsets.is_some(), given.heads.is_some()];
+        if cuts.into_iter().filter(|&is_set| is_set).count() > 1 {
+            return Err(Failure::invalid("options", "may set only one of rows, offsets and heads"));
+        }
+        Ok(Options {
+            direction: if given.backward != 0 { Direction::Backward } else { Direction::Forward },
+            order: if given.descending != 0 { Order::Descending } else { Order::Ascending },
+            float_order: if given.total_order != 0 {
+                FloatOrder::Total
+            } else {
+                FloatOrder::default()
+            },
+            bits: has_bits.then(|| given.first_bit.into()..given.end_bit.into()),
+            length: call.optional_input("length", given.length)?,
+            key_length: call.optional_input("key_length", given.key_length)?,
+            heads: call.optional_input("heads", given.heads)?,
+            combine: given.combine,
+            rows: given.rows.map(|rows| rows.scaled(1)).transpose()?,
+            offsets: call.optional_input("offsets", given.offsets)?,
+            initial: given.initial,
+            identity: given.identity,
+        })
+    }
+}
+
+impl Options {
+    pub(crate) fn segments(&self) -> Result<Option<Segments<'_>>> {
+        let Some(offsets) = &self.offsets else { return Ok(self.rows.map(Segments::from)) };
+        Ok(Some(with_index!(offsets, I => Segments::offsets(offsets.view::<I>()?))))
+    }
+
+    /// `T` is the output's type.
+    pub(crate) fn initial<T: Pod>(&self) -> Option<T> {
+        // SAFETY: it is an item of the output's type.
+        unsafe { item(self.initial) }
+    }
+
+    /// `T` is the records' type.
+    pub(crate) fn identity<T: Pod>(&self) -> Result<T> {
+        // SAFETY: it is a record.
+        crate::memory::required("identity", unsafe { item(self.identity) })
+    }
+}
+
+/// Gives the options of a Rust module the stored length in an `Option<Array>`, by `$setter`.
+macro_rules! set_length {
+    ($options:expr, $setter:ident, $length:expr) => {
+        match &$length {
+            Some(count) => with_index!(count, I => $options.$setter(count.view::<I>()?)),
+            None => $options,
+        }
+    };
+}
+pub(crate) use set_length;
