@@ -71,6 +71,7 @@ fn main() -> ExitCode {
 }
 
 fn run(Arguments { device, threads, command }: Arguments) -> Result<()> {
+    upsweep_ptx::install();
     rayon::ThreadPoolBuilder::new()
         .num_threads(threads.map_or(0, NonZeroUsize::get))
         .build_global()

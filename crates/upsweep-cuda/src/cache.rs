@@ -1,7 +1,7 @@
-//! Cubins on disk.
+//! Cubins and PTX on disk.
 //!
-//! An entry is named by the SHA-256 of all that went into it, and holds the cubin followed by the
-//! cubin's own SHA-256. Entries appear by rename, so racing processes see a whole one or none. A
+//! An entry is named by the SHA-256 of all that went into it, and holds the code followed by the
+//! code's own SHA-256. Entries appear by rename, so racing processes see a whole one or none. A
 //! cache that is damaged or cannot be written costs a compilation and nothing else.
 
 use std::fs;
@@ -29,7 +29,17 @@ impl KernelCache {
 
     /// The cubin of `program`, compiled only if the cache lacks it.
     pub fn cubin(&self, nvrtc: &Nvrtc, program: &Program) -> Result<Vec<u8>> {
-        self.get_or_make(&entry_name(program, nvrtc.version()), || nvrtc.compile(program))
+        self.get_or_make(&(entry_name(program, nvrtc.version()) + ".cubin"), || {
+            nvrtc.compile(program)
+        })
+    }
+
+    /// The PTX of `program`, likewise.
+    pub fn ptx(&self, nvrtc: &Nvrtc, program: &Program) -> Result<String> {
+        let name = entry_name(program, nvrtc.version()) + ".ptx";
+        let text =
+            self.get_or_make(&name, || nvrtc.compile_to_ptx(program).map(String::into_bytes))?;
+        Ok(String::from_utf8_lossy(&text).into_owned())
     }
 
     fn get_or_make(&self, name: &str, make: impl FnOnce() -> Result<Vec<u8>>) -> Result<Vec<u8>> {
@@ -44,16 +54,8 @@ impl KernelCache {
 }
 
 fn entry_name(program: &Program, (major, minor): (u32, u32)) -> String {
-    let version = format!("{major}.{minor}");
-    let headers = program.headers.iter().flat_map(|&(name, text)| [name, text]);
-    let options = program.options.iter().map(String::as_str);
-    let mut hash = Sha256::new();
-    hash.update((program.headers.len() as u64).to_le_bytes());
-    for part in [&version, program.name, program.source].into_iter().chain(headers).chain(options) {
-        hash.update((part.len() as u64).to_le_bytes());
-        hash.update(part);
-    }
-    format!("{:x}.cubin", hash.finalize())
+    let hash = Sha256::new_with_prefix(program.fingerprint());
+    format!("{:x}", hash.chain_update(format!("{major}.{minor}")).finalize())
 }
 
 fn read_entry(path: &Path) -> Option<Vec<u8>> {

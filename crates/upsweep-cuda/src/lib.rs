@@ -18,6 +18,7 @@ mod jit;
 mod memory;
 mod module;
 mod nvrtc;
+mod pack;
 mod settings;
 mod stream;
 
@@ -33,5 +34,6 @@ pub use graph::{ExecutableGraph, Graph, GraphNode};
 pub use host::{HostFunction, outside_host_function};
 pub use memory::{DeviceAddress, MemoryPool, PinnedMemory};
 pub use module::Module;
-pub use nvrtc::{Nvrtc, Program};
+pub use nvrtc::{Fingerprint, Nvrtc, Program};
+pub use pack::KernelPack;
 pub use stream::Stream;

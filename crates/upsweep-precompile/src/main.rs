@@ -1,20 +1,25 @@
-//! `upsweep-precompile`: fills the kernel cache for `cargo xtask`, which needs NVRTC but no GPU.
+//! `upsweep-precompile`: compiles kernels ahead for `cargo xtask`, which needs NVRTC but no GPU.
 
+use std::fs;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::Parser;
-use upsweep::kernels::{Coverage, precompile};
+use upsweep::kernels::{Coverage, compile_pack, precompile};
 
-/// Compiles the library's kernels into its disk cache.
+/// Compiles the library's kernels into its disk cache, or into a pack of PTX.
 #[derive(Parser)]
 struct Arguments {
     /// Compute capabilities, without the dot
-    #[arg(required = true)]
+    #[arg(required_unless_present = "pack")]
     architectures: Vec<u32>,
     /// Compile the portable path as well as each architecture's own
     #[arg(long)]
     portable: bool,
+    /// Write the pack that `upsweep-ptx` embeds to this file
+    #[arg(long, value_name = "FILE")]
+    pack: Option<PathBuf>,
     /// Compile every instantiation, not a covering set
     #[arg(long)]
     full: bool,
@@ -32,5 +37,18 @@ fn main() -> Result<()> {
             println!("sm_{architecture}{path}: {kernels} kernels in {:.1?}", start.elapsed());
         }
     }
+    arguments.pack.map_or(Ok(()), |path| write_pack(&path, coverage))
+}
+
+fn write_pack(path: &Path, coverage: Coverage) -> Result<()> {
+    let start = Instant::now();
+    let (kernels, mut pack) = (compile_pack(coverage)?, Vec::new());
+    upsweep_ptx::pack::write(&kernels, &mut pack)?;
+    // A newer file would make Cargo rebuild all that embeds it.
+    if !fs::read(path).is_ok_and(|old| old == pack) {
+        fs::write(path, &pack).with_context(|| format!("cannot write {}", path.display()))?;
+    }
+    let (count, kib) = (kernels.len(), pack.len() >> 10);
+    println!("{}: {count} kernels, {kib} KiB, in {:.1?}", path.display(), start.elapsed());
     Ok(())
 }

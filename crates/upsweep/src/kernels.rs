@@ -1,7 +1,10 @@
 //! Compiling the built-in kernels ahead of their use, which needs no GPU. For this repository's
 //! own tools: not part of the stable API.
 
+use std::collections::HashSet;
+
 use rayon::prelude::*;
+use upsweep_cuda::Fingerprint;
 
 use crate::cuda::{KernelSpec, Target};
 use crate::runtime::fill;
@@ -22,7 +25,21 @@ pub enum Coverage {
 /// Compiles kernels into the disk cache for `architecture`, such as 90 for `sm_90`, and returns
 /// their number. `portable` leaves out what the oldest supported card lacks.
 pub fn precompile(architecture: u32, portable: bool, coverage: Coverage) -> Result<usize> {
-    let target = Target { architecture, portable };
+    let specs = specs(&[Target { portable, ..Target::compiled(architecture) }], coverage);
+    specs.par_iter().try_for_each(|spec| spec.compile().map(drop))?;
+    Ok(specs.len())
+}
+
+/// The PTX of a pack, through the disk cache. Instantiations of one source are neighbours.
+pub fn compile_pack(coverage: Coverage) -> Result<Vec<(Fingerprint, String)>> {
+    // One card on both paths, so that the kernels which they share are equal.
+    let hopper = Target::packed(90);
+    let specs = specs(&[Target { portable: true, ..hopper }, hopper], coverage);
+    let built_in: Vec<_> = specs.into_iter().filter(|spec| !spec.has_snippet()).collect();
+    built_in.par_iter().with_max_len(1).map(KernelSpec::compile_for_pack).collect()
+}
+
+fn specs(targets: &[Target], coverage: Coverage) -> Vec<KernelSpec> {
     let lists = [
         scan::cuda::kernels,
         reduce::cuda::kernels,
@@ -47,8 +64,12 @@ pub fn precompile(architecture: u32, portable: bool, coverage: Coverage) -> Resu
         crate::text::kernels,
         fill::kernels,
     ];
-    let specs: std::collections::HashSet<KernelSpec> =
-        lists.into_iter().flat_map(|kernels| kernels(target, coverage)).collect();
-    specs.par_iter().try_for_each(|spec| spec.compile().map(drop))?;
-    Ok(specs.len())
+    let mut seen = HashSet::new();
+    let mut specs: Vec<_> = lists
+        .into_iter()
+        .flat_map(|kernels| targets.iter().flat_map(move |&target| kernels(target, coverage)))
+        .filter(|spec| seen.insert(spec.clone()))
+        .collect();
+    specs.sort_by_key(KernelSpec::entry);
+    specs
 }

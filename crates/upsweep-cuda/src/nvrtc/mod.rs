@@ -8,6 +8,7 @@ use std::ptr::null_mut;
 use std::sync::OnceLock;
 
 use libloading::Library;
+use sha2::{Digest, Sha256};
 
 use crate::driver::{Handle, function_table};
 use crate::{Error, Result, driver_version};
@@ -43,6 +44,24 @@ pub struct Program<'a> {
     pub headers: &'a [(&'a str, &'a str)],
     /// Compiler options, the architecture among them.
     pub options: Vec<String>,
+}
+
+/// The SHA-256 of a [`Program`].
+pub type Fingerprint = [u8; 32];
+
+impl Program<'_> {
+    /// What tells this program from every other.
+    pub fn fingerprint(&self) -> Fingerprint {
+        let headers = self.headers.iter().flat_map(|&(name, text)| [name, text]);
+        let options = self.options.iter().map(String::as_str);
+        let mut hash = Sha256::new();
+        hash.update((self.headers.len() as u64).to_le_bytes());
+        for part in [self.name, self.source].into_iter().chain(headers).chain(options) {
+            hash.update((part.len() as u64).to_le_bytes());
+            hash.update(part);
+        }
+        hash.finalize().into()
+    }
 }
 
 /// The loaded compiler.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, Weak};
 
-use upsweep_cuda::{Attribute, Context, Handle, Lender, MemoryPool, Nvrtc};
+use upsweep_cuda::{Attribute, Context, Handle, KernelPack, Lender, MemoryPool, Nvrtc};
 
 use super::Target;
 use super::kernel::LoadedKernels;
@@ -27,7 +27,7 @@ pub(crate) struct CudaDevice {
     pub(super) staging: Staging,
     pub(super) status_pages: StatusPages,
     pub pool: MemoryPool,
-    architecture: u32,
+    target: Target,
 }
 
 impl CudaDevice {
@@ -43,7 +43,9 @@ impl CudaDevice {
             let reason = format!("there is no cuda:{ordinal}: the GPU count is {count}");
             return Err(Error::Unavailable { reason });
         }
-        Nvrtc::get()?;
+        if KernelPack::installed().is_none() {
+            Nvrtc::get()?;
+        }
         let device = Arc::new(Self::new(Context::primary(ordinal)?)?);
         opened.insert(ordinal, device.clone());
         Ok(device)
@@ -73,7 +75,7 @@ impl CudaDevice {
 
     fn new(context: Arc<Context>) -> Result<Self> {
         let unavailable = |reason: String| Err(Error::Unavailable { reason });
-        let (nvrtc, ordinal) = (Nvrtc::get()?, context.ordinal());
+        let ordinal = context.ordinal();
         let name = context.name()?;
         let major = context.attribute(Attribute::CAPABILITY_MAJOR)?;
         let minor = context.attribute(Attribute::CAPABILITY_MINOR)?;
@@ -82,10 +84,16 @@ impl CudaDevice {
         if architecture < OLDEST_ARCHITECTURE {
             return unavailable(format!("{card}, but Upsweep needs 7.5 or later"));
         }
-        if !nvrtc.supports(architecture) {
-            let (major, minor) = nvrtc.version();
-            return unavailable(format!("{card}, too new for NVRTC {major}.{minor}; update NVRTC"));
-        }
+        let target = match Nvrtc::get() {
+            Ok(nvrtc) if nvrtc.supports(architecture) => Target::compiled(architecture),
+            _ if KernelPack::installed().is_some() => Target::packed(architecture),
+            nvrtc => {
+                let (major, minor) = nvrtc?.version();
+                return unavailable(format!(
+                    "{card}, too new for NVRTC {major}.{minor}; update NVRTC"
+                ));
+            }
+        };
         let (_, total_bytes) = context.memory()?;
         Ok(Self {
             ordinal,
@@ -97,11 +105,11 @@ impl CudaDevice {
             status_pages: StatusPages::default(),
             pool: MemoryPool::new(&context, (total_bytes / KEPT_SHARE) as u64)?,
             context,
-            architecture,
+            target,
         })
     }
 
     pub fn native_target(&self) -> Target {
-        Target { architecture: self.architecture, portable: false }
+        self.target
     }
 }

@@ -8,11 +8,13 @@ use std::thread;
 
 use arrayvec::ArrayVec;
 use bytemuck::NoUninit;
-use upsweep_cuda::{Function, KernelCache, Launch, Module, Nvrtc, Program};
+use upsweep_cuda::{
+    Fingerprint, Function, KernelCache, KernelPack, Launch, Module, Nvrtc, Program,
+};
 
-use super::{Address, CudaDevice};
-use crate::Result;
+use super::{Address, CudaDevice, Target};
 use crate::runtime::{Length, lock};
+use crate::{Error, Result};
 
 /// Pairs each file's name with its text.
 macro_rules! embed {
@@ -43,28 +45,6 @@ const SHARED_HEADERS: &[(&str, &str)] = embed![
     "tree.cuh",
     "warp.cuh"
 ];
-
-/// What kernels are compiled for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Target {
-    /// 90 for `sm_90`.
-    pub architecture: u32,
-    /// Whether to use only what the oldest supported card has, so that any card can test that path.
-    pub portable: bool,
-}
-
-impl Target {
-    /// Whether kernels may use Hopper's instructions.
-    fn has_hopper_instructions(self) -> bool {
-        self.architecture >= 90 && !self.portable
-    }
-
-    /// Whether a multiprocessor has Hopper's 228 KiB of shared memory. Tiles for other cards fit
-    /// the 64 KiB of the oldest.
-    pub fn has_large_shared_memory(self) -> bool {
-        matches!(self.architecture / 10, 9 | 10) && !self.portable
-    }
-}
 
 /// A `.cu` file with one kernel.
 pub(crate) struct Source {
@@ -132,8 +112,8 @@ impl KernelSpec {
         self
     }
 
-    /// The cubin, from the disk cache or the compiler.
-    pub fn compile(&self) -> Result<Vec<u8>> {
+    /// Calls `step` with what NVRTC is given. `architecture` is its name for one.
+    fn with_program<T>(&self, architecture: &str, step: impl FnOnce(&Program) -> T) -> T {
         let implied = [
             ("THREADS", Macro::Number(self.threads)),
             ("SHARED_BYTES", Macro::Number(self.shared_bytes)),
@@ -145,7 +125,7 @@ impl KernelSpec {
         });
         // Contracting a multiply and an add would round differently from the CPU.
         let fixed = ["-std=c++17", "--fmad=false", "-default-device"].map(String::from);
-        let architecture = format!("-arch=sm_{}", self.target.architecture);
+        let architecture = format!("-arch={architecture}");
         let (name, source) = self.source.files[0];
         let snippet = self.snippet.as_deref().map(|text| ("snippet.cu", text));
         let program = Program {
@@ -154,13 +134,56 @@ impl KernelSpec {
             headers: &[SHARED_HEADERS, &self.source.files[1..], snippet.as_slice()].concat(),
             options: [architecture].into_iter().chain(fixed).chain(macros).collect(),
         };
-        Ok(KernelCache::from_environment().cubin(Nvrtc::get()?, &program)?)
+        step(&program)
+    }
+
+    /// The cubin, from the disk cache or the compiler.
+    pub fn compile(&self) -> Result<Vec<u8>> {
+        let (cache, nvrtc) = (KernelCache::from_environment(), Nvrtc::get()?);
+        let architecture = format!("sm_{}", self.target.architecture);
+        Ok(self.with_program(&architecture, |program| cache.cubin(nvrtc, program))?)
+    }
+
+    /// What a pack holds of this kernel, from the disk cache or the compiler.
+    pub fn compile_for_pack(&self) -> Result<(Fingerprint, String)> {
+        let (cache, nvrtc) = (KernelCache::from_environment(), Nvrtc::get()?);
+        self.with_program(self.target.virtual_architecture(), |program| {
+            Ok((program.fingerprint(), cache.ptx(nvrtc, program)?))
+        })
+    }
+
+    pub fn entry(&self) -> &'static CStr {
+        self.source.entry
+    }
+
+    pub fn has_snippet(&self) -> bool {
+        self.snippet.is_some()
+    }
+
+    fn load_module(&self, device: &CudaDevice) -> Result<Arc<Module>> {
+        if let Some(pack) = KernelPack::installed().filter(|_| self.target.packed) {
+            let architecture = self.target.virtual_architecture();
+            if let Some(ptx) = self.with_program(architecture, |program| pack.ptx(program)) {
+                // SAFETY: the driver checks PTX, and there are no options.
+                return Ok(unsafe { Module::load_with(&device.context, &ptx, &[]) }?.0);
+            }
+            Nvrtc::get().map_err(|cause| {
+                let what = match self.snippet {
+                    Some(_) => "a CUDA snippet".to_owned(),
+                    None => format!(
+                        "this form of the kernel {:?}, which is not built in,",
+                        self.source.entry
+                    ),
+                };
+                Error::Unavailable { reason: format!("{what} needs NVRTC: {cause}") }
+            })?;
+        }
+        // SAFETY: the cubin is fresh from the compiler, or has passed the cache's checksum.
+        Ok(unsafe { Module::load(&device.context, &self.compile()?) }?)
     }
 
     fn load(&self, device: &CudaDevice) -> Result<Kernel> {
-        // SAFETY: the cubin is fresh from the compiler, or has passed the cache's checksum.
-        let module = unsafe { Module::load(&device.context, &self.compile()?) }?;
-        let function = module.function(self.source.entry)?;
+        let function = self.load_module(device)?.function(self.source.entry)?;
         let (threads, shared_bytes) = (self.threads as u32, self.shared_bytes as u32);
         function.set_attribute(Function::MAX_DYNAMIC_SHARED_BYTES, shared_bytes as i32)?;
         let resident_blocks =

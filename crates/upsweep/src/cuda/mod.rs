@@ -10,15 +10,17 @@ mod signals;
 mod staging;
 mod status;
 mod stream;
+mod target;
 pub(crate) mod tile_fold;
 mod timeline;
 
 pub(crate) use context::Gpu;
 pub(crate) use device::CudaDevice;
 pub(crate) use history::History;
-pub(crate) use kernel::{DeviceLength, Kernel, KernelSpec, Source, Target, embed};
+pub(crate) use kernel::{DeviceLength, Kernel, KernelSpec, Source, embed};
 pub(crate) use memory::DeviceMemory;
 pub(crate) use signals::Signals;
 pub(crate) use status::{Status, StatusWord};
 pub(crate) use stream::CudaStream;
+pub(crate) use target::Target;
 pub(crate) use upsweep_cuda::DeviceAddress as Address;
