@@ -3,11 +3,13 @@
 use anyhow::Result;
 use xshell::{Shell, cmd};
 
+use crate::header;
 use crate::tools::{self, Tools};
 
 pub fn run(shell: &Shell) -> Result<()> {
     cmd!(shell, "cargo fmt --all --check").run()?;
     cmd!(shell, "cargo clippy --workspace --all-targets -- --deny warnings").run()?;
+    header::check(shell)?;
 
     let linters = tools::linters(shell)?;
     // mypy reads NumPy's type annotations from the second folder.

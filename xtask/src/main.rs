@@ -2,6 +2,8 @@
 
 mod bundle;
 mod check;
+mod dist;
+mod header;
 mod lint;
 mod peers;
 mod tools;
@@ -28,6 +30,10 @@ enum Task {
     },
     /// Run the formatters, linters and type checkers of every language
     Lint,
+    /// Make upsweep.h from the C API's source
+    Header,
+    /// Build target/dist: the command, and the C libraries with their headers and packages
+    Dist(dist::Options),
     /// Build the benchmark's CUDA peers into target/release/peers
     Peers {
         /// The GPU's compute capability, without the dot
@@ -51,6 +57,8 @@ fn main() -> Result<()> {
         }
         Task::Check { full } => check::run(&shell, full),
         Task::Lint => lint::run(&shell),
+        Task::Header => header::write(&shell),
+        Task::Dist(options) => dist::build(&shell, &options).map(drop),
         Task::Peers { architecture } => {
             peers::build(&shell, &Tools::install(&shell)?, architecture).map(drop)
         }

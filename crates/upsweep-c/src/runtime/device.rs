@@ -22,6 +22,7 @@ fn open(
     device: Option<&mut *mut upsweep_device>,
     find: impl FnOnce() -> Result<Device>,
 ) -> upsweep_status {
+    upsweep_ptx::install();
     handle::create(device, || find().map(upsweep_device))
 }
 

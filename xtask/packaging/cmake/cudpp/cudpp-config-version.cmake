@@ -1,0 +1,8 @@
+# The release of CUDPP whose interface this is. It serves programs written for earlier ones too.
+set(PACKAGE_VERSION 2.3)
+if(PACKAGE_VERSION VERSION_GREATER_EQUAL PACKAGE_FIND_VERSION)
+  set(PACKAGE_VERSION_COMPATIBLE TRUE)
+endif()
+if(PACKAGE_VERSION VERSION_EQUAL PACKAGE_FIND_VERSION)
+  set(PACKAGE_VERSION_EXACT TRUE)
+endif()

@@ -1,0 +1,87 @@
+//! Builds `target/dist`: the command, the C libraries and their headers, as a folder that can move.
+
+use std::os::unix::fs::symlink;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use xshell::{Shell, cmd};
+
+use crate::header::HEADER;
+use crate::tools::Tools;
+
+const DIST: &str = "target/dist";
+const PACK: &str = "target/kernels.pack";
+/// pkg-config files and CMake packages, laid out as under `lib`.
+const PACKAGING: &str = "xtask/packaging";
+
+#[derive(clap::Args, Default)]
+pub struct Options {
+    /// Build quickly, for tests: little optimisation, and no embedded kernels
+    #[arg(long)]
+    pub debug: bool,
+    /// Embed this pack of kernels, and do not make one
+    #[arg(long, value_name = "FILE")]
+    pub pack: Option<PathBuf>,
+}
+
+/// Returns the folder.
+pub fn build(shell: &Shell, options: &Options) -> Result<PathBuf> {
+    let (profile, folder) = if options.debug { ("dev", "debug") } else { ("release", "release") };
+    let built = shell.current_dir().join("target").join(folder);
+    let pack = match &options.pack {
+        Some(pack) => Some(std::path::absolute(pack)?),
+        None if options.debug => None,
+        None => Some(make_pack(shell)?),
+    };
+    // With the whole workspace's features, a debug build shares its crates with the tests.
+    let targets: &[&str] = if options.debug {
+        &["--workspace", "--lib", "--bin", "upsweep"]
+    } else {
+        &["--package", "upsweep-cli", "--package", "upsweep-c"]
+    };
+    cmd!(shell, "cargo build --profile {profile} --target-dir target {targets...}")
+        .envs(pack.map(|pack| ("UPSWEEP_KERNEL_PACK", pack)))
+        .run()?;
+
+    shell.remove_path(DIST)?;
+    let dist = shell.create_dir(DIST)?;
+    let [bin, lib, include] =
+        ["bin", "lib", "include"].map(|name| shell.create_dir(dist.join(name)));
+    let (bin, lib) = (bin?, lib?);
+    cmd!(shell, "strip -o {bin}/upsweep {built}/upsweep").run()?;
+    cmd!(shell, "strip -o {lib}/libupsweep.so.1 {built}/libupsweep_c.so").run()?;
+    symlink("libupsweep.so.1", lib.join("libupsweep.so"))?;
+    cmd!(shell, "strip --strip-debug -o {lib}/libupsweep.a {built}/libupsweep_c.a").run()?;
+    shell.copy_file(HEADER, include?)?;
+    for licence in ["LICENSE-MIT", "LICENSE-APACHE"] {
+        shell.copy_file(licence, &dist)?;
+    }
+    install_templates(shell, Path::new(PACKAGING), &lib)?;
+    Ok(dist)
+}
+
+fn make_pack(shell: &Shell) -> Result<PathBuf> {
+    let pack = shell.current_dir().join(PACK);
+    cmd!(shell, "cargo run --release --target-dir target --package upsweep-precompile --")
+        .arg("--full")
+        .arg("--pack")
+        .arg(&pack)
+        .env("UPSWEEP_NVRTC", Tools::install(shell)?.nvrtc())
+        .env("UPSWEEP_CACHE_DIR", shell.current_dir().join("target/ptx-cache"))
+        .run()?;
+    Ok(pack)
+}
+
+/// Copies a tree of files, and fills in the version.
+fn install_templates(shell: &Shell, from: &Path, to: &Path) -> Result<()> {
+    for path in shell.read_dir(from)? {
+        let copy = to.join(path.file_name().context("a template has no name")?);
+        if path.is_dir() {
+            install_templates(shell, &path, &copy)?;
+        } else {
+            let text = shell.read_file(&path)?.replace("@VERSION@", env!("CARGO_PKG_VERSION"));
+            shell.write_file(copy, text)?;
+        }
+    }
+    Ok(())
+}
