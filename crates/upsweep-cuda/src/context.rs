@@ -106,6 +106,12 @@ impl Context {
         self.raw
     }
 
+    /// Its [`context_id`](crate::context_id).
+    pub fn id(&self) -> Option<u64> {
+        // SAFETY: the context is retained or lent.
+        unsafe { crate::context_id(self.raw) }
+    }
+
     /// The card's name.
     pub fn name(&self) -> Result<String> {
         let mut name = [0; 256];

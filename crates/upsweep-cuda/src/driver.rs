@@ -84,6 +84,7 @@ function_table!(Driver {
     cuDeviceCanAccessPeer(*mut c_int, c_int, c_int);
     cuCtxGetCurrent(*mut Handle);
     cuCtxGetDevice(*mut c_int);
+    cuCtxGetId(Handle, *mut u64);
     cuCtxPushCurrent_v2(Handle);
     cuCtxPopCurrent_v2(*mut Handle);
     cuCtxSynchronize();
@@ -97,6 +98,7 @@ function_table!(Driver {
     cuCtxEnablePeerAccess(Handle, c_uint);
     cuCtxDisablePeerAccess(Handle);
 
+    cuPointerGetAttributes(c_uint, *const c_int, *const *mut c_void, u64);
     cuMemGetInfo_v2(*mut usize, *mut usize);
     cuMemPoolCreate(*mut Handle, *const PoolProperties);
     cuMemPoolDestroy(Handle);
@@ -183,8 +185,14 @@ type ParameterInfo = unsafe extern "C" fn(Handle, usize, *mut usize, *mut usize)
 impl Driver {
     /// The initialised driver, opened once for the process.
     pub(crate) fn get() -> Result<&'static Self> {
+        static STARTED: OnceLock<Result<&Driver>> = OnceLock::new();
+        STARTED.get_or_init(|| Self::unstarted().as_ref().map_err(Clone::clone)?.start()).clone()
+    }
+
+    /// The driver, whose calls fail unless something in the process has initialised it.
+    pub(crate) fn unstarted() -> &'static Result<Self> {
         static DRIVER: OnceLock<Result<Driver>> = OnceLock::new();
-        DRIVER.get_or_init(Self::open).as_ref().map_err(Clone::clone)
+        DRIVER.get_or_init(Self::open)
     }
 
     fn open() -> Result<Self> {
@@ -196,19 +204,22 @@ impl Driver {
             ))
         })?;
         // SAFETY: the table's signatures are those of `cuda.h`.
-        let driver = unsafe { Self::resolve(library) }.map_err(|missing| {
+        unsafe { Self::resolve(library) }.map_err(|missing| {
             Error::Unavailable(format!(
                 "the NVIDIA driver is too old: it lacks {missing}; install driver 525 or later"
             ))
-        })?;
+        })
+    }
+
+    fn start(&self) -> Result<&Self> {
         // SAFETY: zero is the one valid flag.
-        unsafe { call!(driver, cuInit(0)) }.map_err(|error| {
+        unsafe { call!(self, cuInit(0)) }.map_err(|error| {
             Error::Unavailable(format!(
                 "the NVIDIA driver did not start: {error}; check that nvidia-smi lists a GPU and \
                  that CUDA_VISIBLE_DEVICES does not hide it"
             ))
         })?;
-        Ok(driver)
+        Ok(self)
     }
 
     /// `cuFuncGetParamInfo`, which came with driver 550.

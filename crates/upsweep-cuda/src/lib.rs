@@ -11,6 +11,7 @@ mod context;
 mod driver;
 mod error;
 mod event;
+mod foreign;
 mod function;
 mod graph;
 mod host;
@@ -29,6 +30,7 @@ pub use context::{Attribute, Context, Current, Lender, device_count, driver_vers
 pub use driver::Handle;
 pub use error::{Error, Result};
 pub use event::Event;
+pub use foreign::{Location, context_id, current_context, locate};
 pub use function::{Function, Launch};
 pub use graph::{ExecutableGraph, Graph, GraphNode};
 pub use host::{HostFunction, outside_host_function};

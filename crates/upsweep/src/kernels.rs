@@ -35,7 +35,9 @@ pub fn compile_pack(coverage: Coverage) -> Result<Vec<(Fingerprint, String)>> {
     // One card on both paths, so that the kernels which they share are equal.
     let hopper = Target::packed(90);
     let specs = specs(&[Target { portable: true, ..hopper }, hopper], coverage);
-    let built_in: Vec<_> = specs.into_iter().filter(|spec| !spec.has_snippet()).collect();
+    let is_ours = |source| source == split::quotient::Quotient::SOURCE;
+    let built_in: Vec<_> =
+        specs.iter().filter(|spec| spec.snippet_source().is_none_or(is_ours)).cloned().collect();
     built_in.par_iter().with_max_len(1).map(KernelSpec::compile_for_pack).collect()
 }
 

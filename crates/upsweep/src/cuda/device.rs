@@ -21,6 +21,7 @@ pub(crate) struct CudaDevice {
     pub ordinal: usize,
     pub name: String,
     pub context: Arc<Context>,
+    context_id: Option<u64>,
     pub account: Arc<Account>,
     pub multiprocessors: u32,
     pub(super) kernels: LoadedKernels,
@@ -35,8 +36,11 @@ impl CudaDevice {
     pub fn open(ordinal: usize) -> Result<Arc<Self>> {
         static OPENED: Mutex<BTreeMap<usize, Arc<CudaDevice>>> = Mutex::new(BTreeMap::new());
         let mut opened = lock(&OPENED);
-        if let Some(device) = opened.get(&ordinal) {
-            return Ok(device.clone());
+        match opened.get(&ordinal) {
+            Some(device) if device.is_alive() => return Ok(device.clone()),
+            // Someone has reset the GPU, so its handles dangle and must not be released.
+            Some(_) => std::mem::forget(opened.remove(&ordinal)),
+            None => {}
         }
         let count = upsweep_cuda::device_count()?;
         if ordinal >= count {
@@ -65,12 +69,19 @@ impl CudaDevice {
         }
         let mut borrowed = lock(&BORROWED);
         borrowed.retain(|_, device| device.strong_count() > 0);
-        if let Some(device) = borrowed.get(&raw.addr()).and_then(Weak::upgrade) {
+        // A new context may have the handle of one that was destroyed.
+        let known = borrowed.get(&raw.addr()).and_then(Weak::upgrade);
+        if let Some(device) = known.filter(|device| device.is_alive()) {
             return Ok(device);
         }
         let device = Arc::new(Self::new(context)?);
         borrowed.insert(raw.addr(), Arc::downgrade(&device));
         Ok(device)
+    }
+
+    /// Whether its context has been neither reset nor destroyed.
+    fn is_alive(&self) -> bool {
+        self.context.id() == self.context_id
     }
 
     fn new(context: Arc<Context>) -> Result<Self> {
@@ -104,6 +115,7 @@ impl CudaDevice {
             staging: Staging::default(),
             status_pages: StatusPages::default(),
             pool: MemoryPool::new(&context, (total_bytes / KEPT_SHARE) as u64)?,
+            context_id: context.id(),
             context,
             target,
         })

@@ -156,8 +156,8 @@ impl KernelSpec {
         self.source.entry
     }
 
-    pub fn has_snippet(&self) -> bool {
-        self.snippet.is_some()
+    pub fn snippet_source(&self) -> Option<&str> {
+        self.snippet.as_deref()
     }
 
     fn load_module(&self, device: &CudaDevice) -> Result<Arc<Module>> {

@@ -56,6 +56,7 @@ pub enum Uniform {
 pub struct Normal {
     mean: f64,
     stddev: f64,
+    is_checked: bool,
 }
 
 impl Normal {
@@ -64,11 +65,21 @@ impl Normal {
 
     /// A fill rounds both numbers to its own type. They must be finite, and `stddev` not negative.
     pub const fn new(mean: f64, stddev: f64) -> Self {
-        Self { mean, stddev }
+        Self { mean, stddev, is_checked: true }
+    }
+
+    /// `mean + stddev * z` for any two numbers, for the cuRAND look-alike.
+    #[doc(hidden)]
+    pub const fn unchecked(mean: f64, stddev: f64) -> Self {
+        Self { mean, stddev, is_checked: false }
     }
 
     fn parameters(self, wide: bool) -> Result<Parameters> {
-        let Self { mean, stddev } = self;
+        let Self { mean, stddev, is_checked } = self;
+        let parameters = Parameters { mean, stddev, ..Parameters::default() };
+        if !is_checked {
+            return Ok(parameters);
+        }
         for (argument, value) in [("mean", mean), ("stddev", stddev)] {
             if !value.is_finite() || !(wide || (value as f32).is_finite()) {
                 let problem = format!("is {value:?}, but must be finite in the output's type");
@@ -78,7 +89,7 @@ impl Normal {
         if stddev < 0.0 {
             return Err(Error::invalid("stddev", format!("is {stddev}, but must not be negative")));
         }
-        Ok(Parameters { mean, stddev, ..Parameters::default() })
+        Ok(parameters)
     }
 }
 
@@ -90,6 +101,12 @@ impl LogNormal {
     /// `mean` and `stddev` are those of the logarithm, as for [`Normal::new`].
     pub const fn new(mean: f64, stddev: f64) -> Self {
         Self(Normal::new(mean, stddev))
+    }
+
+    /// The exponential of [`Normal::unchecked`].
+    #[doc(hidden)]
+    pub const fn unchecked(mean: f64, stddev: f64) -> Self {
+        Self(Normal::unchecked(mean, stddev))
     }
 }
 
@@ -134,6 +151,13 @@ impl Poisson {
     /// ```
     pub const fn method(self, method: PoissonMethod) -> Self {
         Self { method, ..self }
+    }
+
+    /// The least value of cuRAND's alias table, and each column's cut-off and alias, for the
+    /// cuRAND look-alike. Lambda must be positive and finite.
+    #[doc(hidden)]
+    pub fn alias_table(self) -> (u64, Vec<f64>) {
+        poisson::table(Method::AliasTable, self.lambda.max(f64::MIN_POSITIVE))
     }
 
     fn resolve(self, layout: Layout, wide: bool) -> Result<(Method, Parameters)> {

@@ -17,6 +17,8 @@
 
 mod cpu;
 pub(crate) mod cuda;
+#[doc(hidden)]
+pub mod quotient;
 #[cfg(test)]
 mod tests;
 

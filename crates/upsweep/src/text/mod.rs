@@ -32,7 +32,7 @@ mod suffix;
 mod testing;
 mod texts;
 
-pub use self::compress::{Compressed, compress, decompress};
+pub use self::compress::{Compressed, compress, compress_in_order, decompress};
 pub use self::inverse_bwt::inverse_bwt;
 pub use self::mtf::{inverse_move_to_front, move_to_front};
 pub use self::suffix::{BwtOrder, bwt, suffix_array};

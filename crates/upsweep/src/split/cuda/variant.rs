@@ -3,6 +3,7 @@
 use crate::cuda::{Address, KernelSpec, Source, Target, embed};
 use crate::custom::Snippet;
 use crate::kernels::Coverage;
+use crate::split::quotient::Quotient;
 use crate::split::{CudaFunction, MOST_ITEM_BYTES, Split};
 
 static COUNT: Source =
@@ -131,6 +132,9 @@ pub(crate) fn kernels(target: Target, coverage: Coverage) -> Vec<KernelSpec> {
         value,
     };
     let function = CudaFunction::new::<[f32; 3]>(snippet);
+    let quotient = CudaFunction::new::<u32>(Quotient::snippet());
+    let by_quotient =
+        |value, bits| Variant { function: Some(&quotient), ..by_bits(4, value, bits) };
     let mut variants = vec![
         by_bits(1, (3, 1), 2),
         by_bits(2, (0, 1), 8),
@@ -139,6 +143,9 @@ pub(crate) fn kernels(target: Target, coverage: Coverage) -> Vec<KernelSpec> {
         Variant { function: Some(&function), key: (12, 4), ..by_bits(4, (4, 4), 2) },
     ];
     if coverage == Coverage::Full {
+        for value in [(0, 1), (4, 4)] {
+            variants.extend(DIGIT_BITS.map(|bits| by_quotient(value, bits)));
+        }
         let values = (1..=MOST_ITEM_BYTES).flat_map(|bytes: usize| {
             (0..=bytes.trailing_zeros()).map(move |power| (bytes, 1 << power))
         });

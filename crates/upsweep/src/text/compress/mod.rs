@@ -53,13 +53,18 @@ impl Compressed {
 /// # Ok::<(), upsweep::Error>(())
 /// ```
 pub fn compress<'a>(stream: &Stream, text: impl Into<View<'a, u8>>) -> Result<Compressed> {
-    let text = text.into();
+    compress_in_order(stream, text.into(), BwtOrder::Suffixes)
+}
+
+/// [`compress`] with either BWT, for the CUDPP look-alike. [`decompress`] undoes only suffix order.
+#[doc(hidden)]
+pub fn compress_in_order(stream: &Stream, text: View<u8>, order: BwtOrder) -> Result<Compressed> {
     let len = text.len();
     check_lengths(("text", len), ("text", len))?;
     stream.refuse_capture("compressing")?;
     let (mut transformed, mut symbols) =
         (stream.for_overwriting(len)?, stream.for_overwriting(len)?);
-    let index = bwt(stream, text, &mut transformed, BwtOrder::Suffixes)? as u32;
+    let index = bwt(stream, text, &mut transformed, order)? as u32;
     move_to_front(stream, &transformed, &mut symbols)?;
     let histogram = histogram(stream, &symbols)?;
 
