@@ -1,27 +1,52 @@
-//! The tests that need downloads: kernel compilation and the outside oracles.
+//! The tests that need more than Cargo: kernel compilation, outside oracles, and other languages.
 
 use anyhow::Result;
+use clap::ValueEnum;
 use xshell::{Shell, cmd};
 
 use crate::tools::{self, Tools};
+use crate::{c, dist};
 
 /// The oldest supported architecture, Hopper with its own instructions, and the one after.
 const ARCHITECTURES: [&str; 3] = ["75", "90", "100"];
 
-pub fn run(shell: &Shell, full: bool) -> Result<()> {
-    let tools = Tools::install(shell)?;
-    cmd!(
-        shell,
-        "cargo build --workspace --bin upsweep --bin upsweep-precompile --target-dir target"
-    )
-    .run()?;
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Part {
+    Kernels,
+    Oracles,
+    C,
+}
 
+#[derive(clap::Args)]
+pub struct Options {
+    /// What to check; by default everything
+    parts: Vec<Part>,
+    /// Compile every kernel instantiation, not a covering set
+    #[arg(long)]
+    full: bool,
+}
+
+pub fn run(shell: &Shell, options: &Options) -> Result<()> {
+    let tools = Tools::install(shell)?;
+    // This also builds the programs in target/debug.
+    let dist = dist::build(shell, &dist::Options { debug: true, pack: None })?;
+    let parts = if options.parts.is_empty() { Part::value_variants() } else { &options.parts };
+    parts.iter().try_for_each(|part| match part {
+        Part::Kernels => kernels(shell, &tools, options.full),
+        Part::Oracles => oracles(shell, &tools),
+        Part::C => c::check(shell, &tools, &dist),
+    })
+}
+
+fn kernels(shell: &Shell, tools: &Tools, full: bool) -> Result<()> {
     let full = full.then_some("--full");
-    cmd!(shell, "target/debug/upsweep-precompile {full...} {ARCHITECTURES...}")
+    Ok(cmd!(shell, "target/debug/upsweep-precompile {full...} {ARCHITECTURES...}")
         .env("UPSWEEP_NVRTC", tools.nvrtc())
         .env("UPSWEEP_CACHE_DIR", shell.current_dir().join("target/kernel-cache"))
-        .run()?;
+        .run()?)
+}
 
+fn oracles(shell: &Shell, tools: &Tools) -> Result<()> {
     cmd!(shell, "python3 xtask/scripts/numpy_check.py target/debug/upsweep --device cpu --mib 16")
         .env("PYTHONPATH", &tools.python_path)
         .run()?;

@@ -11,10 +11,13 @@ use crate::tools::Tools;
 
 const DIST: &str = "target/dist";
 const PACK: &str = "target/kernels.pack";
+/// Keeps the features that only the benchmark and the tests ask for out of the product.
+const RELEASE: &[&str] =
+    &["--release", "--exclude=upsweep-bench", "--exclude=upsweep-cudarc-test", "--exclude=xtask"];
 /// pkg-config files and CMake packages, laid out as under `lib`.
 const PACKAGING: &str = "xtask/packaging";
 
-#[derive(clap::Args, Default)]
+#[derive(clap::Args)]
 pub struct Options {
     /// Build quickly, for tests: little optimisation, and no embedded kernels
     #[arg(long)]
@@ -26,22 +29,21 @@ pub struct Options {
 
 /// Returns the folder.
 pub fn build(shell: &Shell, options: &Options) -> Result<PathBuf> {
-    let (profile, folder) = if options.debug { ("dev", "debug") } else { ("release", "release") };
-    let built = shell.current_dir().join("target").join(folder);
+    let cargo = || {
+        // With the whole workspace's features, a debug build shares its crates with the tests.
+        let release = if options.debug { &[] } else { RELEASE };
+        cmd!(shell, "cargo build --workspace --target-dir target {release...}")
+    };
+    let built =
+        shell.current_dir().join(if options.debug { "target/debug" } else { "target/release" });
+    cargo().args(["--bin", "upsweep-precompile"]).run()?;
     let pack = match &options.pack {
         Some(pack) => Some(std::path::absolute(pack)?),
         None if options.debug => None,
         None => Some(make_pack(shell)?),
     };
-    // With the whole workspace's features, a debug build shares its crates with the tests.
-    let targets: &[&str] = if options.debug {
-        &["--workspace", "--lib", "--bin", "upsweep"]
-    } else {
-        &["--package", "upsweep-cli", "--package", "upsweep-c"]
-    };
-    cmd!(shell, "cargo build --profile {profile} --target-dir target {targets...}")
-        .envs(pack.map(|pack| ("UPSWEEP_KERNEL_PACK", pack)))
-        .run()?;
+    let pack = pack.map(|pack| ("UPSWEEP_KERNEL_PACK", pack));
+    cargo().args(["--lib", "--bin", "upsweep"]).envs(pack).run()?;
 
     shell.remove_path(DIST)?;
     let dist = shell.create_dir(DIST)?;
@@ -62,10 +64,7 @@ pub fn build(shell: &Shell, options: &Options) -> Result<PathBuf> {
 
 fn make_pack(shell: &Shell) -> Result<PathBuf> {
     let pack = shell.current_dir().join(PACK);
-    cmd!(shell, "cargo run --release --target-dir target --package upsweep-precompile --")
-        .arg("--full")
-        .arg("--pack")
-        .arg(&pack)
+    cmd!(shell, "target/release/upsweep-precompile --full --pack {pack}")
         .env("UPSWEEP_NVRTC", Tools::install(shell)?.nvrtc())
         .env("UPSWEEP_CACHE_DIR", shell.current_dir().join("target/ptx-cache"))
         .run()?;

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use xshell::{Shell, cmd};
 
-use crate::header;
+use crate::header::{self, HEADER};
 use crate::tools::{self, Tools};
 
 pub fn run(shell: &Shell) -> Result<()> {
@@ -26,8 +26,8 @@ pub fn run(shell: &Shell) -> Result<()> {
     let scripts = sources(shell, &["*.sh", ".ci/run"])?;
     cmd!(shell, "{bin}/shellcheck {scripts...}").run()?;
 
-    let cuda = sources(shell, &["*.cu", "*.cuh"])?;
-    cmd!(shell, "{bin}/clang-format --dry-run --Werror {cuda...}").run()?;
+    let c = sources(shell, &["*.cu", "*.cuh", "*.c", "*.cpp", "*.h", &format!(":!{HEADER}")])?;
+    cmd!(shell, "{bin}/clang-format --dry-run --Werror {c...}").run()?;
     Ok(())
 }
 

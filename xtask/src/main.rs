@@ -1,6 +1,7 @@
 //! `cargo xtask`: the checks and builds that need more than Cargo.
 
 mod bundle;
+mod c;
 mod check;
 mod dist;
 mod header;
@@ -22,12 +23,8 @@ use crate::tools::Tools;
 enum Task {
     /// Install NVRTC, nvcc, cuRAND and NumPy under target/tools
     Tools,
-    /// Compile the kernels for three architectures, and hold the library to NumPy and cuRAND
-    Check {
-        /// Compile every kernel instantiation, not a covering set
-        #[arg(long)]
-        full: bool,
-    },
+    /// Compile the kernels, hold the library to NumPy and cuRAND, and run the C and Java tests
+    Check(check::Options),
     /// Run the formatters, linters and type checkers of every language
     Lint,
     /// Make upsweep.h from the C API's source
@@ -55,7 +52,7 @@ fn main() -> Result<()> {
             println!("UPSWEEP_CURAND={}", tools::curand(&shell)?.display());
             Ok(())
         }
-        Task::Check { full } => check::run(&shell, full),
+        Task::Check(options) => check::run(&shell, &options),
         Task::Lint => lint::run(&shell),
         Task::Header => header::write(&shell),
         Task::Dist(options) => dist::build(&shell, &options).map(drop),
