@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.sun.jna.Native;
 import com.sun.jna.Pointer;
+import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
@@ -37,7 +38,7 @@ final class Call {
 
   private final ByteBuffer frame =
       ByteBuffer.allocateDirect(FRAME_BYTES + ALIGNMENT).alignedSlice(ALIGNMENT);
-  private final long frameAddress = Pointer.nativeValue(Native.getDirectBufferPointer(frame));
+  private final long frameAddress = address(frame);
   private int used;
 
   private final List<Object> reachable = new ArrayList<>();
@@ -141,6 +142,10 @@ final class Call {
 
   static String string(long address) {
     return new Pointer(address).getString(0, "UTF-8");
+  }
+
+  static long address(Buffer direct) {
+    return Pointer.nativeValue(Native.getDirectBufferPointer(direct));
   }
 
   static ByteBuffer memory(long address, long bytes) {

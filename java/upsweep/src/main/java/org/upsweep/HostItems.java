@@ -1,7 +1,5 @@
 package org.upsweep;
 
-import com.sun.jna.Native;
-import com.sun.jna.Pointer;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.nio.ReadOnlyBufferException;
@@ -80,7 +78,7 @@ final class HostItems<T> extends Items<T> {
     if (!buffer.isDirect() || !hasNativeOrder && kind.type.hasByteOrder()) {
       return 0;
     }
-    long address = Pointer.nativeValue(Native.getDirectBufferPointer(buffer));
+    long address = Call.address(buffer);
     return address % Math.min(Integer.lowestOneBit(type.size()), 16) == 0 ? address : 0;
   }
 

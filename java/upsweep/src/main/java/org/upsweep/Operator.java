@@ -1,0 +1,50 @@
+package org.upsweep;
+
+import java.util.Objects;
+import java.util.function.BinaryOperator;
+
+/**
+ * How scans and reductions combine items. They compute in the output's type. For a built-in operator
+ * that is the input's or a wider one that holds all its values, and never F16 or BF16. Integers wrap,
+ * and floats have the same bits on every device.
+ */
+public final class Operator<T> {
+  private static final int CUSTOM = 4;
+
+  final int code;
+  final Custom<BinaryOperator<T>> combine;
+  final T identity;
+
+  private Operator(int code, Custom<BinaryOperator<T>> combine, T identity) {
+    this.code = code;
+    this.combine = combine;
+    this.identity = identity;
+  }
+
+  public static <T> Operator<T> add() {
+    return new Operator<>(0, null, null);
+  }
+
+  public static <T> Operator<T> multiply() {
+    return new Operator<>(1, null, null);
+  }
+
+  /** A NaN loses to any number. */
+  public static <T> Operator<T> min() {
+    return new Operator<>(2, null, null);
+  }
+
+  /** A NaN loses to any number. */
+  public static <T> Operator<T> max() {
+    return new Operator<>(3, null, null);
+  }
+
+  /**
+   * An associative operator, whose operands stay in array order.
+   *
+   * @param identity the item that it changes nothing with
+   */
+  public static <T> Operator<T> of(T identity, Custom<BinaryOperator<T>> combine) {
+    return new Operator<>(CUSTOM, Objects.requireNonNull(combine), Objects.requireNonNull(identity));
+  }
+}
