@@ -22,7 +22,10 @@ public final class Bzip2OutputStream extends OutputStream {
       throw new IllegalArgumentException("the level is 1 to 9, not " + level);
     }
     this.target = Objects.requireNonNull(target);
-    encoder = new Handle((call, out) -> Api.upsweep_bzip2_create(call.handle(device), level, out), Api::upsweep_bzip2_destroy);
+    encoder =
+        new Handle(
+            (call, out) -> Api.upsweep_bzip2_create(call.handle(device), level, out),
+            Api::upsweep_bzip2_destroy);
   }
 
   @Override
@@ -53,7 +56,10 @@ public final class Bzip2OutputStream extends OutputStream {
   }
 
   private void encodeGathered() throws IOException {
-    emit((call, out) -> Api.upsweep_bzip2_write(call.handle(encoder), Call.address(gathered), gathered.position(), out));
+    emit(
+        (call, out) ->
+            Api.upsweep_bzip2_write(
+                call.handle(encoder), Call.address(gathered), gathered.position(), out));
     gathered.clear();
   }
 

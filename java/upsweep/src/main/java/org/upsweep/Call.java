@@ -182,7 +182,8 @@ final class Call {
     }
     long buffer =
         temporary(
-            (call, out) -> Api.upsweep_buffer_create(call.handle(Device.HOST_STREAM), bytes, out), Api::upsweep_buffer_destroy);
+            (call, out) -> Api.upsweep_buffer_create(call.handle(Device.HOST_STREAM), bytes, out),
+            Api::upsweep_buffer_destroy);
     return getLong((call, out) -> Api.upsweep_buffer_address(buffer, out));
   }
 

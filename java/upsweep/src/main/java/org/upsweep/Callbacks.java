@@ -10,8 +10,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
- * Lets the library call Java. Three entry points live as long as the class, and find their target by
- * the context's number, so native code never holds a stub that could be collected.
+ * Lets the library call Java. Three entry points live as long as the class, and find their target
+ * by the context's number, so native code never holds a stub that could be collected.
  */
 final class Callbacks {
   /** Takes the addresses of up to two operands and of a result. It must not throw. */

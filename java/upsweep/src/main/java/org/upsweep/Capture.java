@@ -1,8 +1,9 @@
 package org.upsweep;
 
 /**
- * A stream that runs nothing, and makes each call the next node of a graph. Java's memory, waits and
- * events are refused as NOT_CAPTURABLE, and the capture can go on. Closing it gives the capture up.
+ * A stream that runs nothing, and makes each call the next node of a graph. Java's memory, waits
+ * and events are refused as NOT_CAPTURABLE, and the capture can go on. Closing it gives the capture
+ * up.
  */
 public final class Capture extends DeviceStream {
   Capture(Device device) {

@@ -10,7 +10,9 @@ public final class CompactingTable<K> extends HashTable<K, Integer> {
   }
 
   public CompactingTable(DeviceStream stream, Items<K> keys, double space) {
-    super((call, out) -> Api.upsweep_table_create_compacting(call.handle(stream), call.input(keys), space, out));
+    super(
+        (call, out) ->
+            Api.upsweep_table_create_compacting(call.handle(stream), call.input(keys), space, out));
     type = keys.type;
     device = stream.device();
   }

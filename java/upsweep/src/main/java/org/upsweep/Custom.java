@@ -11,18 +11,18 @@ import java.util.function.Predicate;
 import java.util.function.ToIntFunction;
 
 /**
- * The caller's operator, predicate, comparison, bucket function or map: Java for the CPU, CUDA C++ for
- * a GPU. What runs it needs the one for its device.
+ * The caller's operator, predicate, comparison, bucket function or map: Java for the CPU, CUDA C++
+ * for a GPU. What runs it needs the one for its device.
  *
  * <p>Many threads call the Java form at once, each time across the native boundary, so it is far
  * slower than a built-in. Its exception reaches the caller, and leaves outputs on the device
  * unspecified.
  *
  * <p>The CUDA form has no {@code __device__} marks or includes, and needs NVRTC. It defines a type
- * {@code Item}, and a struct {@code Function} with a {@code const} call operator; for a map also the
- * type {@code Output}, and {@code Other} if there is a second array. A comparison says whether its
- * first operand is less. It must return for every item, and touch no memory but its arguments and
- * fields.
+ * {@code Item}, and a struct {@code Function} with a {@code const} call operator; for a map also
+ * the type {@code Output}, and {@code Other} if there is a second array. A comparison says whether
+ * its first operand is less. It must return for every item, and touch no memory but its arguments
+ * and fields.
  *
  * <pre>{@code
  * Compact.where(stream, items, Custom.of(x -> x > limit, """
@@ -79,7 +79,8 @@ public final class Custom<F> {
   }
 
   static <T> long operator(Call call, Custom<BinaryOperator<T>> custom, Type<T> type) {
-    return custom.pass(call, (a, b, result) -> type.write(result, custom.java.apply(type.read(a), type.read(b))));
+    return custom.pass(
+        call, (a, b, result) -> type.write(result, custom.java.apply(type.read(a), type.read(b))));
   }
 
   static <T> long predicate(Call call, Custom<Predicate<T>> custom, Type<T> type) {
@@ -87,20 +88,26 @@ public final class Custom<F> {
   }
 
   static <T> long less(Call call, Custom<Comparator<T>> custom, Type<T> type) {
-    return custom.pass(call, (a, b, result) -> answer(result, custom.java.compare(type.read(a), type.read(b)) < 0));
+    return custom.pass(
+        call,
+        (a, b, result) -> answer(result, custom.java.compare(type.read(a), type.read(b)) < 0));
   }
 
   static <T> long bucket(Call call, Custom<ToIntFunction<T>> custom, Type<T> type) {
-    return custom.pass(call, (a, b, result) -> Type.U32.write(result, custom.java.applyAsInt(type.read(a))));
+    return custom.pass(
+        call, (a, b, result) -> Type.U32.write(result, custom.java.applyAsInt(type.read(a))));
   }
 
   static <T, R> long map(Call call, Custom<Function<T, R>> custom, Type<T> type, Type<R> output) {
-    return custom.pass(call, (a, b, result) -> output.write(result, custom.java.apply(type.read(a))));
+    return custom.pass(
+        call, (a, b, result) -> output.write(result, custom.java.apply(type.read(a))));
   }
 
   static <T, U, R> long zip(
       Call call, Custom<BiFunction<T, U, R>> custom, Type<T> type, Type<U> other, Type<R> output) {
-    return custom.pass(call, (a, b, result) -> output.write(result, custom.java.apply(type.read(a), other.read(b))));
+    return custom.pass(
+        call,
+        (a, b, result) -> output.write(result, custom.java.apply(type.read(a), other.read(b))));
   }
 
   private static void answer(long result, boolean holds) {
@@ -118,7 +125,13 @@ public final class Custom<F> {
             java == null
                 ? Api.upsweep_function_create(0, 0, 0, snippet, parameters, fields.length, out)
                 : Api.upsweep_function_create(
-                    Callbacks.ITEM, Callbacks.register(guarded), Callbacks.RELEASE, snippet, parameters, fields.length, out),
+                    Callbacks.ITEM,
+                    Callbacks.register(guarded),
+                    Callbacks.RELEASE,
+                    snippet,
+                    parameters,
+                    fields.length,
+                    out),
         Api::upsweep_function_destroy);
   }
 }

@@ -1,23 +1,60 @@
 package org.upsweep;
 
-
-/** The CPU or one GPU. What has no meaning on the CPU throws UnsupportedOperationException there. */
+/**
+ * The CPU or one GPU. What has no meaning on the CPU throws UnsupportedOperationException there.
+ */
 public final class Device {
   /** What can be asked of a GPU. */
   public enum Attribute {
-    MULTIPROCESSORS, CAPABILITY_MAJOR, CAPABILITY_MINOR, WARP_SIZE, MAX_THREADS_PER_BLOCK,
-    MAX_THREADS_PER_MULTIPROCESSOR, MAX_BLOCKS_PER_MULTIPROCESSOR, MAX_BLOCK_X, MAX_BLOCK_Y,
-    MAX_BLOCK_Z, MAX_GRID_X, MAX_GRID_Y, MAX_GRID_Z, SHARED_BYTES_PER_BLOCK,
-    MAX_SHARED_BYTES_PER_BLOCK, SHARED_BYTES_PER_MULTIPROCESSOR, CONSTANT_BYTES, REGISTERS_PER_BLOCK,
-    REGISTERS_PER_MULTIPROCESSOR, CLOCK_KHZ, MEMORY_CLOCK_KHZ, MEMORY_BUS_BITS, L2_BYTES,
-    COPY_ENGINES, MAX_PITCH, ECC, WATCHDOG, INTEGRATED, MAPS_HOST_MEMORY, COMPUTE_MODE,
-    CONCURRENT_KERNELS, TCC, UNIFIED_ADDRESSING, STREAM_PRIORITIES, COOPERATIVE_LAUNCH, MEMORY_POOLS,
-    PCI_DOMAIN, PCI_BUS, PCI_DEVICE
+    MULTIPROCESSORS,
+    CAPABILITY_MAJOR,
+    CAPABILITY_MINOR,
+    WARP_SIZE,
+    MAX_THREADS_PER_BLOCK,
+    MAX_THREADS_PER_MULTIPROCESSOR,
+    MAX_BLOCKS_PER_MULTIPROCESSOR,
+    MAX_BLOCK_X,
+    MAX_BLOCK_Y,
+    MAX_BLOCK_Z,
+    MAX_GRID_X,
+    MAX_GRID_Y,
+    MAX_GRID_Z,
+    SHARED_BYTES_PER_BLOCK,
+    MAX_SHARED_BYTES_PER_BLOCK,
+    SHARED_BYTES_PER_MULTIPROCESSOR,
+    CONSTANT_BYTES,
+    REGISTERS_PER_BLOCK,
+    REGISTERS_PER_MULTIPROCESSOR,
+    CLOCK_KHZ,
+    MEMORY_CLOCK_KHZ,
+    MEMORY_BUS_BITS,
+    L2_BYTES,
+    COPY_ENGINES,
+    MAX_PITCH,
+    ECC,
+    WATCHDOG,
+    INTEGRATED,
+    MAPS_HOST_MEMORY,
+    COMPUTE_MODE,
+    CONCURRENT_KERNELS,
+    TCC,
+    UNIFIED_ADDRESSING,
+    STREAM_PRIORITIES,
+    COOPERATIVE_LAUNCH,
+    MEMORY_POOLS,
+    PCI_DOMAIN,
+    PCI_BUS,
+    PCI_DEVICE
   }
 
   /** The limits of a GPU's context. */
   public enum Limit {
-    STACK_BYTES, PRINTF_BYTES, HEAP_BYTES, SYNC_DEPTH, PENDING_LAUNCHES, L2_FETCH_BYTES,
+    STACK_BYTES,
+    PRINTF_BYTES,
+    HEAP_BYTES,
+    SYNC_DEPTH,
+    PENDING_LAUNCHES,
+    L2_FETCH_BYTES,
     PERSISTING_L2_BYTES
   }
 
@@ -47,7 +84,9 @@ public final class Device {
     ordinal = Call.getInt((call, out) -> Api.upsweep_device_ordinal(call.handle(handle), out));
   }
 
-  /** The device that {@code UPSWEEP_DEVICE} names, or else the first usable GPU, or else the CPU. */
+  /**
+   * The device that {@code UPSWEEP_DEVICE} names, or else the first usable GPU, or else the CPU.
+   */
   public static Device best() {
     return open("auto");
   }
@@ -130,7 +169,11 @@ public final class Device {
         (call, out) -> Api.upsweep_device_memory(call.handle(this), out),
         out ->
             new Memory(
-                out.getLong(), out.getLong(), out.getLong(), out.getLong(), out.getLong() & Long.MAX_VALUE));
+                out.getLong(),
+                out.getLong(),
+                out.getLong(),
+                out.getLong(),
+                out.getLong() & Long.MAX_VALUE));
   }
 
   /** Lowers the peak to what is held now. */
@@ -185,20 +228,24 @@ public final class Device {
   public Priorities streamPriorities() {
     return Call.read(
         2 * Integer.BYTES,
-        (call, out) -> Api.upsweep_device_stream_priorities(call.handle(this), out, out + Integer.BYTES),
+        (call, out) ->
+            Api.upsweep_device_stream_priorities(call.handle(this), out, out + Integer.BYTES),
         out -> new Priorities(out.getInt(), out.getInt()));
   }
 
   /** Whether this GPU could reach the memory of {@code peer} without the host. */
   public boolean canAccessPeer(Device peer) {
     return Call.getBoolean(
-        (call, out) -> Api.upsweep_device_can_access_peer(call.handle(this), call.handle(peer), out));
+        (call, out) ->
+            Api.upsweep_device_can_access_peer(call.handle(this), call.handle(peer), out));
   }
 
   /** Lets this GPU reach the memory of {@code peer}, or stops that. Copies work either way. */
   public void setPeerAccess(Device peer, boolean enabled) {
     Call.run(
-        call -> Api.upsweep_device_set_peer_access(call.handle(this), call.handle(peer), enabled ? 1 : 0));
+        call ->
+            Api.upsweep_device_set_peer_access(
+                call.handle(this), call.handle(peer), enabled ? 1 : 0));
   }
 
   /** "cpu" or "cuda:N". */

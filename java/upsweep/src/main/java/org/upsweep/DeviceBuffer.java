@@ -1,9 +1,9 @@
 package org.upsweep;
 
 /**
- * Items that stay on a device, made by a {@link DeviceStream}. Each call that uses them waits, on the
- * device, for the earlier calls that it conflicts with, on whichever stream. It is freed as a {@link
- * Resource} is.
+ * Items that stay on a device, made by a {@link DeviceStream}. Each call that uses them waits, on
+ * the device, for the earlier calls that it conflicts with, on whichever stream. It is freed as a
+ * {@link Resource} is.
  */
 public final class DeviceBuffer<T> extends DeviceView<T> implements AutoCloseable {
   DeviceBuffer(Handle buffer, boolean isInHostMemory, Type<T> type, long length) {

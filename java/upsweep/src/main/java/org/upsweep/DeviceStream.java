@@ -6,9 +6,9 @@ import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 
 /**
- * An ordered queue of work on one device, with scratch memory of its own. On a GPU, a call on device
- * buffers only queues its work, unless it says that it waits. On the CPU every call finishes before
- * it returns.
+ * An ordered queue of work on one device, with scratch memory of its own. On a GPU, a call on
+ * device buffers only queues its work, unless it says that it waits. On the CPU every call finishes
+ * before it returns.
  */
 public sealed class DeviceStream extends Resource permits Capture {
   private final Device device;
@@ -22,7 +22,10 @@ public sealed class DeviceStream extends Resource permits Capture {
     return device;
   }
 
-  /** The {@code CUstream}, for JCuda or JavaCPP, valid while this is open and reachable; 0 on the CPU. */
+  /**
+   * The {@code CUstream}, for JCuda or JavaCPP, valid while this is open and reachable; 0 on the
+   * CPU.
+   */
   public long cudaStream() {
     return Call.getLong((call, out) -> Api.upsweep_stream_cuda(call.handle(this), out));
   }
@@ -35,10 +38,14 @@ public sealed class DeviceStream extends Resource permits Capture {
   public <T> DeviceBuffer<T> zeros(Type<T> type, long length) {
     long bytes = type.bytesOf(length);
     return DeviceBuffer.adopt(
-        type, !device.isGpu(), (call, out) -> Api.upsweep_buffer_create(call.handle(this), bytes, out));
+        type,
+        !device.isGpu(),
+        (call, out) -> Api.upsweep_buffer_create(call.handle(this), bytes, out));
   }
 
-  /** Allocates zeros in host memory that the device reaches directly. Copies of it are only queued. */
+  /**
+   * Allocates zeros in host memory that the device reaches directly. Copies of it are only queued.
+   */
   public <T> DeviceBuffer<T> pinned(Type<T> type, long length) {
     long bytes = type.bytesOf(length);
     return DeviceBuffer.adopt(
@@ -57,29 +64,43 @@ public sealed class DeviceStream extends Resource permits Capture {
     Call.run(
         call ->
             Api.upsweep_copy(
-                call.handle(this), source.pass(call, Access.SEND), destination.pass(call, Access.RECEIVE)));
+                call.handle(this),
+                source.pass(call, Access.SEND),
+                destination.pass(call, Access.RECEIVE)));
   }
 
   /** Copies between 2-D arrays of one width and height, and leaves the padding as it is. */
-  public <T> void copy(Items<T> source, Rows sourceRows, Items<T> destination, Rows destinationRows) {
+  public <T> void copy(
+      Items<T> source, Rows sourceRows, Items<T> destination, Rows destinationRows) {
     Call.run(
         call ->
             Api.upsweep_copy_2d(
-                call.handle(this), source.pass(call, Access.SEND), sourceRows.pass(call),
-                call.output(destination), destinationRows.pass(call)));
+                call.handle(this),
+                source.pass(call, Access.SEND),
+                sourceRows.pass(call),
+                call.output(destination),
+                destinationRows.pass(call)));
   }
 
   public <T> void fill(Items<T> items, T value) {
     Call.run(
         call ->
-            Api.upsweep_fill(call.handle(this), items.pass(call, Access.RECEIVE), 0, call.item(items.type, value)));
+            Api.upsweep_fill(
+                call.handle(this),
+                items.pass(call, Access.RECEIVE),
+                0,
+                call.item(items.type, value)));
   }
 
   /** Sets every item that is not padding. */
   public <T> void fill(Items<T> items, Rows rows, T value) {
     Call.run(
         call ->
-            Api.upsweep_fill(call.handle(this), call.output(items), rows.pass(call), call.item(items.type, value)));
+            Api.upsweep_fill(
+                call.handle(this),
+                call.output(items),
+                rows.pass(call),
+                call.item(items.type, value)));
   }
 
   /** Waits for all work queued so far, and reports, once, any invalid data that it found. */
@@ -127,21 +148,25 @@ public sealed class DeviceStream extends Resource permits Capture {
     Call.run(
         call -> {
           Failure failure = call.failure();
-          long context = Callbacks.register((address, b, c) -> failure.attempt(() -> use.accept(address)));
+          long context =
+              Callbacks.register((address, b, c) -> failure.attempt(() -> use.accept(address)));
           call.onExit(() -> Callbacks.release(context));
           return Api.upsweep_stream_lend(
               call.handle(this), call.output(items), writes ? 1 : 0, Callbacks.HOST, context);
         });
   }
 
-  /** The scratch memory that the stream holds. It grows to what the hungriest call so far needed. */
+  /**
+   * The scratch memory that the stream holds. It grows to what the hungriest call so far needed.
+   */
   public long scratchBytes() {
     return Call.getLong((call, out) -> Api.upsweep_stream_scratch_bytes(call.handle(this), out));
   }
 
   /** Grows the scratch memory ahead of the calls that will need it. */
   public void reserveScratch(long bytes) {
-    Call.run(call -> Api.upsweep_stream_reserve_scratch(call.handle(this), Call.size("bytes", bytes)));
+    Call.run(
+        call -> Api.upsweep_stream_reserve_scratch(call.handle(this), Call.size("bytes", bytes)));
   }
 
   /** Waits, and gives the scratch memory back to the system. */

@@ -23,7 +23,8 @@ public sealed class DeviceView<T> extends Items<T> permits DeviceBuffer {
   @Override
   public final DeviceView<T> slice(long from, long to) {
     Objects.checkFromToIndex(from, to, length);
-    return new DeviceView<>(buffer, isInHostMemory, type, byteOffset + from * type.size(), to - from);
+    return new DeviceView<>(
+        buffer, isInHostMemory, type, byteOffset + from * type.size(), to - from);
   }
 
   @Override
@@ -40,7 +41,8 @@ public sealed class DeviceView<T> extends Items<T> permits DeviceBuffer {
    * DeviceStream#lend}.
    */
   public final long address() {
-    return byteOffset + Call.getLong((call, out) -> Api.upsweep_buffer_address(call.handle(buffer), out));
+    return byteOffset
+        + Call.getLong((call, out) -> Api.upsweep_buffer_address(call.handle(buffer), out));
   }
 
   @Override

@@ -8,21 +8,37 @@ public final class Elementwise {
   private Elementwise() {}
 
   public static <T, R> void map(
-      DeviceStream stream, Items<T> input, Custom<Function<T, R>> function, Items<R> output, Option... options) {
+      DeviceStream stream,
+      Items<T> input,
+      Custom<Function<T, R>> function,
+      Items<R> output,
+      Option... options) {
     Call.run(
         call ->
             Api.upsweep_map(
-                call.handle(stream), call.input(input), 0, Custom.map(call, function, input.type, output.type),
-                call.output(output), Option.pass(call, output, options)));
+                call.handle(stream),
+                call.input(input),
+                0,
+                Custom.map(call, function, input.type, output.type),
+                call.output(output),
+                Option.pass(call, output, options)));
   }
 
   public static <T, U, R> void zip(
-      DeviceStream stream, Items<T> input, Items<U> other, Custom<BiFunction<T, U, R>> function, Items<R> output, Option... options) {
+      DeviceStream stream,
+      Items<T> input,
+      Items<U> other,
+      Custom<BiFunction<T, U, R>> function,
+      Items<R> output,
+      Option... options) {
     Call.run(
         call ->
             Api.upsweep_map(
-                call.handle(stream), call.input(input), call.input(other),
-                Custom.zip(call, function, input.type, other.type, output.type), call.output(output),
+                call.handle(stream),
+                call.input(input),
+                call.input(other),
+                Custom.zip(call, function, input.type, other.type, output.type),
+                call.output(output),
                 Option.pass(call, output, options)));
   }
 
@@ -32,12 +48,21 @@ public final class Elementwise {
    */
   public static void cast(DeviceStream stream, Items<?> input, Items<?> output, Option... options) {
     Call.run(
-        call -> Api.upsweep_cast(call.handle(stream), call.input(input), call.output(output), Option.pass(call, output, options)));
+        call ->
+            Api.upsweep_cast(
+                call.handle(stream),
+                call.input(input),
+                call.output(output),
+                Option.pass(call, output, options)));
   }
 
   /** Writes the index {@code first + i} to {@code output[i]}. The last must fit. */
   public static void iota(DeviceStream stream, Items<?> output, long first) {
     Call.run(
-        call -> Api.upsweep_iota(call.handle(stream), output.pass(call, Access.RECEIVE), Call.size("the first index", first)));
+        call ->
+            Api.upsweep_iota(
+                call.handle(stream),
+                output.pass(call, Access.RECEIVE),
+                Call.size("the first index", first)));
   }
 }

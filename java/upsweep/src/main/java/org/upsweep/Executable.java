@@ -5,7 +5,8 @@ public final class Executable extends Resource {
   Executable(Graph graph) {
     super(
         new Handle(
-            (call, out) -> Api.upsweep_graph_instantiate(call.handle(graph), out), Api::upsweep_executable_destroy));
+            (call, out) -> Api.upsweep_graph_instantiate(call.handle(graph), out),
+            Api::upsweep_executable_destroy));
   }
 
   /**
@@ -22,7 +23,10 @@ public final class Executable extends Resource {
     Call.run(call -> Api.upsweep_executable_update(call.handle(this), number, node.pass(call)));
   }
 
-  /** The {@code CUgraphExec}, until the next update; 0 on the CPU. Upsweep does not see its launches. */
+  /**
+   * The {@code CUgraphExec}, until the next update; 0 on the CPU. Upsweep does not see its
+   * launches.
+   */
   public long cudaGraph() {
     return Call.getLong((call, out) -> Api.upsweep_executable_cuda(call.handle(this), out));
   }

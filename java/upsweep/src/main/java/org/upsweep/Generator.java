@@ -32,7 +32,10 @@ public final class Generator extends Resource {
   }
 
   public Generator(DeviceStream stream, Engine engine, long seed, GeneratorOptions options) {
-    this((call, out) -> Api.upsweep_generator_create(call.handle(stream), engine.ordinal(), seed, options.pass(call), out));
+    this(
+        (call, out) ->
+            Api.upsweep_generator_create(
+                call.handle(stream), engine.ordinal(), seed, options.pass(call), out));
   }
 
   private Generator(Call.Query create) {
@@ -41,12 +44,18 @@ public final class Generator extends Resource {
 
   /** A generator that goes on from where {@link #save} was called. */
   public static Generator restore(DeviceStream stream, byte[] saved) {
-    return new Generator((call, out) -> Api.upsweep_generator_restore(call.handle(stream), call.bytes(saved), saved.length, out));
+    return new Generator(
+        (call, out) ->
+            Api.upsweep_generator_restore(
+                call.handle(stream), call.bytes(saved), saved.length, out));
   }
 
   /** Fills {@code output} with the words that CUDPP's {@code cudppRand} gives for its length. */
   public static void cudppMd5(DeviceStream stream, Items<Integer> output, int seed) {
-    Call.run(call -> Api.upsweep_random_cudpp_md5(call.handle(stream), output.pass(call, Access.RECEIVE), seed));
+    Call.run(
+        call ->
+            Api.upsweep_random_cudpp_md5(
+                call.handle(stream), output.pass(call, Access.RECEIVE), seed));
   }
 
   /** Fills {@code output} with the next numbers. */
@@ -59,15 +68,18 @@ public final class Generator extends Resource {
           long items = output.pass(call, Access.RECEIVE);
           if (distribution instanceof Distribution.Integers range) {
             long least = call.item(output.type, range.least());
-            return Api.upsweep_random_integers(queue, self, items, least, call.item(output.type, range.greatest()));
+            return Api.upsweep_random_integers(
+                queue, self, items, least, call.item(output.type, range.greatest()));
           } else if (distribution instanceof Distribution.Uniform uniform) {
             return Api.upsweep_random_uniform(queue, self, items, uniform.interval().ordinal());
           } else if (distribution instanceof Distribution.Normal normal) {
             return Api.upsweep_random_normal(queue, self, items, normal.mean(), normal.stddev());
           } else if (distribution instanceof Distribution.LogNormal normal) {
-            return Api.upsweep_random_log_normal(queue, self, items, normal.mean(), normal.stddev());
+            return Api.upsweep_random_log_normal(
+                queue, self, items, normal.mean(), normal.stddev());
           } else if (distribution instanceof Distribution.Poisson poisson) {
-            return Api.upsweep_random_poisson(queue, self, items, poisson.lambda(), poisson.method().ordinal());
+            return Api.upsweep_random_poisson(
+                queue, self, items, poisson.lambda(), poisson.method().ordinal());
           }
           return Api.upsweep_random_bits(queue, self, items);
         });
@@ -80,12 +92,14 @@ public final class Generator extends Resource {
 
   /** Starts the numbers again, at another {@link GeneratorOptions#offset}. */
   public void setOffset(DeviceStream stream, long offset) {
-    Call.run(call -> Api.upsweep_generator_set_offset(call.handle(stream), call.handle(this), offset));
+    Call.run(
+        call -> Api.upsweep_generator_set_offset(call.handle(stream), call.handle(this), offset));
   }
 
   /** A second generator that goes on from here, on the stream's device. */
   public Generator copy(DeviceStream stream) {
-    return new Generator((call, out) -> Api.upsweep_generator_clone(call.handle(stream), call.handle(this), out));
+    return new Generator(
+        (call, out) -> Api.upsweep_generator_clone(call.handle(stream), call.handle(this), out));
   }
 
   /** Waits, and gives the state as bytes that every device and every later release can restore. */

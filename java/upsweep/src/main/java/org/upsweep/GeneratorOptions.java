@@ -24,7 +24,10 @@ public final class GeneratorOptions {
   private Scramble scramble;
   private Ordering ordering = Ordering.DEFAULT;
 
-  /** The 32-bit words, or quasi-random points, to skip, as an unsigned number. Its size costs nothing. */
+  /**
+   * The 32-bit words, or quasi-random points, to skip, as an unsigned number. Its size costs
+   * nothing.
+   */
   public GeneratorOptions offset(long offset) {
     this.offset = offset;
     return this;
@@ -69,7 +72,8 @@ public final class GeneratorOptions {
       if (scramble.directions.length != directions || scramble.shifts.length != dimensions) {
         throw new IllegalArgumentException(
             "the scramble has %d directions and %d shifts, but needs %d and %d"
-                .formatted(scramble.directions.length, scramble.shifts.length, directions, dimensions));
+                .formatted(
+                    scramble.directions.length, scramble.shifts.length, directions, dimensions));
       }
       struct.putLong(call.longs(scramble.directions)).putLong(call.longs(scramble.shifts));
     }

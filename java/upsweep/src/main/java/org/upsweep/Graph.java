@@ -4,8 +4,8 @@ import java.util.Arrays;
 import java.util.Locale;
 
 /**
- * Nodes on one device, numbered from 0 as they are added, and the dependencies between them. It keeps
- * their buffers' memory alive. One call at a time may use it.
+ * Nodes on one device, numbered from 0 as they are added, and the dependencies between them. It
+ * keeps their buffers' memory alive. One call at a time may use it.
  */
 public final class Graph extends Resource {
   /** An empty graph. */
@@ -27,7 +27,8 @@ public final class Graph extends Resource {
     return (int)
         Call.getLong(
             (call, out) ->
-                Api.upsweep_graph_add(call.handle(this), node.pass(call), call.longs(numbers), numbers.length, out));
+                Api.upsweep_graph_add(
+                    call.handle(this), node.pass(call), call.longs(numbers), numbers.length, out));
   }
 
   /** Makes node {@code after} wait for node {@code before}. */
@@ -50,7 +51,8 @@ public final class Graph extends Resource {
     int room = size();
     return Call.read(
         (1 + room) * Long.BYTES,
-        (call, out) -> Api.upsweep_graph_dependencies(call.handle(this), number, out + Long.BYTES, room, out),
+        (call, out) ->
+            Api.upsweep_graph_dependencies(call.handle(this), number, out + Long.BYTES, room, out),
         out -> {
           int[] numbers = new int[(int) Math.min(room, out.getLong())];
           Arrays.setAll(numbers, index -> (int) out.getLong());
@@ -59,14 +61,17 @@ public final class Graph extends Resource {
   }
 
   public Node.Kind kind(int number) {
-    String kind = Call.getString((call, out) -> Api.upsweep_node_kind(node(number).pass(call), out));
+    String kind =
+        Call.getString((call, out) -> Api.upsweep_node_kind(node(number).pass(call), out));
     return Node.Kind.valueOf(kind.toUpperCase(Locale.ROOT));
   }
 
   /** A memset node's parameters. */
   public Memset memset(int number) {
     return Call.read(
-        Memset.BYTES, (call, out) -> Api.upsweep_node_memset(node(number).pass(call), out), Memset::read);
+        Memset.BYTES,
+        (call, out) -> Api.upsweep_node_memset(node(number).pass(call), out),
+        Memset::read);
   }
 
   private Node node(int number) {

@@ -14,7 +14,10 @@ public sealed class HashTable<K, V> extends Resource permits CompactingTable, Mu
   }
 
   public HashTable(DeviceStream stream, Items<K> keys, Items<V> values, double space) {
-    this((call, out) -> Api.upsweep_table_create(call.handle(stream), call.input(keys), call.input(values), space, out));
+    this(
+        (call, out) ->
+            Api.upsweep_table_create(
+                call.handle(stream), call.input(keys), call.input(values), space, out));
   }
 
   HashTable(Call.Query build) {
@@ -27,21 +30,38 @@ public sealed class HashTable<K, V> extends Resource permits CompactingTable, Mu
   }
 
   /** Writes each key's value, or {@code missing} if it has none. {@link Option}: length. */
-  public final void lookUp(DeviceStream stream, Items<K> keys, Items<V> values, V missing, Option... options) {
-    Call.run(call -> invoke(call, stream, keys, values, call.item(values.type, missing), 0, options));
+  public final void lookUp(
+      DeviceStream stream, Items<K> keys, Items<V> values, V missing, Option... options) {
+    Call.run(
+        call -> invoke(call, stream, keys, values, call.item(values.type, missing), 0, options));
   }
 
   /** Writes each key's value and a 1 to {@code found}, or two zeros. {@link Option}: length. */
-  public final void find(DeviceStream stream, Items<K> keys, Items<V> values, Items<Byte> found, Option... options) {
+  public final void find(
+      DeviceStream stream, Items<K> keys, Items<V> values, Items<Byte> found, Option... options) {
     Call.run(call -> invoke(call, stream, keys, values, 0, call.output(found), options));
   }
 
-  private int invoke(Call call, DeviceStream stream, Items<K> keys, Items<V> values, long missing, long found, Option[] options) {
+  private int invoke(
+      Call call,
+      DeviceStream stream,
+      Items<K> keys,
+      Items<V> values,
+      long missing,
+      long found,
+      Option[] options) {
     return Api.upsweep_table_lookup(
-        call.handle(stream), call.handle(this), call.input(keys), call.output(values), missing, found, Option.pass(call, values, options));
+        call.handle(stream),
+        call.handle(this),
+        call.input(keys),
+        call.output(values),
+        missing,
+        found,
+        Option.pass(call, values, options));
   }
 
   final <T> DeviceBuffer<T> contents(Type<T> type, Device device) {
-    return DeviceBuffer.adopt(type, !device.isGpu(), (call, out) -> Api.upsweep_table_contents(call.handle(this), out));
+    return DeviceBuffer.adopt(
+        type, !device.isGpu(), (call, out) -> Api.upsweep_table_contents(call.handle(this), out));
   }
 }

@@ -10,6 +10,11 @@ public final class Histogram {
    */
   public static void count(DeviceStream stream, Items<?> bins, Items<?> counts, Option... options) {
     Call.run(
-        call -> Api.upsweep_histogram(call.handle(stream), call.input(bins), call.output(counts), Option.pass(call, counts, options)));
+        call ->
+            Api.upsweep_histogram(
+                call.handle(stream),
+                call.input(bins),
+                call.output(counts),
+                Option.pass(call, counts, options)));
   }
 }

@@ -40,7 +40,8 @@ final class HostAction {
     if (stream instanceof Capture) {
       submit(stream, reportingToThread());
       return CompletableFuture.failedFuture(
-          new IllegalStateException("a captured action runs at each replay, so it has no one outcome"));
+          new IllegalStateException(
+              "a captured action runs at each replay, so it has no one outcome"));
     }
     CompletableFuture<Void> outcome = new CompletableFuture<>();
     LongConsumer code = this.code;
@@ -70,12 +71,20 @@ final class HostAction {
     Call.runOnce(
         call ->
             Api.upsweep_stream_on_host(
-                call.handle(stream), items(call), Callbacks.HOST, Callbacks.register(target), Callbacks.RELEASE));
+                call.handle(stream),
+                items(call),
+                Callbacks.HOST,
+                Callbacks.register(target),
+                Callbacks.RELEASE));
   }
 
   int createNode(Call call, long out) {
     return Api.upsweep_node_create_host(
-        items(call), Callbacks.HOST, Callbacks.register(reportingToThread()), Callbacks.RELEASE, out);
+        items(call),
+        Callbacks.HOST,
+        Callbacks.register(reportingToThread()),
+        Callbacks.RELEASE,
+        out);
   }
 
   private long items(Call call) {

@@ -20,7 +20,12 @@ final class HostItems<T> extends Items<T> {
   private final boolean isTrusted;
 
   private HostItems(
-      Type<T> type, long length, Buffer buffer, NioKind<?> kind, boolean hasNativeOrder, boolean isTrusted) {
+      Type<T> type,
+      long length,
+      Buffer buffer,
+      NioKind<?> kind,
+      boolean hasNativeOrder,
+      boolean isTrusted) {
     super(type, length);
     this.buffer = buffer;
     this.kind = kind;

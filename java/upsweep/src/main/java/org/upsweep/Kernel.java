@@ -6,8 +6,15 @@ import java.util.List;
 public final class Kernel extends Resource {
   /** What can be asked of a kernel. The last two can also be set. */
   public enum Attribute {
-    MAX_THREADS_PER_BLOCK, STATIC_SHARED_BYTES, CONSTANT_BYTES, LOCAL_BYTES, REGISTERS, PTX_VERSION,
-    BINARY_VERSION, MAX_DYNAMIC_SHARED_BYTES, SHARED_CARVEOUT
+    MAX_THREADS_PER_BLOCK,
+    STATIC_SHARED_BYTES,
+    CONSTANT_BYTES,
+    LOCAL_BYTES,
+    REGISTERS,
+    PTX_VERSION,
+    BINARY_VERSION,
+    MAX_DYNAMIC_SHARED_BYTES,
+    SHARED_CARVEOUT
   }
 
   Kernel(Call.Query find) {
@@ -23,15 +30,21 @@ public final class Kernel extends Resource {
     Call.run(
         call ->
             Api.upsweep_kernel_launch(
-                call.handle(stream), call.handle(this), launch.pass(call), Argument.pass(call, list), list.size()));
+                call.handle(stream),
+                call.handle(this),
+                launch.pass(call),
+                Argument.pass(call, list),
+                list.size()));
   }
 
   public int attribute(Attribute attribute) {
-    return Call.getInt((call, out) -> Api.upsweep_kernel_attribute(call.handle(this), call.name(attribute), out));
+    return Call.getInt(
+        (call, out) -> Api.upsweep_kernel_attribute(call.handle(this), call.name(attribute), out));
   }
 
   public void setAttribute(Attribute attribute, int value) {
-    Call.run(call -> Api.upsweep_kernel_set_attribute(call.handle(this), call.name(attribute), value));
+    Call.run(
+        call -> Api.upsweep_kernel_set_attribute(call.handle(this), call.name(attribute), value));
   }
 
   /** Overrides the device's preference. */
@@ -42,12 +55,15 @@ public final class Kernel extends Resource {
   /** How many blocks of this size one multiprocessor runs at once. */
   public int blocksPerMultiprocessor(int threads, int sharedBytes) {
     return Call.getInt(
-        (call, out) -> Api.upsweep_kernel_blocks_per_multiprocessor(call.handle(this), threads, sharedBytes, out));
+        (call, out) ->
+            Api.upsweep_kernel_blocks_per_multiprocessor(
+                call.handle(this), threads, sharedBytes, out));
   }
 
   /** The block size that keeps the most threads resident. */
   public int bestBlockSize(int sharedBytes) {
-    return Call.getInt((call, out) -> Api.upsweep_kernel_best_block_size(call.handle(this), sharedBytes, out));
+    return Call.getInt(
+        (call, out) -> Api.upsweep_kernel_best_block_size(call.handle(this), sharedBytes, out));
   }
 
   /** The {@code CUfunction}, which is valid while this is open and reachable. */

@@ -8,7 +8,8 @@ public final class KernelModule extends Resource {
 
   /** Compiles a program for the device, or takes it from the kernel cache, and loads it. */
   public static KernelModule compile(Device device, Program program) {
-    return new KernelModule((call, out) -> Api.upsweep_module_compile(call.handle(device), program.pass(call), out));
+    return new KernelModule(
+        (call, out) -> Api.upsweep_module_compile(call.handle(device), program.pass(call), out));
   }
 
   /** Loads PTX, a cubin or a fat binary. It needs no NVRTC. */
@@ -20,7 +21,11 @@ public final class KernelModule extends Resource {
     return new KernelModule(
         (call, out) ->
             Api.upsweep_module_load(
-                call.handle(device), call.bytes(code.bytes), code.bytes.length, options.pass(call), out));
+                call.handle(device),
+                call.bytes(code.bytes),
+                code.bytes.length,
+                options.pass(call),
+                out));
   }
 
   /** What the driver's compiler said while loading it. */
@@ -30,12 +35,17 @@ public final class KernelModule extends Resource {
 
   /** A kernel, by its linker name: its plain name if it is {@code extern "C"}. */
   public Kernel kernel(String name) {
-    return new Kernel((call, out) -> Api.upsweep_module_kernel(call.handle(this), call.text(name), out));
+    return new Kernel(
+        (call, out) -> Api.upsweep_module_kernel(call.handle(this), call.text(name), out));
   }
 
-  /** A {@code __device__} or {@code __constant__} variable, whose use is ordered with the launches. */
+  /**
+   * A {@code __device__} or {@code __constant__} variable, whose use is ordered with the launches.
+   */
   public <T> DeviceBuffer<T> global(String name, Type<T> type) {
     return DeviceBuffer.adopt(
-        type, false, (call, out) -> Api.upsweep_module_global(call.handle(this), call.text(name), out));
+        type,
+        false,
+        (call, out) -> Api.upsweep_module_global(call.handle(this), call.text(name), out));
   }
 }

@@ -8,16 +8,27 @@ public final class LinkedLists {
   private LinkedLists() {}
 
   /** Writes the number of steps from {@code head} to each node. */
-  public static <I> void ranks(DeviceStream stream, Items<I> successors, long head, Items<I> ranks) {
+  public static <I> void ranks(
+      DeviceStream stream, Items<I> successors, long head, Items<I> ranks) {
     Call.run(
-        call -> Api.upsweep_list_ranks(call.handle(stream), call.input(successors), Call.size("the head", head), call.output(ranks)));
+        call ->
+            Api.upsweep_list_ranks(
+                call.handle(stream),
+                call.input(successors),
+                Call.size("the head", head),
+                call.output(ranks)));
   }
 
   /** Writes the nodes' values in the list's order. */
-  public static <T> void values(DeviceStream stream, Items<?> successors, long head, Items<T> values, Items<T> ordered) {
+  public static <T> void values(
+      DeviceStream stream, Items<?> successors, long head, Items<T> values, Items<T> ordered) {
     Call.run(
         call ->
             Api.upsweep_list_values(
-                call.handle(stream), call.input(successors), Call.size("the head", head), call.input(values), call.output(ordered)));
+                call.handle(stream),
+                call.input(successors),
+                Call.size("the head", head),
+                call.input(values),
+                call.output(ordered)));
   }
 }

@@ -19,11 +19,22 @@ public final class Linker {
         (call, out) -> {
           Struct list = call.struct(24 * codes.size());
           for (Code code : codes) {
-            list.putLong(call.bytes(code.bytes)).putLong(code.bytes.length).putInt(code.kind.code).putInt(0);
+            list.putLong(call.bytes(code.bytes))
+                .putLong(code.bytes.length)
+                .putInt(code.kind.code)
+                .putInt(0);
           }
           return Api.upsweep_link(
-              call.handle(device), list.address(), codes.size(), options.pass(call), out, out + 2 * Long.BYTES);
+              call.handle(device),
+              list.address(),
+              codes.size(),
+              options.pass(call),
+              out,
+              out + 2 * Long.BYTES);
         },
-        out -> new Linked(new Code(Code.Kind.CUBIN, Call.takeBytes(out)), new String(Call.takeBytes(out), UTF_8)));
+        out ->
+            new Linked(
+                new Code(Code.Kind.CUBIN, Call.takeBytes(out)),
+                new String(Call.takeBytes(out), UTF_8)));
   }
 }

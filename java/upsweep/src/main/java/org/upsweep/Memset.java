@@ -3,8 +3,8 @@ package org.upsweep;
 import java.nio.ByteBuffer;
 
 /**
- * The parameters of a memset node. The element in row {@code r} and column {@code c} lies {@code r *
- * pitch + c * elementSize} bytes into the destination.
+ * The parameters of a memset node. The element in row {@code r} and column {@code c} lies {@code r
+ * * pitch + c * elementSize} bytes into the destination.
  *
  * @param value only its low {@code elementSize} bytes count
  * @param elementSize 1, 2 or 4 bytes
@@ -15,13 +15,16 @@ import java.nio.ByteBuffer;
 public record Memset(int value, int elementSize, long width, long height, long pitch) {
   static final int BYTES = 32;
 
-  /** Starts from one row of zero bytes, whose width must be set. Rows have no padding by default. */
+  /**
+   * Starts from one row of zero bytes, whose width must be set. Rows have no padding by default.
+   */
   public static Builder builder() {
     return new Builder();
   }
 
   static Memset read(ByteBuffer struct) {
-    return new Memset(struct.getInt(), struct.getInt(), struct.getLong(), struct.getLong(), struct.getLong());
+    return new Memset(
+        struct.getInt(), struct.getInt(), struct.getLong(), struct.getLong(), struct.getLong());
   }
 
   long pass(Call call) {
@@ -65,7 +68,8 @@ public record Memset(int value, int elementSize, long width, long height, long p
     }
 
     public Memset build() {
-      return new Memset(value, elementSize, width, height, pitch == null ? width * elementSize : pitch);
+      return new Memset(
+          value, elementSize, width, height, pitch == null ? width * elementSize : pitch);
     }
   }
 }

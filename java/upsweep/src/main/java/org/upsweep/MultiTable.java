@@ -10,7 +10,10 @@ public final class MultiTable<K, V> extends HashTable<K, Long> {
   }
 
   public MultiTable(DeviceStream stream, Items<K> keys, Items<V> values, double space) {
-    super((call, out) -> Api.upsweep_table_create_multi(call.handle(stream), call.input(keys), call.input(values), space, out));
+    super(
+        (call, out) ->
+            Api.upsweep_table_create_multi(
+                call.handle(stream), call.input(keys), call.input(values), space, out));
     type = values.type;
     device = stream.device();
   }

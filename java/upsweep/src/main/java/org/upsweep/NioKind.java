@@ -20,12 +20,38 @@ final class NioKind<B extends Buffer> {
       List.of(
           new NioKind<>(
               Type.I32, IntBuffer.class, ByteBuffer::asIntBuffer, IntBuffer::put, IntBuffer::order),
-          new NioKind<>(Type.I64, LongBuffer.class, ByteBuffer::asLongBuffer, LongBuffer::put, LongBuffer::order),
-          new NioKind<>(Type.F32, FloatBuffer.class, ByteBuffer::asFloatBuffer, FloatBuffer::put, FloatBuffer::order),
-          new NioKind<>(Type.F64, DoubleBuffer.class, ByteBuffer::asDoubleBuffer, DoubleBuffer::put, DoubleBuffer::order),
-          new NioKind<>(Type.I8, ByteBuffer.class, bytes -> bytes, ByteBuffer::put, ByteBuffer::order),
-          new NioKind<>(Type.I16, ShortBuffer.class, ByteBuffer::asShortBuffer, ShortBuffer::put, ShortBuffer::order),
-          new NioKind<>(Type.U16, CharBuffer.class, ByteBuffer::asCharBuffer, CharBuffer::put, CharBuffer::order));
+          new NioKind<>(
+              Type.I64,
+              LongBuffer.class,
+              ByteBuffer::asLongBuffer,
+              LongBuffer::put,
+              LongBuffer::order),
+          new NioKind<>(
+              Type.F32,
+              FloatBuffer.class,
+              ByteBuffer::asFloatBuffer,
+              FloatBuffer::put,
+              FloatBuffer::order),
+          new NioKind<>(
+              Type.F64,
+              DoubleBuffer.class,
+              ByteBuffer::asDoubleBuffer,
+              DoubleBuffer::put,
+              DoubleBuffer::order),
+          new NioKind<>(
+              Type.I8, ByteBuffer.class, bytes -> bytes, ByteBuffer::put, ByteBuffer::order),
+          new NioKind<>(
+              Type.I16,
+              ShortBuffer.class,
+              ByteBuffer::asShortBuffer,
+              ShortBuffer::put,
+              ShortBuffer::order),
+          new NioKind<>(
+              Type.U16,
+              CharBuffer.class,
+              ByteBuffer::asCharBuffer,
+              CharBuffer::put,
+              CharBuffer::order));
 
   final Type<?> type;
   private final Class<B> bufferClass;

@@ -4,11 +4,19 @@ import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.function.Consumer;
 
-/** Describes one step of a {@link Graph}. It is checked, and takes effect, when a graph takes it. */
+/**
+ * Describes one step of a {@link Graph}. It is checked, and takes effect, when a graph takes it.
+ */
 public final class Node {
   /** What a node does. A CALL is a captured algorithm. */
   public enum Kind {
-    KERNEL, COPY, MEMSET, HOST, CHILD, EMPTY, CALL
+    KERNEL,
+    COPY,
+    MEMSET,
+    HOST,
+    CHILD,
+    EMPTY,
+    CALL
   }
 
   private final Call.Query create;
@@ -18,12 +26,15 @@ public final class Node {
   }
 
   public static Node memset(DeviceView<?> destination, Memset fill) {
-    return new Node((call, out) -> Api.upsweep_node_create_memset(call.output(destination), fill.pass(call), out));
+    return new Node(
+        (call, out) ->
+            Api.upsweep_node_create_memset(call.output(destination), fill.pass(call), out));
   }
 
   public static <T> Node copy(DeviceView<T> source, DeviceView<T> destination) {
     return new Node(
-        (call, out) -> Api.upsweep_node_create_copy(call.input(source), 0, call.output(destination), 0, out));
+        (call, out) ->
+            Api.upsweep_node_create_copy(call.input(source), 0, call.output(destination), 0, out));
   }
 
   public static <T> Node copy(
@@ -31,7 +42,11 @@ public final class Node {
     return new Node(
         (call, out) ->
             Api.upsweep_node_create_copy(
-                call.input(source), sourceRows.pass(call), call.output(destination), destinationRows.pass(call), out));
+                call.input(source),
+                sourceRows.pass(call),
+                call.output(destination),
+                destinationRows.pass(call),
+                out));
   }
 
   /** Does {@link Kernel#launch}. */
@@ -40,7 +55,11 @@ public final class Node {
     return new Node(
         (call, out) ->
             Api.upsweep_node_create_kernel(
-                call.handle(kernel), launch.pass(call), Argument.pass(call, list), list.size(), out));
+                call.handle(kernel),
+                launch.pass(call),
+                Argument.pass(call, list),
+                list.size(),
+                out));
   }
 
   /** Does {@link DeviceStream#onHost(Runnable)}. */

@@ -4,9 +4,9 @@ import java.util.Objects;
 import java.util.function.BinaryOperator;
 
 /**
- * How scans and reductions combine items. They compute in the output's type. For a built-in operator
- * that is the input's or a wider one that holds all its values, and never F16 or BF16. Integers wrap,
- * and floats have the same bits on every device.
+ * How scans and reductions combine items. They compute in the output's type. For a built-in
+ * operator that is the input's or a wider one that holds all its values, and never F16 or BF16.
+ * Integers wrap, and floats have the same bits on every device.
  */
 public final class Operator<T> {
   private static final int CUSTOM = 4;
@@ -45,6 +45,7 @@ public final class Operator<T> {
    * @param identity the item that it changes nothing with
    */
   public static <T> Operator<T> of(T identity, Custom<BinaryOperator<T>> combine) {
-    return new Operator<>(CUSTOM, Objects.requireNonNull(combine), Objects.requireNonNull(identity));
+    return new Operator<>(
+        CUSTOM, Objects.requireNonNull(combine), Objects.requireNonNull(identity));
   }
 }

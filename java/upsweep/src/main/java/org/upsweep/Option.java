@@ -63,7 +63,9 @@ public final class Option {
     return new Option((call, options, output) -> options.at(48).putLong(rows.pass(call)));
   }
 
-  /** <i>Segments</i>: number {@code i} runs from {@code offsets[i]} up to {@code offsets[i + 1]}. */
+  /**
+   * <i>Segments</i>: number {@code i} runs from {@code offsets[i]} up to {@code offsets[i + 1]}.
+   */
   public static Option offsets(Items<?> offsets) {
     return array(56, offsets);
   }

@@ -8,15 +8,25 @@ package org.upsweep;
 public final class Scan {
   private Scan() {}
 
-  /** Writes to {@code output[i]} the combination of the items up to and including {@code input[i]}. */
+  /**
+   * Writes to {@code output[i]} the combination of the items up to and including {@code input[i]}.
+   */
   public static <T> void inclusive(
-      DeviceStream stream, Items<?> input, Items<T> output, Operator<T> operator, Option... options) {
+      DeviceStream stream,
+      Items<?> input,
+      Items<T> output,
+      Operator<T> operator,
+      Option... options) {
     run(Api::upsweep_scan_inclusive, stream, input, output, operator, options);
   }
 
   /** Likewise, of the items before {@code input[i]}. It starts from the operator's identity. */
   public static <T> void exclusive(
-      DeviceStream stream, Items<?> input, Items<T> output, Operator<T> operator, Option... options) {
+      DeviceStream stream,
+      Items<?> input,
+      Items<T> output,
+      Operator<T> operator,
+      Option... options) {
     run(Api::upsweep_scan_exclusive, stream, input, output, operator, options);
   }
 
@@ -25,12 +35,22 @@ public final class Scan {
   }
 
   private static <T> void run(
-      Native function, DeviceStream stream, Items<?> input, Items<T> output, Operator<T> operator, Option[] options) {
+      Native function,
+      DeviceStream stream,
+      Items<?> input,
+      Items<T> output,
+      Operator<T> operator,
+      Option[] options) {
     Call.run(
         call -> {
           long to = call.output(output);
           long from = input == output ? to : call.input(input);
-          return function.scan(call.handle(stream), from, to, operator.code, Option.pass(call, output, operator, options));
+          return function.scan(
+              call.handle(stream),
+              from,
+              to,
+              operator.code,
+              Option.pass(call, output, operator, options));
         });
   }
 }

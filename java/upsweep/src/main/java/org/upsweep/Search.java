@@ -10,18 +10,28 @@ public final class Search {
   private Search() {}
 
   /** Writes to the index {@code places[i]} how many keys come before {@code needles[i]}. */
-  public static <K> void lowerBound(DeviceStream stream, Items<K> keys, Items<K> needles, Items<?> places, Option... options) {
+  public static <K> void lowerBound(
+      DeviceStream stream, Items<K> keys, Items<K> needles, Items<?> places, Option... options) {
     Call.run(
         call ->
             Api.upsweep_lower_bound(
-                call.handle(stream), call.input(keys), call.input(needles), call.output(places), Option.pass(call, places, options)));
+                call.handle(stream),
+                call.input(keys),
+                call.input(needles),
+                call.output(places),
+                Option.pass(call, places, options)));
   }
 
   /** Likewise, but also counts the keys that equal the needle. */
-  public static <K> void upperBound(DeviceStream stream, Items<K> keys, Items<K> needles, Items<?> places, Option... options) {
+  public static <K> void upperBound(
+      DeviceStream stream, Items<K> keys, Items<K> needles, Items<?> places, Option... options) {
     Call.run(
         call ->
             Api.upsweep_upper_bound(
-                call.handle(stream), call.input(keys), call.input(needles), call.output(places), Option.pass(call, places, options)));
+                call.handle(stream),
+                call.input(keys),
+                call.input(needles),
+                call.output(places),
+                Option.pass(call, places, options)));
   }
 }

@@ -2,7 +2,9 @@ package org.upsweep;
 
 import java.util.Arrays;
 
-/** The width of shared memory's banks. Any may be asked for; every supported card has four bytes. */
+/**
+ * The width of shared memory's banks. Any may be asked for; every supported card has four bytes.
+ */
 public enum SharedMemConfig {
   DEFAULT_BANK_SIZE(0),
   EIGHT_BYTE_BANK_SIZE(2),

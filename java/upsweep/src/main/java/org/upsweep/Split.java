@@ -36,23 +36,52 @@ public final class Split {
 
   private Split() {}
 
-  public static <K> void keys(DeviceStream stream, Items<K> keys, Buckets<K> buckets, Items<K> splitKeys, Items<?> offsets) {
+  public static <K> void keys(
+      DeviceStream stream,
+      Items<K> keys,
+      Buckets<K> buckets,
+      Items<K> splitKeys,
+      Items<?> offsets) {
     Call.run(call -> invoke(call, stream, keys, 0, buckets, splitKeys, 0, offsets));
   }
 
   public static <K, V> void pairs(
-      DeviceStream stream, Items<K> keys, Items<V> values, Buckets<K> buckets, Items<K> splitKeys, Items<V> splitValues, Items<?> offsets) {
-    Call.run(call -> invoke(call, stream, keys, call.input(values), buckets, splitKeys, call.output(splitValues), offsets));
+      DeviceStream stream,
+      Items<K> keys,
+      Items<V> values,
+      Buckets<K> buckets,
+      Items<K> splitKeys,
+      Items<V> splitValues,
+      Items<?> offsets) {
+    Call.run(
+        call ->
+            invoke(
+                call,
+                stream,
+                keys,
+                call.input(values),
+                buckets,
+                splitKeys,
+                call.output(splitValues),
+                offsets));
   }
 
   private static <K> int invoke(
-      Call call, DeviceStream stream, Items<K> keys, long values, Buckets<K> buckets, Items<K> splitKeys, long splitValues, Items<?> offsets) {
+      Call call,
+      DeviceStream stream,
+      Items<K> keys,
+      long values,
+      Buckets<K> buckets,
+      Items<K> splitKeys,
+      long splitValues,
+      Items<?> offsets) {
     long queue = call.handle(stream);
     long from = call.input(keys);
     long to = call.output(splitKeys);
     long starts = call.output(offsets);
     if (buckets.function == null) {
-      return Api.upsweep_split(queue, from, values, to, splitValues, starts, buckets.firstBit, buckets.endBit);
+      return Api.upsweep_split(
+          queue, from, values, to, splitValues, starts, buckets.firstBit, buckets.endBit);
     }
     long function = Custom.bucket(call, buckets.function, keys.type);
     return Api.upsweep_split_by(queue, from, values, to, splitValues, starts, function);

@@ -5,8 +5,8 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 
 /**
- * The type of {@link Items}. {@code T} holds one of them in Java, so an unsigned type shares it with
- * the signed one, bit for bit.
+ * The type of {@link Items}. {@code T} holds one of them in Java, so an unsigned type shares it
+ * with the signed one, bit for bit.
  */
 public final class Type<T> {
   private enum Kind {

@@ -3,8 +3,8 @@ package org.upsweep;
 import java.nio.ByteBuffer;
 
 /**
- * What Upsweep must take on trust: other libraries' addresses and handles, shared memory and foreign
- * binaries. A mistake here can crash the JVM.
+ * What Upsweep must take on trust: other libraries' addresses and handles, shared memory and
+ * foreign binaries. A mistake here can crash the JVM.
  */
 public final class Unchecked {
   private Unchecked() {}
@@ -15,27 +15,30 @@ public final class Unchecked {
   }
 
   /**
-   * A stream that queues its work on a {@code CUstream} or {@code cudaStream_t}, the default streams
-   * included. That must outlive every call on the result.
+   * A stream that queues its work on a {@code CUstream} or {@code cudaStream_t}, the default
+   * streams included. That must outlive every call on the result.
    */
   public static DeviceStream stream(Device device, long cudaStream) {
-    return new DeviceStream(device, (call, out) -> Api.upsweep_stream_wrap(call.handle(device), cudaStream, out));
+    return new DeviceStream(
+        device, (call, out) -> Api.upsweep_stream_wrap(call.handle(device), cudaStream, out));
   }
 
   /**
    * A buffer over memory on the stream's device, which it never frees. The memory must stay valid
    * until the buffer and the graphs that hold it are closed, and their work has run.
    */
-  public static <T> DeviceBuffer<T> buffer(DeviceStream stream, Type<T> type, long address, long length) {
+  public static <T> DeviceBuffer<T> buffer(
+      DeviceStream stream, Type<T> type, long address, long length) {
     long bytes = type.bytesOf(length);
     return DeviceBuffer.adopt(
-        type, !stream.device().isGpu(),
+        type,
+        !stream.device().isGpu(),
         (call, out) -> Api.upsweep_buffer_wrap(call.handle(stream), address, bytes, out));
   }
 
   /**
-   * Items of a direct NIO buffer that algorithms use where they lie, without a copy. No other thread
-   * may write them during a call.
+   * Items of a direct NIO buffer that algorithms use where they lie, without a copy. No other
+   * thread may write them during a call.
    */
   public static <T> Items<T> inPlace(Items<T> direct) {
     return direct instanceof HostItems<T> host ? host.trusted() : direct;

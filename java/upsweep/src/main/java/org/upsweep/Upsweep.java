@@ -4,9 +4,9 @@ import java.nio.Buffer;
 import java.util.function.Consumer;
 
 /**
- * One-liners on Java arrays and NIO buffers. A large sort runs on {@link Device#best}, and all else on
- * the CPU, since the way to a GPU and back would cost more than it saves. The results are the same.
- * Floats sort as in {@code Arrays.sort}: -0 before +0, and every NaN last.
+ * One-liners on Java arrays and NIO buffers. A large sort runs on {@link Device#best}, and all else
+ * on the CPU, since the way to a GPU and back would cost more than it saves. The results are the
+ * same. Floats sort as in {@code Arrays.sort}: -0 before +0, and every NaN last.
  */
 public final class Upsweep {
   /** From here a GPU sorts faster, transfers included: see docs/performance.md. */
@@ -129,12 +129,15 @@ public final class Upsweep {
   }
 
   private static <T> T sum(Items<T> items) {
-    return Items.fetch(items.type, sum -> on(Device.cpu(), stream -> Reduce.into(stream, items, sum, Operator.add())));
+    return Items.fetch(
+        items.type,
+        sum -> on(Device.cpu(), stream -> Reduce.into(stream, items, sum, Operator.add())));
   }
 
   private static void whereSortsAreFaster(Items<?> keys, Consumer<DeviceStream> sort) {
     if (keys instanceof DeviceView) {
-      throw new IllegalArgumentException("a device's items are sorted by Sort, on one of its streams");
+      throw new IllegalArgumentException(
+          "a device's items are sorted by Sort, on one of its streams");
     }
     if (keys.length >= GPU_SORT_ITEMS && Best.DEVICE.isGpu()) {
       try {
