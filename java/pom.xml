@@ -15,6 +15,8 @@
 
   <modules>
     <module>upsweep</module>
+    <module>upsweep-bench</module>
+    <module>upsweep-spark</module>
   </modules>
 
   <properties>

@@ -5,7 +5,7 @@ use clap::ValueEnum;
 use xshell::{Shell, cmd};
 
 use crate::tools::{self, Tools};
-use crate::{c, dist};
+use crate::{c, dist, java};
 
 /// The oldest supported architecture, Hopper with its own instructions, and the one after.
 const ARCHITECTURES: [&str; 3] = ["75", "90", "100"];
@@ -15,6 +15,7 @@ enum Part {
     Kernels,
     Oracles,
     C,
+    Java,
 }
 
 #[derive(clap::Args)]
@@ -35,6 +36,7 @@ pub fn run(shell: &Shell, options: &Options) -> Result<()> {
         Part::Kernels => kernels(shell, &tools, options.full),
         Part::Oracles => oracles(shell, &tools),
         Part::C => c::check(shell, &tools, &dist),
+        Part::Java => java::check(shell, &tools, &dist),
     })
 }
 

@@ -4,6 +4,7 @@ use anyhow::Result;
 use xshell::{Shell, cmd};
 
 use crate::header::{self, HEADER};
+use crate::java;
 use crate::tools::{self, Tools};
 
 pub fn run(shell: &Shell) -> Result<()> {
@@ -28,7 +29,8 @@ pub fn run(shell: &Shell) -> Result<()> {
 
     let c = sources(shell, &["*.cu", "*.cuh", "*.c", "*.cpp", "*.h", &format!(":!{HEADER}")])?;
     cmd!(shell, "{bin}/clang-format --dry-run --Werror {c...}").run()?;
-    Ok(())
+
+    java::lint(shell)
 }
 
 /// The files that match `patterns` and that Git does not ignore.

@@ -5,6 +5,7 @@ mod c;
 mod check;
 mod dist;
 mod header;
+mod java;
 mod lint;
 mod peers;
 mod tools;

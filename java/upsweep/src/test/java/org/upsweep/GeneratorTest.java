@@ -23,8 +23,12 @@ class GeneratorTest extends OnEveryDevice {
 
   @Test
   void knownAnswers() {
-    assertArrayEquals(new int[] {0x6627e8d5, 0xe169c58d, 0xbc57ac4c, 0x9b00dbd8}, words(new Generator(stream, Generator.Engine.PHILOX, 0), 4));
-    Generator sobol = new Generator(stream, Generator.Engine.SOBOL32, 0, new GeneratorOptions().offset(1).dimensions(2));
+    assertArrayEquals(
+        new int[] {0x6627e8d5, 0xe169c58d, 0xbc57ac4c, 0x9b00dbd8},
+        words(new Generator(stream, Generator.Engine.PHILOX, 0), 4));
+    Generator sobol =
+        new Generator(
+            stream, Generator.Engine.SOBOL32, 0, new GeneratorOptions().offset(1).dimensions(2));
     assertArrayEquals(new int[] {0x80000000, 0xc0000000, 0x80000000, 0x40000000}, words(sobol, 4));
   }
 
@@ -38,7 +42,8 @@ class GeneratorTest extends OnEveryDevice {
     DeviceStream cpu = Device.cpu().stream();
     Generator restored = Generator.restore(cpu, generator.save());
     generator.copy(stream).fill(stream, numbers, normal);
-    DoubleBuffer expected = ByteBuffer.allocateDirect(8000).order(ByteOrder.nativeOrder()).asDoubleBuffer();
+    DoubleBuffer expected =
+        ByteBuffer.allocateDirect(8000).order(ByteOrder.nativeOrder()).asDoubleBuffer();
     restored.fill(cpu, Items.of(expected), normal);
     assertEquals(expected, DoubleBuffer.wrap(numbers.toDoubles(stream)));
   }
@@ -70,7 +75,9 @@ class GeneratorTest extends OnEveryDevice {
     generator.setOffset(stream, 4);
     assertArrayEquals(Arrays.copyOfRange(expected, 4, 10), words(generator, 6));
     GeneratorOptions seeded = new GeneratorOptions().ordering(GeneratorOptions.Ordering.SEEDED);
-    assertFalse(Arrays.equals(expected, words(new Generator(stream, Generator.Engine.XORWOW, 5, seeded), 10)));
+    assertFalse(
+        Arrays.equals(
+            expected, words(new Generator(stream, Generator.Engine.XORWOW, 5, seeded), 10)));
   }
 
   @Test
@@ -86,10 +93,18 @@ class GeneratorTest extends OnEveryDevice {
   @Test
   void mistakesAreRefused() {
     Generator generator = new Generator(stream, Generator.Engine.PHILOX, 0);
-    assertThrows(IllegalArgumentException.class, () -> generator.fill(stream, zeros(1), new Distribution.Integers(0, 1L << 40)));
-    assertThrows(IllegalArgumentException.class, () -> generator.fill(stream, zeros(1), new Distribution.Normal(0, 1)));
+    assertThrows(
+        IllegalArgumentException.class,
+        () -> generator.fill(stream, zeros(1), new Distribution.Integers(0, 1L << 40)));
+    assertThrows(
+        IllegalArgumentException.class,
+        () -> generator.fill(stream, zeros(1), new Distribution.Normal(0, 1)));
     GeneratorOptions tooShort = new GeneratorOptions().scramble(new long[63], new long[1]);
-    assertThrows(IllegalArgumentException.class, () -> new Generator(stream, Generator.Engine.SCRAMBLED_SOBOL32, 0, tooShort));
-    assertFails(UpsweepException.Status.INVALID_DATA, () -> Generator.restore(stream, Arrays.copyOf(generator.save(), 9)));
+    assertThrows(
+        IllegalArgumentException.class,
+        () -> new Generator(stream, Generator.Engine.SCRAMBLED_SOBOL32, 0, tooShort));
+    assertFails(
+        UpsweepException.Status.INVALID_DATA,
+        () -> Generator.restore(stream, Arrays.copyOf(generator.save(), 9)));
   }
 }

@@ -35,7 +35,8 @@ class GraphTest extends OnEveryDevice {
     Memset.Builder column = Memset.builder().value(7).elementSize(4).width(1).height(2).pitch(8);
     Graph graph = new Graph(device);
     int fill = graph.add(Node.memset(source, column.build()));
-    int last = graph.add(Node.host(replays::incrementAndGet), graph.add(Node.copy(source, copy), fill));
+    int last =
+        graph.add(Node.host(replays::incrementAndGet), graph.add(Node.copy(source, copy), fill));
     assertEquals(column.build(), graph.memset(fill));
     assertArrayEquals(new int[] {1}, graph.dependencies(last));
     assertTrue(graph.toDot().contains("digraph"));
@@ -64,7 +65,9 @@ class GraphTest extends OnEveryDevice {
     graph.addDependency(0, 1);
     assertFails(UpsweepException.Status.CYCLE, () -> graph.addDependency(1, 0));
     assertThrows(IndexOutOfBoundsException.class, () -> graph.add(Node.empty(), -1));
-    assertThrows(IndexOutOfBoundsException.class, () -> graph.add(Node.memset(items, Memset.builder().width(5).build())));
+    assertThrows(
+        IndexOutOfBoundsException.class,
+        () -> graph.add(Node.memset(items, Memset.builder().width(5).build())));
     assertEquals(2, graph.size());
   }
 }

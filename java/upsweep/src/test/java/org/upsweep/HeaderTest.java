@@ -27,7 +27,9 @@ class HeaderTest {
 
   @BeforeAll
   static void readHeader() throws IOException {
-    header = Files.readString(Path.of(System.getProperty("upsweep.dist"), "include", "upsweep.h")).replaceAll("//.*", "");
+    header =
+        Files.readString(Path.of(System.getProperty("upsweep.dist"), "include", "upsweep.h"))
+            .replaceAll("//.*", "");
   }
 
   private static String javaType(String declaration) {
@@ -41,17 +43,30 @@ class HeaderTest {
   @Test
   void everyFunctionIsBoundWithItsTypes() {
     Map<String, List<String>> declared = new TreeMap<>();
-    Matcher function = Pattern.compile("(?m)^(?!typedef|static)(\\w[\\w *]*?)(upsweep_\\w+)\\(([^)]*)\\);").matcher(header);
+    Matcher function =
+        Pattern.compile("(?m)^(?!typedef|static)(\\w[\\w *]*?)(upsweep_\\w+)\\(([^)]*)\\);")
+            .matcher(header);
     while (function.find()) {
-      Stream<String> parameters = Arrays.stream(function.group(3).split(",")).filter(text -> !text.equals("void"));
-      declared.put(function.group(2), Stream.concat(Stream.of(function.group(1)), parameters).map(HeaderTest::javaType).toList());
+      Stream<String> parameters =
+          Arrays.stream(function.group(3).split(",")).filter(text -> !text.equals("void"));
+      declared.put(
+          function.group(2),
+          Stream.concat(Stream.of(function.group(1)), parameters)
+              .map(HeaderTest::javaType)
+              .toList());
     }
     // Java lays arrays out itself.
-    declared.keySet().removeAll(Set.of("upsweep_host_array", "upsweep_device_array", "upsweep_buffer_array"));
+    declared
+        .keySet()
+        .removeAll(Set.of("upsweep_host_array", "upsweep_device_array", "upsweep_buffer_array"));
 
     for (Method method : Api.class.getDeclaredMethods()) {
       if (Modifier.isNative(method.getModifiers())) {
-        List<String> types = Stream.concat(Stream.of(method.getReturnType()), Arrays.stream(method.getParameterTypes())).map(Class::getName).toList();
+        List<String> types =
+            Stream.concat(
+                    Stream.of(method.getReturnType()), Arrays.stream(method.getParameterTypes()))
+                .map(Class::getName)
+                .toList();
         assertEquals(declared.remove(method.getName()), types, method.getName());
       }
     }
@@ -64,7 +79,8 @@ class HeaderTest {
     return Integer.parseInt(definition.group(1));
   }
 
-  private static <E extends Enum<E>> void assertCodes(String prefix, E[] constants, ToIntFunction<E> code) {
+  private static <E extends Enum<E>> void assertCodes(
+      String prefix, E[] constants, ToIntFunction<E> code) {
     for (E value : constants) {
       assertEquals(constant(prefix + value.name()), code.applyAsInt(value), value.name());
     }
@@ -80,7 +96,10 @@ class HeaderTest {
     assertCodes("", Text.BwtOrder.values(), Enum::ordinal);
     assertCodes("", Code.Kind.values(), kind -> kind.code);
     assertCodes("", CacheConfig.values(), config -> config.code);
-    for (Type<?> type : List.of(Type.I8, Type.U8, Type.I16, Type.U16, Type.I32, Type.U32, Type.I64, Type.U64, Type.F16, Type.BF16, Type.F32, Type.F64)) {
+    for (Type<?> type :
+        List.of(
+            Type.I8, Type.U8, Type.I16, Type.U16, Type.I32, Type.U32, Type.I64, Type.U64, Type.F16,
+            Type.BF16, Type.F32, Type.F64)) {
       assertEquals(constant(type.toString()), type.code);
     }
     for (UpsweepException.Status status : UpsweepException.Status.values()) {
@@ -91,7 +110,9 @@ class HeaderTest {
 
   @Test
   void bankSizesKeepTheirOrderAndMapByName() {
-    assertEquals("[DEFAULT_BANK_SIZE, EIGHT_BYTE_BANK_SIZE, FOUR_BYTE_BANK_SIZE]", Arrays.toString(SharedMemConfig.values()));
+    assertEquals(
+        "[DEFAULT_BANK_SIZE, EIGHT_BYTE_BANK_SIZE, FOUR_BYTE_BANK_SIZE]",
+        Arrays.toString(SharedMemConfig.values()));
     assertEquals(constant("BANK_DEFAULT"), SharedMemConfig.DEFAULT_BANK_SIZE.code);
     assertEquals(constant("BANK_EIGHT_BYTES"), SharedMemConfig.EIGHT_BYTE_BANK_SIZE.code);
     assertEquals(constant("BANK_FOUR_BYTES"), SharedMemConfig.FOUR_BYTE_BANK_SIZE.code);

@@ -12,20 +12,24 @@ import org.junit.jupiter.api.Test;
 
 /** The caller's own kernels. These tests need NVRTC. */
 class KernelTest extends OnEveryDevice {
-  private static final String SOURCE = """
+  private static final String SOURCE =
+      """
       #include "step.h"
       __device__ int base;
       extern "C" __global__ void shift(const int* input, int* output, int by) {
           output[threadIdx.x] = input[threadIdx.x] + by * STEP + base;
       }
       """;
-  private static final Program PROGRAM = new Program("shift.cu", SOURCE, Map.of("step.h", "#define STEP (UNIT * 10)"), List.of("-DUNIT=1"));
+  private static final Program PROGRAM =
+      new Program(
+          "shift.cu", SOURCE, Map.of("step.h", "#define STEP (UNIT * 10)"), List.of("-DUNIT=1"));
 
   @Test
   void compilingNeedsNoGpu() {
     assertTrue(new String(PROGRAM.ptx(75).bytes(), UTF_8).contains(".entry shift"));
     assertEquals("ELF", new String(PROGRAM.cubin(90).bytes(), 1, 3, UTF_8));
-    UpsweepException error = assertFails(UpsweepException.Status.COMPILE, () -> new Program("bad.cu", SOURCE).ptx(75));
+    UpsweepException error =
+        assertFails(UpsweepException.Status.COMPILE, () -> new Program("bad.cu", SOURCE).ptx(75));
     assertTrue(error.getMessage().contains("step.h"));
   }
 
@@ -51,10 +55,12 @@ class KernelTest extends OnEveryDevice {
     assumeTrue(device.isGpu());
     assertShifts(KernelModule.compile(device, PROGRAM));
     assertShifts(KernelModule.load(device, PROGRAM.ptx(75)));
-    Linker.Linked linked = Linker.link(device, new JitOptions().verbose().optimizationLevel(3), PROGRAM.ptx(75));
+    Linker.Linked linked =
+        Linker.link(device, new JitOptions().verbose().optimizationLevel(3), PROGRAM.ptx(75));
     assertTrue(linked.log().contains("registers"));
     assertShifts(KernelModule.load(device, linked.cubin()));
-    assertFails(UpsweepException.Status.COMPILE, () -> KernelModule.load(device, Code.ptx("\177ELF")));
+    assertFails(
+        UpsweepException.Status.COMPILE, () -> KernelModule.load(device, Code.ptx("\177ELF")));
   }
 
   @Test

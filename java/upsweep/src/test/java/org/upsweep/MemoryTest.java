@@ -46,7 +46,8 @@ class MemoryTest extends OnEveryDevice {
     assertThrows(IllegalArgumentException.class, () -> zeros(-1));
     assertThrows(IllegalArgumentException.class, () -> zeros(Long.MAX_VALUE));
     assertThrows(IllegalArgumentException.class, () -> stream.copy(buffer, zeros(3)));
-    assertThrows(IllegalArgumentException.class, () -> stream.fill(buffer, new Rows(1L << 40, 1L << 40), 0));
+    assertThrows(
+        IllegalArgumentException.class, () -> stream.fill(buffer, new Rows(1L << 40, 1L << 40), 0));
     assertThrows(NullPointerException.class, () -> Sort.keys(stream, null));
     assertFails(UpsweepException.Status.OUT_OF_MEMORY, () -> zeros(1L << 58));
   }
@@ -58,7 +59,10 @@ class MemoryTest extends OnEveryDevice {
     buffer.close();
     buffer.close();
     DeviceBuffer<Integer> successor = zeros(4);
-    assertTrue(assertThrows(IllegalStateException.class, () -> Sort.keys(stream, view)).getMessage().contains("closed"));
+    assertTrue(
+        assertThrows(IllegalStateException.class, () -> Sort.keys(stream, view))
+            .getMessage()
+            .contains("closed"));
     assertThrows(IllegalStateException.class, view::address);
     stream.close();
     assertThrows(IllegalStateException.class, () -> Sort.keys(stream, successor));
@@ -71,19 +75,23 @@ class MemoryTest extends OnEveryDevice {
       DeviceBuffer<Integer> ones = zeros(MIB / 4);
       stream.fill(ones, 1);
       CompletableFuture<Void> started = new CompletableFuture<>();
-      CompletableFuture<Void> sums = CompletableFuture.runAsync(() -> {
-        started.complete(null);
-        while (true) {
-          assertEquals(MIB / 4, Reduce.all(own, ones, Operator.add()));
-        }
-      });
+      CompletableFuture<Void> sums =
+          CompletableFuture.runAsync(
+              () -> {
+                started.complete(null);
+                while (true) {
+                  assertEquals(MIB / 4, Reduce.all(own, ones, Operator.add()));
+                }
+              });
       started.join();
       if (round % 2 == 0) {
         ones.close();
       } else {
         own.close();
       }
-      assertInstanceOf(IllegalStateException.class, assertThrows(CompletionException.class, sums::join).getCause());
+      assertInstanceOf(
+          IllegalStateException.class,
+          assertThrows(CompletionException.class, sums::join).getCause());
     }
   }
 

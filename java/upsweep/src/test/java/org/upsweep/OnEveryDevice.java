@@ -36,17 +36,31 @@ abstract class OnEveryDevice {
     scope.close();
   }
 
-  DeviceBuffer<Integer> ints(int... items) { return stream.upload(Items.of(items)); }
+  DeviceBuffer<Integer> ints(int... items) {
+    return stream.upload(Items.of(items));
+  }
 
-  DeviceBuffer<Integer> zeros(long length) { return stream.zeros(Type.I32, length); }
+  DeviceBuffer<Integer> zeros(long length) {
+    return stream.zeros(Type.I32, length);
+  }
 
-  DeviceBuffer<Byte> text(String text) { return stream.upload(Items.of(text.getBytes(UTF_8))); }
+  DeviceBuffer<Byte> text(String text) {
+    return stream.upload(Items.of(text.getBytes(UTF_8)));
+  }
 
-  void assertHolds(Items<Integer> items, int... expected) { assertArrayEquals(expected, items.toInts(stream)); }
+  void assertHolds(Items<Integer> items, int... expected) {
+    assertArrayEquals(expected, items.toInts(stream));
+  }
 
   /** Waits too, since a GPU reports invalid data only then. */
   UpsweepException assertFails(UpsweepException.Status status, Runnable call) {
-    UpsweepException error = assertThrows(UpsweepException.class, () -> { call.run(); stream.synchronize(); });
+    UpsweepException error =
+        assertThrows(
+            UpsweepException.class,
+            () -> {
+              call.run();
+              stream.synchronize();
+            });
     assertEquals(status, error.status(), error.getMessage());
     return error;
   }

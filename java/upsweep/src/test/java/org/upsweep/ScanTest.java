@@ -16,7 +16,8 @@ class ScanTest extends OnEveryDevice {
     assertHolds(output, 1, 2, 6, 24);
     Scan.exclusive(stream, input, output, Operator.add(), Option.BACKWARD, Option.initial(100));
     assertHolds(output, 109, 107, 104, 100);
-    Scan.inclusive(stream, input, output, Operator.add(), Option.heads(Items.of(new byte[] {0, 0, 0, 1})));
+    Scan.inclusive(
+        stream, input, output, Operator.add(), Option.heads(Items.of(new byte[] {0, 0, 0, 1})));
     assertHolds(output, 1, 3, 6, 4);
     Scan.inclusive(stream, input, output, Operator.add(), Option.offsets(ints(0, 1, 4)));
     assertHolds(output, 1, 2, 5, 9);
@@ -83,6 +84,8 @@ class ScanTest extends OnEveryDevice {
     assertHolds(output, -1, Integer.MAX_VALUE, 0);
     Histogram.count(stream, ints(2, 0, 2), output);
     assertHolds(output, 1, 0, 2);
-    assertFails(UpsweepException.Status.INVALID_DATA, () -> Permute.gather(stream, items, ints(0, 3, -1), output));
+    assertFails(
+        UpsweepException.Status.INVALID_DATA,
+        () -> Permute.gather(stream, items, ints(0, 3, -1), output));
   }
 }

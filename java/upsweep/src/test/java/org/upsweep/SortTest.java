@@ -31,7 +31,12 @@ class SortTest extends OnEveryDevice {
   @Test
   void manyPairsSortStably() {
     int[] keys = new Random(3).ints(300_001, -500, 500).toArray();
-    int[] expected = IntStream.range(0, keys.length).boxed().sorted(Comparator.comparing(i -> keys[i])).mapToInt(i -> i).toArray();
+    int[] expected =
+        IntStream.range(0, keys.length)
+            .boxed()
+            .sorted(Comparator.comparing(i -> keys[i]))
+            .mapToInt(i -> i)
+            .toArray();
     int[] values = IntStream.range(0, keys.length).toArray();
     Sort.pairs(stream, ints(keys), Items.of(values));
     assertArrayEquals(expected, values);
@@ -42,7 +47,8 @@ class SortTest extends OnEveryDevice {
     DeviceBuffer<Integer> order = zeros(3);
     Sort.strings(stream, text("ébaab"), ints(0, 2, 4, 6), order);
     assertHolds(order, 2, 1, 0);
-    Sort.terminatedStrings(stream, text("b,ab,a"), (byte) ',', ints(0, 2, 5), order, Option.DESCENDING);
+    Sort.terminatedStrings(
+        stream, text("b,ab,a"), (byte) ',', ints(0, 2, 5), order, Option.DESCENDING);
     assertHolds(order, 0, 1, 2);
   }
 
@@ -51,7 +57,14 @@ class SortTest extends OnEveryDevice {
     DeviceBuffer<Integer> keys = zeros(4);
     DeviceBuffer<Integer> values = zeros(4);
     DeviceBuffer<Integer> offsets = zeros(3);
-    Split.pairs(stream, ints(3, 2, 1, 5), ints(0, 1, 2, 3), Split.Buckets.bits(0, 1), keys, values, offsets);
+    Split.pairs(
+        stream,
+        ints(3, 2, 1, 5),
+        ints(0, 1, 2, 3),
+        Split.Buckets.bits(0, 1),
+        keys,
+        values,
+        offsets);
     assertHolds(keys, 2, 3, 1, 5);
     assertHolds(values, 1, 0, 2, 3);
     assertHolds(offsets, 0, 1, 4);

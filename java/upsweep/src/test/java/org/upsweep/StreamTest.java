@@ -17,14 +17,18 @@ class StreamTest extends OnEveryDevice {
   @Test
   void devicesOpenByName() {
     assertEquals(device.name(), Device.open(device.toString()).name());
-    assertTrue(assertThrows(RuntimeException.class, () -> Device.open("tpu")).getMessage().contains("tpu"));
+    assertTrue(
+        assertThrows(RuntimeException.class, () -> Device.open("tpu"))
+            .getMessage()
+            .contains("tpu"));
     assertFails(UpsweepException.Status.UNAVAILABLE, () -> Device.cuda(99));
   }
 
   @Test
   void onlyAGpuHasAttributesAndLimits() {
     if (!device.isGpu()) {
-      assertThrows(UnsupportedOperationException.class, () -> device.attribute(Device.Attribute.WARP_SIZE));
+      assertThrows(
+          UnsupportedOperationException.class, () -> device.attribute(Device.Attribute.WARP_SIZE));
       return;
     }
     for (Device.Attribute attribute : Device.Attribute.values()) {
@@ -58,7 +62,8 @@ class StreamTest extends OnEveryDevice {
   void callbacksRunInTheStreamsOrder() {
     DeviceBuffer<Integer> pinned = stream.pinned(Type.I32, 1);
     stream.copy(ints(21), pinned);
-    CompletableFuture<Void> doubled = stream.onHost(pinned, bytes -> bytes.putInt(0, 2 * bytes.getInt(0)));
+    CompletableFuture<Void> doubled =
+        stream.onHost(pinned, bytes -> bytes.putInt(0, 2 * bytes.getInt(0)));
     assertHolds(pinned, 42);
     doubled.join();
   }
@@ -66,7 +71,11 @@ class StreamTest extends OnEveryDevice {
   @Test
   void aCallbacksExceptionGoesToItsFuture() {
     RuntimeException error = new RuntimeException();
-    CompletableFuture<Void> outcome = stream.onHost(() -> { throw error; });
+    CompletableFuture<Void> outcome =
+        stream.onHost(
+            () -> {
+              throw error;
+            });
     assertSame(error, assertThrows(CompletionException.class, outcome::join).getCause());
     assertHolds(ints(1), 1);
   }
@@ -75,7 +84,13 @@ class StreamTest extends OnEveryDevice {
   void aCallbackMayCloseWhatItRunsOn() {
     DeviceStream own = device.stream();
     DeviceBuffer<Integer> pinned = own.pinned(Type.I32, 1);
-    own.onHost(pinned, bytes -> { pinned.close(); own.close(); }).join();
+    own.onHost(
+            pinned,
+            bytes -> {
+              pinned.close();
+              own.close();
+            })
+        .join();
     assertThrows(IllegalStateException.class, own::synchronize);
   }
 
@@ -89,13 +104,17 @@ class StreamTest extends OnEveryDevice {
 
   @Test
   void aThreadWithASmallStackIsEnough() throws Exception {
-    FutureTask<Long> work = new FutureTask<>(() -> {
-      DeviceBuffer<Long> keys = stream.upload(Items.of(new Random(6).longs(300_000, 0, 1000).toArray()));
-      Sort.keys(stream, keys);
-      new Generator(stream, Generator.Engine.MT19937, 1).fill(stream, zeros(9), new Distribution.Bits());
-      Text.compress(stream, text("abracadabra"));
-      return new CompactingTable<>(stream, keys).size();
-    });
+    FutureTask<Long> work =
+        new FutureTask<>(
+            () -> {
+              DeviceBuffer<Long> keys =
+                  stream.upload(Items.of(new Random(6).longs(300_000, 0, 1000).toArray()));
+              Sort.keys(stream, keys);
+              new Generator(stream, Generator.Engine.MT19937, 1)
+                  .fill(stream, zeros(9), new Distribution.Bits());
+              Text.compress(stream, text("abracadabra"));
+              return new CompactingTable<>(stream, keys).size();
+            });
     new Thread(null, work, "small", 256 << 10).start();
     assertEquals(1000, work.get());
   }

@@ -9,7 +9,8 @@ import org.junit.jupiter.api.Test;
 class StructureTest extends OnEveryDevice {
   @Test
   void theFirstOfEqualKeysWins() {
-    HashTable<Long, Integer> table = new HashTable<>(stream, Items.of(new long[] {-1, 0, -1}), ints(5, 0, 7));
+    HashTable<Long, Integer> table =
+        new HashTable<>(stream, Items.of(new long[] {-1, 0, -1}), ints(5, 0, 7));
     Items<Long> wanted = Items.of(new long[] {0, 9, -1});
     DeviceBuffer<Integer> values = zeros(3);
     byte[] found = new byte[3];
@@ -42,20 +43,30 @@ class StructureTest extends OnEveryDevice {
 
   @Test
   void sparseProducts() {
-    SparseMatrix<Integer> matrix = new SparseMatrix<>(stream, 3, ints(0, 2, 2), ints(2, 0), ints(10, 1));
+    SparseMatrix<Integer> matrix =
+        new SparseMatrix<>(stream, 3, ints(0, 2, 2), ints(2, 0), ints(10, 1));
     DeviceBuffer<Integer> y = ints(9, 9);
     matrix.multiply(stream, 2, ints(1, 2, 3), -1, y);
     assertHolds(y, 53, -9);
     matrix.multiply(stream, ints(1, 2, 3), y);
     assertHolds(y, 31, 0);
-    assertFails(UpsweepException.Status.INVALID_DATA, () -> new SparseMatrix<>(stream, 3, ints(0, 1), ints(3), ints(1)));
+    assertFails(
+        UpsweepException.Status.INVALID_DATA,
+        () -> new SparseMatrix<>(stream, 3, ints(0, 1), ints(3), ints(1)));
   }
 
   @Test
   void tridiagonalSystems() {
     Items<Double> ones = Items.of(new double[] {1, 1, 1});
     double[] x = new double[3];
-    Tridiagonal.solve(stream, ones, Items.of(new double[] {4, 4, 4}), ones, Items.of(new double[] {6, 12, 14}), Items.of(x), new Rows(3, 1));
+    Tridiagonal.solve(
+        stream,
+        ones,
+        Items.of(new double[] {4, 4, 4}),
+        ones,
+        Items.of(new double[] {6, 12, 14}),
+        Items.of(x),
+        new Rows(3, 1));
     assertArrayEquals(new double[] {1, 2, 3}, x, 1e-14);
   }
 
@@ -66,6 +77,8 @@ class StructureTest extends OnEveryDevice {
     assertHolds(output, 2, 0, 1);
     LinkedLists.values(stream, ints(-1, 2, 0), 1, ints(10, 11, 12), output);
     assertHolds(output, 11, 12, 10);
-    assertFails(UpsweepException.Status.INVALID_DATA, () -> LinkedLists.ranks(stream, ints(1, 2, 0), 1, output));
+    assertFails(
+        UpsweepException.Status.INVALID_DATA,
+        () -> LinkedLists.ranks(stream, ints(1, 2, 0), 1, output));
   }
 }

@@ -34,7 +34,11 @@ class TextTest extends OnEveryDevice {
   }
 
   private static byte[] sample(int words) {
-    return new Random(5).ints(words, 0, 500).mapToObj(word -> "w" + word).collect(Collectors.joining(" ")).getBytes(UTF_8);
+    return new Random(5)
+        .ints(words, 0, 500)
+        .mapToObj(word -> "w" + word)
+        .collect(Collectors.joining(" "))
+        .getBytes(UTF_8);
   }
 
   @Test
@@ -45,11 +49,14 @@ class TextTest extends OnEveryDevice {
     Text.decompress(stream, compressed, Items.of(back));
     assertArrayEquals(text, back);
     compressed.offsets()[1] = -1;
-    assertFails(UpsweepException.Status.INVALID_DATA, () -> Text.decompress(stream, compressed, Items.of(back)));
+    assertFails(
+        UpsweepException.Status.INVALID_DATA,
+        () -> Text.decompress(stream, compressed, Items.of(back)));
   }
 
   @Test
-  void bz2ReadsWhatWasWrittenInPieces(@TempDir Path folder) throws IOException, InterruptedException {
+  void bz2ReadsWhatWasWrittenInPieces(@TempDir Path folder)
+      throws IOException, InterruptedException {
     byte[] text = sample(250_000);
     Path file = folder.resolve("text.bz2");
     Bzip2OutputStream output = new Bzip2OutputStream(Files.newOutputStream(file), device, 1);

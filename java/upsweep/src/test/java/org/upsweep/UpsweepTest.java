@@ -73,13 +73,14 @@ class UpsweepTest {
 
   @Test
   void everyKindOfBufferSortsFromPositionToLimit() {
-    List<IntBuffer> buffers = List.of(
-        IntBuffer.allocate(5),
-        IntBuffer.allocate(9).slice(3, 5),
-        ByteBuffer.allocate(20).asIntBuffer(),
-        ByteBuffer.allocateDirect(20).asIntBuffer(),
-        ByteBuffer.allocateDirect(20).order(ByteOrder.nativeOrder()).asIntBuffer(),
-        ByteBuffer.allocateDirect(21).position(1).order(ByteOrder.nativeOrder()).asIntBuffer());
+    List<IntBuffer> buffers =
+        List.of(
+            IntBuffer.allocate(5),
+            IntBuffer.allocate(9).slice(3, 5),
+            ByteBuffer.allocate(20).asIntBuffer(),
+            ByteBuffer.allocateDirect(20).asIntBuffer(),
+            ByteBuffer.allocateDirect(20).order(ByteOrder.nativeOrder()).asIntBuffer(),
+            ByteBuffer.allocateDirect(21).position(1).order(ByteOrder.nativeOrder()).asIntBuffer());
     for (IntBuffer buffer : buffers) {
       buffer.put(new int[] {999, 256, -3, 2, -999}).position(1).limit(4);
       assertArrayEquals(new int[] {1, 2, 0}, Upsweep.sortedIndices(buffer.asReadOnlyBuffer()));

@@ -1,0 +1,20 @@
+package org.upsweep.spark;
+
+import org.upsweep.Operator;
+
+/** The built-in {@link Operator}s, in a form that Spark can send to its executors. */
+public enum Op {
+  ADD,
+  MULTIPLY,
+  MIN,
+  MAX;
+
+  <T> Operator<T> operator() {
+    return switch (this) {
+      case ADD -> Operator.add();
+      case MULTIPLY -> Operator.multiply();
+      case MIN -> Operator.min();
+      case MAX -> Operator.max();
+    };
+  }
+}
