@@ -95,6 +95,7 @@
             <configLocation>checkstyle.xml</configLocation>
             <includeTestSourceDirectory>true</includeTestSourceDirectory>
             <includeResources>false</includeResources>
+            <excludeGeneratedSources>true</excludeGeneratedSources>
           </configuration>
           <dependencies>
             <dependency>

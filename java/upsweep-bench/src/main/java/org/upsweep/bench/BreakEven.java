@@ -19,7 +19,9 @@ import org.upsweep.DeviceStream;
 import org.upsweep.Items;
 import org.upsweep.Sort;
 
-/** A Java array sorted on each device, transfers included, on a new stream as the one-liner does. */
+/**
+ * A Java array sorted on each device, transfers included, on a new stream as the one-liner does.
+ */
 @State(Scope.Benchmark)
 @BenchmarkMode(Mode.AverageTime)
 @OutputTimeUnit(TimeUnit.MILLISECONDS)
