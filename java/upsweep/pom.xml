@@ -20,7 +20,7 @@
     <resources>
       <resource>
         <directory>${upsweep.dist}/lib</directory>
-        <includes><include>libupsweep.so</include></includes>
+        <includes><include>libupsweep.so.1</include></includes>
         <targetPath>linux-x86-64</targetPath>
       </resource>
     </resources>

@@ -8,7 +8,7 @@ import com.sun.jna.Native;
  */
 final class Api {
   static {
-    Native.register("upsweep");
+    Native.register("libupsweep.so.1");
   }
 
   private Api() {}

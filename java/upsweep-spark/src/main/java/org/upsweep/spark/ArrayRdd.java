@@ -31,8 +31,15 @@ public final class ArrayRdd<A, T> {
    * holds what Philox draws from the offset {@code i << 32}.
    */
   public static <A, T> ArrayRdd<A, T> random(
-      JavaSparkContext spark, ArrayType<A, T> type, long length, Distribution distribution, long seed, int partitions) {
-    return of(type, new RandomArrays<>(type, length, distribution, seed).spread(spark, checked(partitions)));
+      JavaSparkContext spark,
+      ArrayType<A, T> type,
+      long length,
+      Distribution distribution,
+      long seed,
+      int partitions) {
+    return of(
+        type,
+        new RandomArrays<>(type, length, distribution, seed).spread(spark, checked(partitions)));
   }
 
   public JavaRDD<A> arrays() {

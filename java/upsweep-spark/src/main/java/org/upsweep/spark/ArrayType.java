@@ -17,7 +17,8 @@ public final class ArrayType<A, T> implements Serializable {
   public static final ArrayType<int[], Integer> INTS = new ArrayType<>(int[].class, Items::of);
   public static final ArrayType<long[], Long> LONGS = new ArrayType<>(long[].class, Items::of);
   public static final ArrayType<float[], Float> FLOATS = new ArrayType<>(float[].class, Items::of);
-  public static final ArrayType<double[], Double> DOUBLES = new ArrayType<>(double[].class, Items::of);
+  public static final ArrayType<double[], Double> DOUBLES =
+      new ArrayType<>(double[].class, Items::of);
 
   private final Class<A> arrayClass;
   private final Wrap<A, T> wrap;

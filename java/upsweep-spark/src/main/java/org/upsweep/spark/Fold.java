@@ -86,7 +86,9 @@ record Fold<A, T>(ArrayType<A, T> type, Op op) implements Serializable {
   }
 
   private T advance(DeviceStream stream, T carry, Items<T> items) {
-    return items.length() == 0 ? carry : Reduce.all(stream, items, op.operator(), startingFrom(carry));
+    return items.length() == 0
+        ? carry
+        : Reduce.all(stream, items, op.operator(), startingFrom(carry));
   }
 
   private static Option[] startingFrom(Object carry) {

@@ -31,7 +31,9 @@ record RandomArrays<A, T>(ArrayType<A, T> type, long length, Distribution distri
     long blocks = (length + BLOCK_ITEMS - 1) / BLOCK_ITEMS;
     return spark
         .parallelize(IntStream.range(0, partitions).boxed().toList(), partitions)
-        .flatMap(p -> LongStream.range(blocks * p / partitions, blocks * (p + 1) / partitions).iterator())
+        .flatMap(
+            p ->
+                LongStream.range(blocks * p / partitions, blocks * (p + 1) / partitions).iterator())
         .map(block -> draw(block, (int) Math.min(BLOCK_ITEMS, length - block * BLOCK_ITEMS)));
   }
 
@@ -40,7 +42,8 @@ record RandomArrays<A, T>(ArrayType<A, T> type, long length, Distribution distri
     return TaskDevice.compute(
         stream -> {
           A array = type.allocate(items);
-          new Generator(stream, Generator.Engine.PHILOX, seed, start).fill(stream, type.items(array), distribution);
+          new Generator(stream, Generator.Engine.PHILOX, seed, start)
+              .fill(stream, type.items(array), distribution);
           return array;
         });
   }

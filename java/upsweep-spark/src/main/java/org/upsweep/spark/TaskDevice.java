@@ -12,7 +12,8 @@ import org.upsweep.Scope;
 /** The device that Spark assigned to the running task. */
 public final class TaskDevice {
   /** Spark reuses its threads, and gives each one task at a time, so no two tasks share a pool. */
-  private static final ThreadLocal<Map<Integer, Device>> CPUS = ThreadLocal.withInitial(HashMap::new);
+  private static final ThreadLocal<Map<Integer, Device>> CPUS =
+      ThreadLocal.withInitial(HashMap::new);
 
   private TaskDevice() {}
 

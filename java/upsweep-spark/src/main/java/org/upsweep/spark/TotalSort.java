@@ -27,7 +27,8 @@ record TotalSort<A, T>(ArrayType<A, T> type, int partitions) implements Serializ
   JavaRDD<A> sort(JavaRDD<A> arrays) {
     A splitters = splitters(arrays);
     return arrays
-        .flatMapToPair(array -> TaskDevice.compute(stream -> split(stream, array, splitters)).iterator())
+        .flatMapToPair(
+            array -> TaskDevice.compute(stream -> split(stream, array, splitters)).iterator())
         // An Integer is its own hash, so bucket b goes to partition b.
         .partitionBy(new HashPartitioner(partitions))
         .values()
@@ -37,13 +38,16 @@ record TotalSort<A, T>(ArrayType<A, T> type, int partitions) implements Serializ
   private A splitters(JavaRDD<A> arrays) {
     long length = arrays.map(array -> (long) type.length(array)).fold(0L, Long::sum);
     double rate = Math.min(1, (double) SAMPLES_PER_PARTITION * partitions / Math.max(1, length));
-    List<T> sample = arrays.mapPartitionsWithIndex((index, part) -> sample(part, rate, index), false).collect();
+    List<T> sample =
+        arrays.mapPartitionsWithIndex((index, part) -> sample(part, rate, index), false).collect();
     if (sample.isEmpty()) {
       return type.allocate(0);
     }
     A ordered = sorted(type.of(sample));
     return type.of(
-        LongStream.range(1, partitions).mapToObj(p -> type.get(ordered, (int) (p * sample.size() / partitions))).toList());
+        LongStream.range(1, partitions)
+            .mapToObj(p -> type.get(ordered, (int) (p * sample.size() / partitions)))
+            .toList());
   }
 
   /** Takes each item with the probability {@code rate}; a fixed stride would miss periodic data. */
@@ -75,12 +79,20 @@ record TotalSort<A, T>(ArrayType<A, T> type, int partitions) implements Serializ
     int bits = Integer.SIZE - Integer.numberOfLeadingZeros(Math.max(1, partitions - 1));
     int[] offsets = new int[(1 << bits) + 1];
     A grouped = type.allocate(type.length(array));
-    Split.pairs(stream, buckets, keys, Split.Buckets.bits(0, bits), stream.zeros(Type.U32, keys.length()), type.items(grouped), Items.of(offsets));
+    Split.pairs(
+        stream,
+        buckets,
+        keys,
+        Split.Buckets.bits(0, bits),
+        stream.zeros(Type.U32, keys.length()),
+        type.items(grouped),
+        Items.of(offsets));
 
     List<Tuple2<Integer, A>> pieces = new ArrayList<>();
     for (int bucket = 0; bucket < partitions; bucket++) {
       if (offsets[bucket] < offsets[bucket + 1]) {
-        pieces.add(new Tuple2<>(bucket, type.copyOfRange(grouped, offsets[bucket], offsets[bucket + 1])));
+        pieces.add(
+            new Tuple2<>(bucket, type.copyOfRange(grouped, offsets[bucket], offsets[bucket + 1])));
       }
     }
     return pieces;

@@ -39,7 +39,9 @@ class ArrayRddTest {
 
   /** In five partitions, the first has only empty arrays. */
   private static final List<int[]> UNEVEN =
-      IntStream.of(0, 0, 70_000, 1, 0, 33, 5000, 0, 12_345, 2).mapToObj(n -> new Random(n).ints(n).toArray()).toList();
+      IntStream.of(0, 0, 70_000, 1, 0, 33, 5000, 0, 12_345, 2)
+          .mapToObj(n -> new Random(n).ints(n).toArray())
+          .toList();
 
   private static JavaSparkContext spark;
 
@@ -53,7 +55,8 @@ class ArrayRddTest {
     spark.close();
   }
 
-  private static <A, T> ArrayRdd<A, T> spread(ArrayType<A, T> type, List<A> arrays, int partitions) {
+  private static <A, T> ArrayRdd<A, T> spread(
+      ArrayType<A, T> type, List<A> arrays, int partitions) {
     return ArrayRdd.of(type, spark.parallelize(arrays, partitions));
   }
 
@@ -67,17 +70,23 @@ class ArrayRddTest {
 
   /** Fails each task's first attempt, after it has done its work. */
   private static <A, T> ArrayRdd<A, T> flaky(ArrayType<A, T> type, ArrayRdd<A, T> rdd) {
-    return ArrayRdd.of(type, rdd.arrays().map(array -> {
-      if (TaskContext.get().attemptNumber() == 0) {
-        throw new IllegalStateException("planned");
-      }
-      return array;
-    }));
+    return ArrayRdd.of(
+        type,
+        rdd.arrays()
+            .map(
+                array -> {
+                  if (TaskContext.get().attemptNumber() == 0) {
+                    throw new IllegalStateException("planned");
+                  }
+                  return array;
+                }));
   }
 
   @Test
   void tasksRunInTwoOtherProcesses() {
-    Set<Long> processes = Set.copyOf(spark.parallelize(UNEVEN, 8).map(array -> ProcessHandle.current().pid()).collect());
+    Set<Long> processes =
+        Set.copyOf(
+            spark.parallelize(UNEVEN, 8).map(array -> ProcessHandle.current().pid()).collect());
     assertEquals(2, processes.size());
     assertFalse(processes.contains(ProcessHandle.current().pid()));
   }
@@ -88,7 +97,9 @@ class ArrayRddTest {
     assertEquals(Arrays.stream(flat(UNEVEN)).sum(), rdd.reduce(Op.ADD));
     assertEquals(Arrays.stream(flat(UNEVEN)).min().orElseThrow(), rdd.reduce(Op.MIN));
     assertEquals(Arrays.stream(flat(UNEVEN)).max().orElseThrow(), rdd.reduce(Op.MAX));
-    assertEquals(3L << 41, spread(LONGS, List.of(new long[] {1L << 40, 2}, new long[] {3}), 3).reduce(Op.MULTIPLY));
+    assertEquals(
+        3L << 41,
+        spread(LONGS, List.of(new long[] {1L << 40, 2}, new long[] {3}), 3).reduce(Op.MULTIPLY));
   }
 
   @Test
@@ -106,7 +117,9 @@ class ArrayRddTest {
 
     List<int[]> inclusive = rdd.inclusiveScan(Op.ADD).arrays().collect();
     assertArrayEquals(sums, flat(inclusive));
-    assertEquals(UNEVEN.stream().map(a -> a.length).toList(), inclusive.stream().map(a -> a.length).toList());
+    assertEquals(
+        UNEVEN.stream().map(a -> a.length).toList(),
+        inclusive.stream().map(a -> a.length).toList());
     Arrays.setAll(sums, i -> sums[i] - items[i]);
     assertArrayEquals(sums, flat(rdd.exclusiveScan(Op.ADD).arrays().collect()));
     rdd.sort(2).arrays().count();
@@ -137,8 +150,11 @@ class ArrayRddTest {
 
   @Test
   void narrowAndEqualItems() {
-    assertArrayEquals(new byte[] {-1, 0, 5}, spread(BYTES, List.of(new byte[] {5, -1, 0}), 1).sort(1).arrays().first());
-    ArrayRdd<short[], Short> equal = spread(SHORTS, List.of(new short[] {7, 7}, new short[] {7}), 2);
+    assertArrayEquals(
+        new byte[] {-1, 0, 5},
+        spread(BYTES, List.of(new byte[] {5, -1, 0}), 1).sort(1).arrays().first());
+    ArrayRdd<short[], Short> equal =
+        spread(SHORTS, List.of(new short[] {7, 7}, new short[] {7}), 2);
     assertEquals((short) 21, equal.sort(3).reduce(Op.ADD));
   }
 
@@ -160,7 +176,9 @@ class ArrayRddTest {
 
     double[] last = new double[3];
     try (DeviceStream stream = Device.cpu().stream();
-        Generator philox = new Generator(stream, Generator.Engine.PHILOX, 42, new GeneratorOptions().offset(2L << 32))) {
+        Generator philox =
+            new Generator(
+                stream, Generator.Engine.PHILOX, 42, new GeneratorOptions().offset(2L << 32))) {
       philox.fill(stream, Items.of(last), NORMAL);
     }
     assertArrayEquals(last, Arrays.copyOfRange(values, 2 << 20, values.length));
@@ -168,27 +186,39 @@ class ArrayRddTest {
 
   @Test
   void retriedTasksGiveTheSameBits() {
-    ArrayRdd<double[], Double> steady = ArrayRdd.random(spark, DOUBLES, (1 << 20) + 1000, NORMAL, 7, 2);
+    ArrayRdd<double[], Double> steady =
+        ArrayRdd.random(spark, DOUBLES, (1 << 20) + 1000, NORMAL, 7, 2);
     ArrayRdd<double[], Double> retried = flaky(DOUBLES, steady);
     assertEquals(steady.reduce(Op.ADD), retried.reduce(Op.ADD));
-    assertArrayEquals(flat(steady.inclusiveScan(Op.ADD)), flat(flaky(DOUBLES, retried.inclusiveScan(Op.ADD))));
-    assertArrayEquals(steady.sort(2).arrays().collect().toArray(), flaky(DOUBLES, retried.sort(2)).arrays().collect().toArray());
+    assertArrayEquals(
+        flat(steady.inclusiveScan(Op.ADD)), flat(flaky(DOUBLES, retried.inclusiveScan(Op.ADD))));
+    assertArrayEquals(
+        steady.sort(2).arrays().collect().toArray(),
+        flaky(DOUBLES, retried.sort(2)).arrays().collect().toArray());
   }
 
   @Test
   void aTaskOpensTheGpuThatItWasAssigned() {
     JavaRDD<int[]> onGpus =
-        spark.parallelize(List.of(new int[] {1}), 1)
-            .withResources(new ResourceProfileBuilder().require(new TaskResourceRequests().resource("gpu", 1)).build());
-    String refusal = assertThrows(UpsweepException.class, () -> Device.open("cuda:" + Cluster.ABSENT_GPU)).getMessage();
-    SparkException failure = assertThrows(SparkException.class, () -> ArrayRdd.of(INTS, onGpus).reduce(Op.ADD));
+        spark
+            .parallelize(List.of(new int[] {1}), 1)
+            .withResources(
+                new ResourceProfileBuilder()
+                    .require(new TaskResourceRequests().resource("gpu", 1))
+                    .build());
+    String refusal =
+        assertThrows(UpsweepException.class, () -> Device.open("cuda:" + Cluster.ABSENT_GPU))
+            .getMessage();
+    SparkException failure =
+        assertThrows(SparkException.class, () -> ArrayRdd.of(INTS, onGpus).reduce(Op.ADD));
     assertEquals(refusal, failure.getCause().getMessage());
   }
 
   @Test
   void badArgumentsFailOnTheDriver() {
     assertThrows(IllegalArgumentException.class, () -> spread(INTS, UNEVEN, 1).sort(0));
-    assertThrows(IllegalArgumentException.class, () -> ArrayRdd.random(spark, FLOATS, -1, NORMAL, 1, 1));
+    assertThrows(
+        IllegalArgumentException.class, () -> ArrayRdd.random(spark, FLOATS, -1, NORMAL, 1, 1));
     assertThrows(UpsweepException.class, () -> ArrayRdd.random(spark, INTS, 10, NORMAL, 1, 1));
   }
 }
