@@ -5,7 +5,7 @@ use clap::ValueEnum;
 use xshell::{Shell, cmd};
 
 use crate::tools::{self, Tools};
-use crate::{c, dist, java};
+use crate::{c, compat, dist, java};
 
 /// The oldest supported architecture, Hopper with its own instructions, and the one after.
 const ARCHITECTURES: [&str; 3] = ["75", "90", "100"];
@@ -16,6 +16,7 @@ enum Part {
     Oracles,
     C,
     Java,
+    Compat,
 }
 
 #[derive(clap::Args)]
@@ -37,6 +38,7 @@ pub fn run(shell: &Shell, options: &Options) -> Result<()> {
         Part::Oracles => oracles(shell, &tools),
         Part::C => c::check(shell, &tools, &dist),
         Part::Java => java::check(shell, &tools, &dist),
+        Part::Compat => compat::check(shell, &tools, &dist),
     })
 }
 

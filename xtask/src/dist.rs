@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use xshell::{Shell, cmd};
 
+use crate::compat;
 use crate::header::HEADER;
 use crate::tools::Tools;
 
@@ -55,6 +56,7 @@ pub fn build(shell: &Shell, options: &Options) -> Result<PathBuf> {
     symlink("libupsweep.so.1", lib.join("libupsweep.so"))?;
     cmd!(shell, "strip --strip-debug -o {lib}/libupsweep.a {built}/libupsweep_c.a").run()?;
     shell.copy_file(HEADER, include?)?;
+    compat::install(shell, &built, &dist)?;
     for licence in ["LICENSE-MIT", "LICENSE-APACHE"] {
         shell.copy_file(licence, &dist)?;
     }

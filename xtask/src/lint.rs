@@ -27,7 +27,8 @@ pub fn run(shell: &Shell) -> Result<()> {
     let scripts = sources(shell, &["*.sh", ".ci/run"])?;
     cmd!(shell, "{bin}/shellcheck {scripts...}").run()?;
 
-    let c = sources(shell, &["*.cu", "*.cuh", "*.c", "*.cpp", "*.h", &format!(":!{HEADER}")])?;
+    let c =
+        sources(shell, &["*.cu", "*.cuh", "*.c", "*.cpp", "*.h", "*.hpp", &format!(":!{HEADER}")])?;
     cmd!(shell, "{bin}/clang-format --dry-run --Werror {c...}").run()?;
 
     java::lint(shell)

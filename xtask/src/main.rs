@@ -3,6 +3,7 @@
 mod bundle;
 mod c;
 mod check;
+mod compat;
 mod dist;
 mod header;
 mod java;

@@ -1,0 +1,80 @@
+//! The radix and merge sorts, which differ only in when they move values.
+
+use std::ffi::c_int;
+
+use upsweep::sort::{self, FloatOrder, Order};
+use upsweep::{Element, View};
+use upsweep_compat::{Arrays, Failure, Result};
+
+use crate::compact::reversed;
+use crate::plan::{Settings, run};
+use crate::status::Status;
+use crate::types::{Handle, Out, algorithm, option};
+
+struct Sort {
+    keys: Out,
+    /// Null if no values move.
+    values: Out,
+    len: usize,
+    /// How many of a key's low bits count, if it has as many.
+    key_bits: u32,
+}
+
+impl Sort {
+    fn run(&self, plan: &Settings, arrays: &Arrays) -> Result {
+        let is_backward = plan.config.has(option::BACKWARD);
+        with_datatype!(plan.config, K => self.run_as::<K>(arrays, is_backward))
+    }
+
+    fn run_as<K: Element>(&self, arrays: &Arrays, is_backward: bool) -> Result {
+        let (stream, width) = (arrays.stream, 8 * size_of::<K>() as u32);
+        let order = if is_backward { Order::Descending } else { Order::Ascending };
+        let bits = 0..self.key_bits.min(width);
+        let options = sort::Options::new(order).float_order(FloatOrder::Total).bits(bits);
+        let mut keys = arrays.output::<K>(self.keys, self.len)?;
+        let values = (!self.values.is_null()).then(|| arrays.output::<u32>(self.values, self.len));
+        let mut values = values.transpose()?;
+
+        // CUDPP reverses an ascending sort, ties too. That is a descending sort of reversed input.
+        if is_backward && (values.is_some() || self.key_bits < width) {
+            stream.copy(&reversed(stream, View::from(&keys))?, &mut keys)?;
+            if let Some(values) = &mut values {
+                stream.copy(&reversed(stream, View::from(&*values))?, values)?;
+            }
+        }
+        Ok(match &mut values {
+            Some(values) => sort::pairs(stream, &mut keys, values, options),
+            None => sort::keys(stream, &mut keys, options),
+        }?)
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn cudppRadixSort(plan: Handle, keys: Out, values: Out, len: usize) -> Status {
+    // SAFETY: the crate's contract.
+    unsafe { cudppSort_1_1(plan, keys, values, c_int::MAX, len) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn cudppSort_1_1(
+    plan: Handle,
+    keys: Out,
+    values: Out,
+    key_bits: c_int,
+    len: usize,
+) -> Status {
+    let body = |plan: &Settings, arrays: &Arrays| {
+        let key_bits = key_bits.try_into().or(Err(Failure::Argument("keybits is negative")))?;
+        let values = if plan.config.has(option::KEYS_ONLY) { Out::default() } else { values };
+        Sort { keys, values, len, key_bits }.run(plan, arrays)
+    };
+    // SAFETY: the crate's contract.
+    unsafe { run(plan, algorithm::SORT_RADIX, &[keys], &body) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn cudppMergeSort(plan: Handle, keys: Out, values: Out, len: usize) -> Status {
+    let sort = Sort { keys, values, len, key_bits: u32::MAX };
+    // SAFETY: the crate's contract.
+    unsafe { run(plan, algorithm::SORT_MERGE, &[keys], &|plan, arrays| sort.run(plan, arrays)) }
+}
