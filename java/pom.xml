@@ -16,6 +16,7 @@
   <modules>
     <module>upsweep</module>
     <module>upsweep-bench</module>
+    <module>upsweep-jcudpp</module>
     <module>upsweep-spark</module>
   </modules>
 

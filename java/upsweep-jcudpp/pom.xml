@@ -1,0 +1,34 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>org.upsweep</groupId>
+    <artifactId>upsweep-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+  <artifactId>upsweep-jcudpp</artifactId>
+  <description>JCudpp's interface, served by Upsweep</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>net.java.dev.jna</groupId>
+      <artifactId>jna</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.jcuda</groupId>
+      <artifactId>jcuda</artifactId>
+      <version>12.6.0</version>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <resources>
+      <resource>
+        <directory>${upsweep.dist}/lib</directory>
+        <includes><include>libcudpp.so</include></includes>
+        <targetPath>linux-x86-64</targetPath>
+      </resource>
+    </resources>
+  </build>
+</project>
