@@ -3,6 +3,7 @@
 use std::ffi::c_void;
 
 use bytemuck::Pod;
+use upsweep::random::Ordering;
 use upsweep_compat::{Arrays, Result};
 
 use crate::generator::Settings;
@@ -19,15 +20,16 @@ pub const UNIFORM_DOUBLE: Conversion<f64> = Some(|word| (f64::from(word) + 1.0) 
 
 pub fn fill<T: Pod>(
     arrays: &Arrays,
-    Settings { seed, offset, .. }: Settings,
+    Settings { seed, ordering, offset, .. }: Settings,
     (output, len): (*mut c_void, usize),
     convert: fn(u32) -> T,
 ) -> Result {
+    let lane_gap = if ordering == Ordering::Seeded { 3 * 3133713 } else { 31337 };
     let mut output = arrays.output::<T>(output, len)?;
     let mut values = upsweep::ViewMut::from(&mut output).write()?;
     for (value, index) in values.iter_mut().zip(0..) {
         let position = offset.wrapping_add(index);
-        let start = seed.wrapping_mul(3).wrapping_add(position % LANES * 31337);
+        let start = seed.wrapping_mul(3).wrapping_add(position % LANES * lane_gap);
         *value = convert(start.wrapping_add(position / LANES) as u32);
     }
     Ok(values.finish()?)

@@ -124,6 +124,8 @@ static void configure(Generator* generator) {
         SHOW(curandSetGeneratorOffset(g, offset));
         break;
     case 3:
+        /* cuRAND's counter accepts these, and then writes nothing. */
+        if (generator->type == CURAND_RNG_TEST && (ordering == 7 || ordering == 201)) break;
         printf("%d: ", ordering);
         if (SHOW(curandSetGeneratorOrdering(g, ordering)))
             generator->is_fitted_to_card = ordering == CURAND_ORDERING_PSEUDO_DYNAMIC ||
