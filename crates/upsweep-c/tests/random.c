@@ -1,5 +1,6 @@
 // Generators and distributions.
 #include <math.h>
+#include <stdlib.h>
 
 #include "harness.h"
 
@@ -30,6 +31,8 @@ static void sobol_takes_options(void) {
 
 static void every_engine_is_cloned_and_restored(void) {
     for (upsweep_engine engine = 0; engine <= UPSWEEP_SCRAMBLED_SOBOL64; engine++) {
+        // Valgrind would take minutes to seed it.
+        if (engine == UPSWEEP_MT19937 && getenv("UNDER_VALGRIND")) continue;
         upsweep_generator* generators[3];
         upsweep_bytes saved;
         const upsweep_array* numbers = ZEROS(F64, 8);

@@ -27,7 +27,8 @@ c++ -std=c++11 "${flags[@]}" from_cpp.cpp -o "$work/cpp" "${libraries[@]}"
 export UPSWEEP_NVRTC=$work/missing UPSWEEP_CACHE_DIR=$work/cache
 checker=()
 if [[ $2 == cpu ]]; then
-    checker=(valgrind --quiet --error-exitcode=1 --fair-sched=yes --leak-check=full
+    export UNDER_VALGRIND=1
+    checker=(timeout 300 valgrind --quiet --error-exitcode=1 --fair-sched=yes --leak-check=full
         --show-leak-kinds=definite --errors-for-leak-kinds=definite)
 fi
 "${checker[@]}" "$work/c" without-nvrtc
