@@ -23,7 +23,7 @@ public final class Graph extends Resource {
 
   /** Adds a node that runs after those numbered {@code after}, and gives its number. */
   public int add(Node node, int... after) {
-    long[] numbers = Arrays.stream(after).asLongStream().toArray();
+    long[] numbers = Arrays.stream(after).mapToLong(Graph::checked).toArray();
     return (int)
         Call.getLong(
             (call, out) ->
@@ -33,12 +33,14 @@ public final class Graph extends Resource {
 
   /** Makes node {@code after} wait for node {@code before}. */
   public void addDependency(int before, int after) {
-    Call.run(call -> Api.upsweep_graph_add_dependency(call.handle(this), before, after));
+    Call.run(
+        call ->
+            Api.upsweep_graph_add_dependency(call.handle(this), checked(before), checked(after)));
   }
 
   /** Replaces a node by one of the same kind. Executables that exist already do not change. */
   public void update(int number, Node node) {
-    Call.run(call -> Api.upsweep_graph_update(call.handle(this), number, node.pass(call)));
+    Call.run(call -> Api.upsweep_graph_update(call.handle(this), checked(number), node.pass(call)));
   }
 
   /** The number of nodes. */
@@ -52,7 +54,8 @@ public final class Graph extends Resource {
     return Call.read(
         (1 + room) * Long.BYTES,
         (call, out) ->
-            Api.upsweep_graph_dependencies(call.handle(this), number, out + Long.BYTES, room, out),
+            Api.upsweep_graph_dependencies(
+                call.handle(this), checked(number), out + Long.BYTES, room, out),
         out -> {
           int[] numbers = new int[(int) Math.min(room, out.getLong())];
           Arrays.setAll(numbers, index -> (int) out.getLong());
@@ -74,8 +77,12 @@ public final class Graph extends Resource {
         Memset::read);
   }
 
+  private static long checked(int number) {
+    return Call.size("a node's number", number);
+  }
+
   private Node node(int number) {
-    return new Node((call, out) -> Api.upsweep_graph_node(call.handle(this), number, out));
+    return new Node((call, out) -> Api.upsweep_graph_node(call.handle(this), checked(number), out));
   }
 
   /** The graph in Graphviz's DOT language. */

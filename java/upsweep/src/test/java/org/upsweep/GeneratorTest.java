@@ -103,8 +103,8 @@ class GeneratorTest extends OnEveryDevice {
     assertThrows(
         IllegalArgumentException.class,
         () -> new Generator(stream, Generator.Engine.SCRAMBLED_SOBOL32, 0, tooShort));
-    assertFails(
-        UpsweepException.Status.INVALID_DATA,
+    assertThrows(
+        IllegalArgumentException.class,
         () -> Generator.restore(stream, Arrays.copyOf(generator.save(), 9)));
   }
 }

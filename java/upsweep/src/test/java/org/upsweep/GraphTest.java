@@ -64,7 +64,7 @@ class GraphTest extends OnEveryDevice {
     assertFails(UpsweepException.Status.RACE, graph::instantiate);
     graph.addDependency(0, 1);
     assertFails(UpsweepException.Status.CYCLE, () -> graph.addDependency(1, 0));
-    assertThrows(IndexOutOfBoundsException.class, () -> graph.add(Node.empty(), -1));
+    assertThrows(IllegalArgumentException.class, () -> graph.add(Node.empty(), -1));
     assertThrows(
         IndexOutOfBoundsException.class,
         () -> graph.add(Node.memset(items, Memset.builder().width(5).build())));

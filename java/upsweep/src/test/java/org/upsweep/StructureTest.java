@@ -2,6 +2,7 @@ package org.upsweep;
 
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import org.junit.jupiter.api.Test;
 
@@ -50,8 +51,8 @@ class StructureTest extends OnEveryDevice {
     assertHolds(y, 53, -9);
     matrix.multiply(stream, ints(1, 2, 3), y);
     assertHolds(y, 31, 0);
-    assertFails(
-        UpsweepException.Status.INVALID_DATA,
+    assertThrows(
+        IllegalArgumentException.class,
         () -> new SparseMatrix<>(stream, 3, ints(0, 1), ints(3), ints(1)));
   }
 

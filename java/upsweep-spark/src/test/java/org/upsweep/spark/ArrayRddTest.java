@@ -219,6 +219,7 @@ class ArrayRddTest {
     assertThrows(IllegalArgumentException.class, () -> spread(INTS, UNEVEN, 1).sort(0));
     assertThrows(
         IllegalArgumentException.class, () -> ArrayRdd.random(spark, FLOATS, -1, NORMAL, 1, 1));
-    assertThrows(IllegalArgumentException.class, () -> ArrayRdd.random(spark, INTS, 10, NORMAL, 1, 1));
+    assertThrows(
+        IllegalArgumentException.class, () -> ArrayRdd.random(spark, INTS, 10, NORMAL, 1, 1));
   }
 }
