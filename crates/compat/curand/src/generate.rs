@@ -42,7 +42,7 @@ unsafe fn fill<T: Element>(
     generator: &mut Generator,
     (output, len): (Out, usize),
     group: usize,
-    distribution: impl Distribution<T>,
+    distribution: impl Distribution<T> + Copy,
     of_counter: Conversion<T>,
 ) -> Result {
     let settings = generator.settings;
@@ -52,10 +52,11 @@ unsafe fn fill<T: Element>(
     }
     // SAFETY: the caller's contract.
     match unsafe { generator.start(output) }? {
-        (arrays, Some(state)) => {
-            state.fill(arrays.stream, &mut arrays.output(output, len)?, distribution)?
+        (arrays, Some(state), leftover) => {
+            let mut output = arrays.output(output, len)?;
+            leftover.fill(arrays.stream, state, (&mut output).into(), distribution)?
         }
-        (arrays, None) => {
+        (arrays, None, _) => {
             counter::fill(&arrays, settings, (output, len), of_counter.ok_or(INTERNAL_ERROR)?)?
         }
     }
@@ -164,9 +165,9 @@ unsafe extern "C" fn curandGeneratePoissonMethod(
         }
         let exact = poisson(lambda)?.method(PoissonMethod::Exact);
         match method {
-            DEVICE_API if generator.engine == Some(Engine::Mt19937) => Err(INTERNAL_ERROR),
             // cuRAND keeps this method's table on a GPU, even for a host generator.
             THIRD if upsweep::Device::cuda_count().is_err() => Err(PREEXISTING_FAILURE),
+            _ if generator.engine == Some(Engine::Mt19937) => Err(INTERNAL_ERROR),
             // SAFETY: the crate's contract.
             _ => unsafe { fill::<u32>(generator, (output, len), 1, exact, None) },
         }

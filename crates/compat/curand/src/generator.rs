@@ -6,6 +6,7 @@ use upsweep::random::{self, Engine, Options, Ordering};
 use upsweep::{Device, Error, Stream};
 use upsweep_compat::{Arrays, Handles, Queue, RawStream, Result, Tied, current_gpu, gpu_of};
 
+use crate::leftover::Leftover;
 use crate::status::{NOT_INITIALIZED, Status, status_of};
 
 /// `curandGenerator_t`.
@@ -38,6 +39,7 @@ pub struct Generator {
     /// How much of Philox's current group of four is used.
     phase: u64,
     state: Option<Tied<random::Generator>>,
+    leftover: Leftover,
     queue: Queue,
 }
 
@@ -45,8 +47,8 @@ impl Generator {
     pub fn new(engine: Option<Engine>, is_on_host: bool) -> Self {
         let settings =
             Settings { seed: SCRAMBLE_SEED, ordering: Ordering::Default, dimensions: 1, offset: 0 };
-        let (stream, queue) = Default::default();
-        Self { engine, is_on_host, stream, settings, phase: 0, state: None, queue }
+        let (stream, leftover, queue) = Default::default();
+        Self { engine, is_on_host, stream, settings, phase: 0, state: None, leftover, queue }
     }
 
     pub fn is_quasi_random(&self) -> bool {
@@ -56,7 +58,8 @@ impl Generator {
     /// Changes the settings. The same ones again leave the state as it is.
     pub fn configure(&mut self, settings: Settings) {
         if settings != self.settings {
-            (self.settings, self.state) = (settings, None);
+            self.discard_state();
+            self.settings = settings;
         }
     }
 
@@ -65,7 +68,10 @@ impl Generator {
     }
 
     pub fn discard_state(&mut self) {
-        self.state = None;
+        let has_rounds = self.engine == Some(Engine::Mtgp32) && !self.is_on_host;
+        if let Some(state) = self.state.take().filter(|_| has_rounds) {
+            self.leftover.keep(state, self.settings.ordering);
+        }
     }
 
     /// Moves the offset past a call that gave `len` values, in `items` draws from the lanes.
@@ -90,7 +96,7 @@ impl Generator {
     pub unsafe fn start(
         &mut self,
         output: *const c_void,
-    ) -> Result<(Arrays<'_>, Option<&mut random::Generator>)> {
+    ) -> Result<(Arrays<'_>, Option<&mut random::Generator>, &mut Leftover)> {
         let state = self.state.as_ref().and_then(Tied::live_device);
         let device = match self.is_on_host {
             true => Device::cpu(),
@@ -116,7 +122,7 @@ impl Generator {
             self.state = Some(Tied::new(&device, new));
         }
         // SAFETY: the caller's contract.
-        Ok((unsafe { Arrays::new(stream) }, self.state.as_deref_mut()))
+        Ok((unsafe { Arrays::new(stream) }, self.state.as_deref_mut(), &mut self.leftover))
     }
 }
 

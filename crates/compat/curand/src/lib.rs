@@ -7,6 +7,7 @@ mod counter;
 mod distribution;
 mod generate;
 mod generator;
+mod leftover;
 mod setup;
 mod status;
 mod tables;

@@ -40,7 +40,7 @@ fn ordering(generator: &Generator, code: c_int) -> Result<Ordering> {
         _ if generator.is_quasi_random() => return Err(OUT_OF_RANGE),
         100 if !(is_twister && is_on_host) => Ordering::Best,
         101 => Ordering::Default,
-        102 if matches!(engine, Some(Engine::Xorwow) | None) => Ordering::Seeded,
+        102 if engine.map_or(is_on_host, |engine| engine == Engine::Xorwow) => Ordering::Seeded,
         103 => Ordering::Legacy,
         104 if !is_twister && !is_on_host => Ordering::Dynamic,
         _ if engine.is_none() && code != 104 => Ordering::Default,

@@ -17,17 +17,18 @@ def print_digests() -> None:
     """Prints a line for each array, and last the paths of the libcurands that are loaded."""
     cupy = importlib.import_module("cupy")
     curand = importlib.import_module("cupy_backends.cuda.libs.curand")
-    sources = [cupy.random] + [
-        cupy.random.RandomState(method=getattr(curand, f"CURAND_RNG_PSEUDO_{engine}"))
+    sources = {"default": cupy.random} | {
+        engine: cupy.random.RandomState(method=getattr(curand, f"CURAND_RNG_PSEUDO_{engine}"))
         for engine in ENGINES
-    ]
-    for source in sources:
-        for seed in (1234, 7, 7):
+    }
+    for name, source in sources.items():
+        for turn, seed in enumerate((1234, 7, 7)):
             source.seed(seed)
             for length in (1, 1001, 1_000_003):
                 for dtype in ("float32", "float64"):
                     values = source.uniform(-1, 3, length, dtype).get()
-                    print(seed, length, dtype, hashlib.sha256(values.tobytes()).hexdigest())
+                    digest = hashlib.sha256(values.tobytes()).hexdigest()
+                    print(name, turn, length, dtype, digest[:16])
                 # Normals differ in their last bits, but must use up the same words.
                 source.standard_normal(length)
     maps = Path("/proc/self/maps").read_text().splitlines()

@@ -66,9 +66,9 @@ static void test_tables_are_the_generators(void) {
 static void test_distributions(void) {
     const curandGenerator_t g = make(CURAND_RNG_PSEUDO_XORWOW);
     const unsigned known_counts[] = {14, 7, 10, 12};
-    static unsigned counts[N];
+    unsigned counts[4];
     float normals[2], log_normals[2];
-    double doubles[2], log_doubles[2], sum = 0, squares = 0;
+    double doubles[2], log_doubles[2];
     OK(curandSetPseudoRandomGeneratorSeed(g, 1234) || curandGenerateNormal(g, output, 2, 5, -2));
     transfer(normals, output, sizeof normals);
     CHECK(fabs(normals[0] - (5 - 2 * 0.78097355)) < 1e-5);
@@ -84,8 +84,14 @@ static void test_distributions(void) {
     OK(curandSetGeneratorOffset(g, 0) || curandGeneratePoisson(g, output, 4, 10));
     transfer(counts, output, sizeof known_counts);
     CHECK(memcmp(counts, known_counts, sizeof known_counts) == 0);
+    OK(curandDestroyGenerator(g));
+}
 
-    OK(curandGeneratePoissonMethod(g, output, N, 100, CURAND_DEVICE_API));
+static void test_poisson_method(curandMethod_t method) {
+    const curandGenerator_t g = make(CURAND_RNG_PSEUDO_XORWOW);
+    static unsigned counts[N];
+    double sum = 0, squares = 0;
+    OK(curandGeneratePoissonMethod(g, output, N, 100, method));
     transfer(counts, output, sizeof counts);
     for (int index = 0; index < N; index++)
         sum += counts[index] - 100.0, squares += pow(counts[index] - 100.0, 2);
@@ -100,5 +106,9 @@ int main(int count, char** arguments) {
     test_bad_arguments();
     if (count < 2 || strcmp(arguments[1], "without-tables") != 0) test_tables_are_the_generators();
     test_distributions();
+    test_poisson_method(CURAND_DEVICE_API);
+#ifdef ON_GPU
+    test_poisson_method(CURAND_3RD);
+#endif
     release(output);
 }

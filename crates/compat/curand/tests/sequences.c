@@ -70,6 +70,7 @@ static void generate(const Generator* generator) {
     const curandGenerator_t g = generator->handle;
     const size_t n = any_length(generator);
     const double stddevs[] = {1, 2.5, 0, -1, NAN}, stddev = PICK(stddevs);
+    const double lambda = any_lambda();
     printf("%zu: ", n);
     switch (below(12)) {
     case 0:
@@ -100,8 +101,18 @@ static void generate(const Generator* generator) {
         SHOW(curandGenerateLogNormalDouble(g, output, n, 1, stddev));
         break;
     default:
-        SHOW(curandGeneratePoisson(g, output, n, any_lambda()));
+        printf("%g: ", lambda);
+        SHOW(curandGeneratePoisson(g, output, n, lambda));
     }
+}
+
+/* Whether cuRAND can change to `ordering` and not crash, or write zeros or nothing. */
+static int can_reorder(const Generator* generator, int ordering) {
+#ifdef ON_GPU
+    if (generator->type == CURAND_RNG_PSEUDO_MTGP32) return 0;
+#endif
+    return generator->type != CURAND_RNG_TEST ||
+           (ordering >= CURAND_ORDERING_PSEUDO_BEST && ordering <= CURAND_ORDERING_PSEUDO_LEGACY);
 }
 
 static void configure(Generator* generator) {
@@ -124,8 +135,7 @@ static void configure(Generator* generator) {
         SHOW(curandSetGeneratorOffset(g, offset));
         break;
     case 3:
-        /* cuRAND's counter accepts these, and then writes nothing. */
-        if (generator->type == CURAND_RNG_TEST && (ordering == 7 || ordering == 201)) break;
+        if (!can_reorder(generator, ordering)) break;
         printf("%d: ", ordering);
         if (SHOW(curandSetGeneratorOrdering(g, ordering)))
             generator->is_fitted_to_card = ordering == CURAND_ORDERING_PSEUDO_DYNAMIC ||
@@ -146,11 +156,14 @@ static void configure(Generator* generator) {
 
 /* One call in `setter_odds` is a setter. */
 static void run_sequence(curandRngType_t type, int number, int setter_odds) {
-    const int methods[] = {0, 5, 9, 9, 11, 13};
+    /* Method 11 can crash cuRAND where there is a GPU, so own.c tests it. */
+    const int methods[] = {0, 5, 9, 9, 9, 13};
     Generator generator = {NULL, type, 1, type == 202 || type == 204, 0};
     random_state = 1000003u * type + number;
     printf("type %d, sequence %d\n", type, number);
     if (!SHOW(CREATE(&generator.handle, type))) return;
+    if (type == CURAND_RNG_PSEUDO_MTGP32 && number % 4 == 3)
+        SHOW(curandSetGeneratorOrdering(generator.handle, CURAND_ORDERING_PSEUDO_LEGACY));
     for (int call = 0; call < CALLS; call++) {
         if (below(setter_odds))
             generate(&generator);
