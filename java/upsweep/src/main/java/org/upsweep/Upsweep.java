@@ -9,7 +9,7 @@ import java.util.function.Consumer;
  * same. Floats sort as in {@code Arrays.sort}: -0 before +0, and every NaN last.
  */
 public final class Upsweep {
-  /** From here a GPU sorts faster, transfers included: see docs/performance.md. */
+  /** Below this a GPU saves about a millisecond at most, which does not pay for opening it. */
   private static final long GPU_SORT_ITEMS = 1 << 22;
 
   /** Opened by the first large sort. */

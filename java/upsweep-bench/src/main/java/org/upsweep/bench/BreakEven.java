@@ -29,7 +29,7 @@ import org.upsweep.Sort;
 @Warmup(iterations = 2, time = 200, timeUnit = TimeUnit.MILLISECONDS)
 @Measurement(iterations = 4, time = 200, timeUnit = TimeUnit.MILLISECONDS)
 public class BreakEven {
-  @Param({"16", "18", "20", "22", "24", "26"})
+  @Param({"12", "13", "14", "15", "16", "18", "20", "22", "24", "26"})
   int log2Length;
 
   @Param({"cpu", "cuda"})
