@@ -3,6 +3,7 @@
 //! The crate embeds the file that `UPSWEEP_KERNEL_PACK` names when it is built, and
 //! `upsweep-precompile --pack` writes that file. Without the variable, it embeds nothing.
 
+mod numbering;
 pub mod pack;
 
 static PACK: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/kernels.pack"));

@@ -7,6 +7,8 @@ use std::io::{self, Read, Write};
 use bytemuck::{Pod, Zeroable};
 use upsweep_cuda::Fingerprint;
 
+use crate::numbering::{to_absolute, to_relative};
+
 /// Finding a kernel decompresses up to this much before it, which takes a few milliseconds.
 const BLOCK_BYTES: usize = 2 << 20;
 const WINDOW_BITS: u32 = 22;
@@ -30,7 +32,7 @@ pub fn write(kernels: &[(Fingerprint, String)], mut output: impl Write) -> io::R
     let (mut records, mut blocks, mut text) = (Vec::new(), Vec::new(), Vec::new());
     for (index, (fingerprint, ptx)) in kernels.iter().enumerate() {
         let (block, start) = (blocks.len() as u32, text.len() as u32);
-        text.extend(ptx.as_bytes());
+        text.extend(to_relative(ptx).as_bytes());
         records.push(Record { fingerprint: *fingerprint, block, start, end: text.len() as u32 });
         if text.len() >= BLOCK_BYTES || index + 1 == kernels.len() {
             brotli::CompressorReader::new(&text[..], BUFFER_BYTES, QUALITY, WINDOW_BITS)
@@ -54,7 +56,7 @@ pub fn find(pack: &[u8], fingerprint: &Fingerprint) -> Option<Vec<u8>> {
     let mut text = vec![0; end as usize];
     let mut block = brotli::Decompressor::new(blocks.get(block as usize..)?, BUFFER_BYTES);
     block.read_exact(&mut text).ok()?;
-    text.get(start as usize..).map(<[u8]>::to_vec)
+    to_absolute(str::from_utf8(text.get(start as usize..)?).ok()?).map(String::into_bytes)
 }
 
 #[cfg(test)]

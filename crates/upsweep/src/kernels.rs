@@ -1,6 +1,7 @@
 //! Compiling the built-in kernels ahead of their use, which needs no GPU. For this repository's
 //! own tools: not part of the stable API.
 
+use std::alloc::Layout;
 use std::collections::HashSet;
 
 use rayon::prelude::*;
@@ -18,8 +19,33 @@ use crate::{
 pub enum Coverage {
     /// Each kernel, width, operator and path at least once.
     Covering,
-    /// All that a call can ask for.
+    /// All that a call can ask for without a snippet, if its items have 1, 2, 4, 8 or 16 bytes and
+    /// are aligned to their size.
     Full,
+}
+
+impl Coverage {
+    pub(crate) fn pick<T>(
+        self,
+        covering: impl IntoIterator<Item = T>,
+        full: impl IntoIterator<Item = T>,
+    ) -> Vec<T> {
+        match self {
+            Self::Covering => covering.into_iter().collect(),
+            Self::Full => full.into_iter().collect(),
+        }
+    }
+}
+
+/// The sizes of the words in which items move.
+pub(crate) const WORD_SIZES: [usize; 5] = [1, 2, 4, 8, 16];
+
+pub(crate) fn word_layouts() -> impl Iterator<Item = Layout> {
+    WORD_SIZES.into_iter().filter_map(|size| Layout::from_size_align(size, size).ok())
+}
+
+pub(crate) fn key_and_index_sizes() -> impl Iterator<Item = (usize, usize)> {
+    [1, 2, 4, 8].into_iter().flat_map(|key| [(key, 4), (key, 8)])
 }
 
 /// Compiles kernels into the disk cache for `architecture`, such as 90 for `sm_90`, and returns
@@ -35,9 +61,10 @@ pub fn compile_pack(coverage: Coverage) -> Result<Vec<(Fingerprint, String)>> {
     // One card on both paths, so that the kernels which they share are equal.
     let hopper = Target::packed(90);
     let specs = specs(&[Target { portable: true, ..hopper }, hopper], coverage);
-    let is_ours = |source| source == split::quotient::Quotient::SOURCE;
-    let built_in: Vec<_> =
-        specs.iter().filter(|spec| spec.snippet_source().is_none_or(is_ours)).cloned().collect();
+    let is_ours = |source: &str| source == split::quotient::Quotient::SOURCE;
+    let mut built_in: Vec<_> =
+        specs.into_iter().filter(|spec| spec.snippet_source().is_none_or(is_ours)).collect();
+    built_in.push(hash::span_kernel(hopper));
     built_in.par_iter().with_max_len(1).map(KernelSpec::compile_for_pack).collect()
 }
 

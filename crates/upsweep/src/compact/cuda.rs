@@ -9,7 +9,7 @@ use crate::Result;
 use crate::cuda::tile_fold::prepare_lookback;
 use crate::cuda::{Address, DeviceLength, Gpu, KernelSpec, Signals, Source, Target, embed};
 use crate::custom::{Parameters, Snippet};
-use crate::kernels::Coverage;
+use crate::kernels::{Coverage, word_layouts};
 
 static SOURCE: Source =
     Source { entry: c"compact", files: embed!["compact.cu"], cooperative: false };
@@ -95,16 +95,20 @@ pub(super) unsafe fn compact(
     unsafe { gpu.launch(&kernel, blocks, &arguments) }
 }
 
-pub(crate) fn kernels(target: Target, _: Coverage) -> Vec<KernelSpec> {
+pub(crate) fn kernels(target: Target, coverage: Coverage) -> Vec<KernelSpec> {
     let positive = Snippet::sample(
         "using Item = float; struct Function { bool operator()(Item x) const { return x > 0; } };",
     );
-    let variants = [
+    let mut variants = vec![
         (Layout::new::<u32>(), Selection::Flags { bytes: 1 }),
         (Layout::new::<u8>(), Selection::Flags { bytes: 4 }),
         (Layout::new::<[u64; 16]>(), Selection::Flags { bytes: 4 }),
         (Layout::new::<f32>(), Selection::Predicate(&positive)),
     ];
+    if coverage == Coverage::Full {
+        let flagged = |item| [1, 4].map(|bytes| (item, Selection::Flags { bytes }));
+        variants.extend(word_layouts().flat_map(flagged));
+    }
     let both_sizes = |(item, selection): &(Layout, Selection)| {
         [false, true].map(|is_small| spec(target, *item, item.align(), selection, is_small).0)
     };

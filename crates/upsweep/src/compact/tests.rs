@@ -34,6 +34,9 @@ fn assert_kept<T: Pod>(
 
 /// `turn` varies the share that stays, the direction, the alignments and the output's length.
 fn check<T: Pod, F: Flag>(stream: &Stream, len: usize, turn: usize) {
+    if crate::testing::pack_lacks::<T>() {
+        return;
+    }
     let mut rng = fastrand::Rng::with_seed(turn as u64);
     let (items, percent) = (random::<T>(len, 1), [50, 100, 3, 0, 90][turn % 5]);
     let mut flags = vec![F::zeroed(); len];

@@ -22,7 +22,8 @@ impl Elementwise {
         more: impl FnOnce(KernelSpec) -> KernelSpec,
     ) -> Self {
         let rows = (32 / item_bytes).clamp(1, 16);
-        let spec = more(KernelSpec::new(source, target, THREADS).number("ROWS", rows));
+        let spec =
+            more(KernelSpec::new(source, target.without_gain(), THREADS).number("ROWS", rows));
         Self { spec, tile_items: (THREADS * rows) as u64 }
     }
 

@@ -46,6 +46,10 @@ const SHARED_HEADERS: &[(&str, &str)] = embed![
     "warp.cuh"
 ];
 
+/// A driver refuses PTX that states a later version than it knows, and NVRTC states its own. The
+/// kernels need no more than that of the oldest supported driver, and assemblers hold them to it.
+const PACK_VERSION: &str = ".version 8.0";
+
 /// A `.cu` file with one kernel.
 pub(crate) struct Source {
     pub entry: &'static CStr,
@@ -73,6 +77,13 @@ impl Hash for Source {
 enum Macro {
     Name(&'static str),
     Number(usize),
+}
+
+fn definition((name, value): &(&str, Macro)) -> String {
+    match value {
+        Macro::Name(value) => format!("{name}={value}"),
+        Macro::Number(value) => format!("{name}={value}"),
+    }
 }
 
 /// One instantiation of a kernel. The source sees `THREADS`, `SHARED_BYTES`, `HOPPER` and whatever
@@ -119,10 +130,7 @@ impl KernelSpec {
             ("SHARED_BYTES", Macro::Number(self.shared_bytes)),
             ("HOPPER", Macro::Number(self.target.has_hopper_instructions().into())),
         ];
-        let macros = implied.iter().chain(&self.macros).map(|(name, value)| match value {
-            Macro::Name(value) => format!("-D{name}={value}"),
-            Macro::Number(value) => format!("-D{name}={value}"),
-        });
+        let macros = implied.iter().chain(&self.macros).map(|it| format!("-D{}", definition(it)));
         // Contracting a multiply and an add would round differently from the CPU.
         let fixed = ["-std=c++17", "--fmad=false", "-default-device"].map(String::from);
         let architecture = format!("-arch={architecture}");
@@ -148,7 +156,10 @@ impl KernelSpec {
     pub fn compile_for_pack(&self) -> Result<(Fingerprint, String)> {
         let (cache, nvrtc) = (KernelCache::from_environment(), Nvrtc::get()?);
         self.with_program(self.target.virtual_architecture(), |program| {
-            Ok((program.fingerprint(), cache.ptx(nvrtc, program)?))
+            let ptx = cache.ptx(nvrtc, program)?;
+            let version = ptx.lines().find(|line| line.starts_with(".version"));
+            let ptx = ptx.replacen(version.unwrap_or(PACK_VERSION), PACK_VERSION, 1);
+            Ok((program.fingerprint(), ptx))
         })
     }
 
@@ -171,8 +182,9 @@ impl KernelSpec {
                 let what = match self.snippet {
                     Some(_) => "a CUDA snippet".to_owned(),
                     None => format!(
-                        "this form of the kernel {:?}, which is not built in,",
-                        self.source.entry
+                        "the kernel {:?} with {}, which is not built in,",
+                        self.source.entry,
+                        self.macros.iter().map(definition).collect::<Vec<_>>().join(" ")
                     ),
                 };
                 Error::Unavailable { reason: format!("{what} needs NVRTC: {cause}") }

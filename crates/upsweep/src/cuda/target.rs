@@ -22,6 +22,11 @@ impl Target {
         Self { architecture, portable, packed: true }
     }
 
+    /// For a kernel that gains nothing from Hopper, which a pack then holds only once.
+    pub fn without_gain(self) -> Self {
+        Self { portable: self.portable || self.packed, ..self }
+    }
+
     /// Whether kernels may use Hopper's instructions.
     pub(super) fn has_hopper_instructions(self) -> bool {
         self.architecture >= 90 && !self.portable

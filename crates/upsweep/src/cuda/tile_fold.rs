@@ -29,14 +29,15 @@ const SMALL_BYTES: u64 = 8 << 20;
 
 impl TileShape {
     /// The shape for `capacity` items, where `self` is the one for the largest arrays.
-    pub fn fit(self, capacity: u64) -> Self {
-        let is_small = capacity <= SMALL_BYTES / self.packed.size() as u64;
+    pub fn fit(self, target: Target, fold: Fold, capacity: u64) -> Self {
+        let is_small =
+            capacity <= SMALL_BYTES / self.packed.size() as u64 && has_every_form(target, fold);
         if is_small { Self { threads: 256, rows: 4, blocks_per_sm: 4, ..self } } else { self }
     }
 
     /// All that [`TileShape::fit`] can give.
-    pub fn every_fit(self) -> [Self; 2] {
-        [self.fit(0), self]
+    pub fn every_fit(self, target: Target, fold: Fold) -> [Self; 2] {
+        [self.fit(target, fold, 0), self]
     }
 
     pub fn items(self) -> usize {
@@ -53,6 +54,12 @@ impl TileShape {
     pub fn prepare(self, gpu: &mut Gpu, capacity: u64) -> Result<(u32, Signals)> {
         prepare_lookback(gpu, capacity, self.items(), size_of::<u64>())
     }
+}
+
+/// Whether `fold` gets the forms of a kernel that only save time. A pack has them just for sums of
+/// 32 and 64 bits, and serves the other folds by the most general form.
+pub(crate) fn has_every_form(target: Target, Fold { input, output, op }: Fold) -> bool {
+    !target.packed || (op == Op::Add && input == output && input.size() >= 4)
 }
 
 /// Defines INPUT, OUTPUT and OP, a template of `op.cuh`.

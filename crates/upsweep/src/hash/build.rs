@@ -10,8 +10,7 @@ use super::{Key, Table, Value, cpu, cuda};
 use crate::cpu::Cpu;
 use crate::cuda::{Address, Gpu};
 use crate::runtime::{Job, Operand};
-use crate::sort::{self, Order};
-use crate::{Buffer, Element, Error, Result, Stream, View, runs};
+use crate::{Buffer, Element, Error, Result, Stream, View, runs, sort};
 
 pub(super) fn build<K: Key, V: Value>(
     stream: &Stream,
@@ -48,12 +47,13 @@ fn build_by_sorting<Hash: Element, K: Key, V: Value>(
     let count = keys.len();
     let mut hashes: Buffer<Hash> = stream.for_overwriting(count)?;
     stream.submit(
-        HashKeys { key_bytes: size_of::<K>(), count, seed },
+        HashKeys { widths: Widths::of::<K, V>(), count, seed },
         [Operand::read("keys", keys), Operand::write("hashes", (&mut hashes).into())],
     )?;
     let mut sorted = stream.for_overwriting(count)?;
     let mut sorted_values = stream.for_overwriting(count)?;
-    sort::pairs_into(stream, &hashes, values, &mut sorted, &mut sorted_values, Order::Ascending)?;
+    let options = cuda::sort_options(count);
+    sort::pairs_into(stream, &hashes, values, &mut sorted, &mut sorted_values, options)?;
     drop(hashes);
     let layout = layout_for(runs::count(stream, (&sorted).into())?);
     fill(stream, (&sorted).into(), (&sorted_values).into(), layout)
@@ -67,7 +67,8 @@ fn fill<K, V: Value>(
     mut layout: Layout,
 ) -> Result<Table<K, V>> {
     loop {
-        let mut buckets = stream.for_overwriting(layout.bucket_count())?;
+        let filter_lines = if stream.device().is_cpu() { layout.filter_lines() } else { 0 };
+        let mut buckets = stream.for_overwriting(layout.bucket_count() + filter_lines)?;
         let mut outcome = [Outcome::default()];
         let operands = [
             Operand::read("keys", keys),
@@ -87,7 +88,7 @@ fn fill<K, V: Value>(
 }
 
 struct HashKeys {
-    key_bytes: usize,
+    widths: Widths,
     count: usize,
     seed: u64,
 }
@@ -101,7 +102,7 @@ impl Job<2> for HashKeys {
 
     unsafe fn run_on_cuda(&self, gpu: &mut Gpu, arrays: [Address; 2]) -> Result<()> {
         // SAFETY: both arrays have so many words of this width.
-        unsafe { cuda::hash_keys(gpu, self.key_bytes, arrays, self.count, self.seed) }
+        unsafe { cuda::hash_keys(gpu, self.widths, arrays, self.count, self.seed) }
     }
 }
 

@@ -1,7 +1,22 @@
 //! The entries of compacting and multi-value tables: one for each run of equal keys, once sorted.
 
 use super::{Key, Span};
+use crate::cuda::{KernelSpec, Target};
+use crate::custom::Snippet;
 use crate::{Buffer, Custom, Result, Stream, map, runs};
+
+const BETWEEN: &str = "
+    using Item = unsigned;
+    using Other = unsigned;
+    struct alignas(8) Output { unsigned start, count; };
+    struct Function {
+        Output operator()(Item start, Other end) const { return {start, end - start}; }
+    };";
+
+/// It is built in although it has a snippet.
+pub(crate) fn span_kernel(target: Target) -> KernelSpec {
+    map::cuda::spec_for_words(target, Snippet::sample(BETWEEN), [4, 4, size_of::<Span>()])
+}
 
 pub(super) fn with_ids<K: Key>(
     stream: &Stream,
@@ -17,13 +32,6 @@ pub(super) fn with_spans<K: Key>(
     stream: &Stream,
     sorted: Buffer<K>,
 ) -> Result<(Buffer<K>, Buffer<Span>)> {
-    const BETWEEN: &str = "
-        using Item = unsigned;
-        using Other = unsigned;
-        struct alignas(8) Output { unsigned start, count; };
-        struct Function {
-            Output operator()(Item start, Other end) const { return {start, end - start}; }
-        };";
     let between = Custom::new(|start: u32, end: u32| Span { start, count: end - start });
     // SAFETY: the snippet reads only its operands.
     let between = unsafe { between.with_cuda(BETWEEN, ()) };

@@ -52,6 +52,11 @@ impl Layout {
     pub fn bucket_count(self) -> usize {
         self.homes + self.tail
     }
+
+    /// The lines after the buckets that hold the CPU's filter.
+    pub fn filter_lines(self) -> usize {
+        (self.homes * size_of::<u32>()).div_ceil(size_of::<Line>())
+    }
 }
 
 /// The bits of a key's value, or its absence.

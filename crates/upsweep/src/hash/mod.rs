@@ -37,6 +37,7 @@ use std::marker::PhantomData;
 
 use bytemuck::{Pod, Zeroable};
 
+pub(crate) use self::entries::span_kernel;
 use self::layout::{Layout, Line};
 pub use self::lookup::Lookup;
 use crate::error::check_length;
@@ -160,9 +161,9 @@ impl<K: Key, V: Value> Table<K, V> {
         self.len == 0
     }
 
-    /// The memory that the slots take.
+    /// The memory that the slots take. On the CPU, a filter for misses takes a sixteenth more.
     pub fn bytes(&self) -> usize {
-        self.buckets.len() * size_of::<Line>()
+        self.layout.bucket_count() * size_of::<Line>()
     }
 
     /// Writes the value of each of `keys` to `values`, which has the same length. A bare value as

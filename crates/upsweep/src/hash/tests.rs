@@ -113,6 +113,24 @@ fn many_keys(stream: &Stream) {
     }
 }
 
+/// The CPU changes its way with the share of hits and of repeats, which here swing between none
+/// and all.
+fn in_stretches(stream: &Stream) {
+    let (distinct, mut rng) = (random::<u64>(60_000, 4), fastrand::Rng::with_seed(5));
+    let mut mix = |others: &[u64]| -> Vec<u64> {
+        let is_other = |index: usize, draw| draw < [0, 1, 4, 8][index / 1700 % 4];
+        let pick = |(index, &key)| match is_other(index, rng.u8(..8)) {
+            true => others[rng.usize(..others.len())],
+            false => key,
+        };
+        distinct.iter().enumerate().map(pick).collect()
+    };
+    let (keys, queries) = (mix(&distinct[..5]), mix(&random(9000, 6)));
+    let values: Vec<u32> = (0..keys.len() as u32).collect();
+    let table = Table::new(stream, &keys, &values, Options::default()).unwrap();
+    assert_holds(stream, &table, &firsts(&keys, &values), &queries);
+}
+
 /// The key that has this hash under the seed 0.
 fn key_with_hash<K: Word>(hash: u64) -> K {
     let inverse =
@@ -160,6 +178,9 @@ fn check_compacting<K: TestKey>(stream: &Stream, keys: &[K]) {
 }
 
 fn check_multi<K: TestKey, V: Pod + PartialEq>(stream: &Stream, keys: &[K]) {
+    if crate::testing::pack_lacks::<V>() {
+        return;
+    }
     let values = random::<V>(keys.len(), 2);
     let mut groups = BTreeMap::<K, Vec<V>>::new();
     keys.iter().zip(&values).for_each(|(&key, &value)| groups.entry(key).or_default().push(value));
@@ -235,6 +256,7 @@ on_every_device! {
     of_wide_keys_and_values: every_shape::<u64, i64>;
     of_every_length: every_length;
     of_many_keys: many_keys;
+    with_hits_and_repeats_in_stretches: in_stretches;
     with_crowded_hashes: crowded_hashes;
     that_compact: compacting;
     with_many_values_a_key: multi_value;

@@ -6,7 +6,7 @@ use super::Histogram;
 use crate::Result;
 use crate::cuda::{Address, DeviceLength, Gpu, KernelSpec, Source, Status, Target, embed};
 use crate::error::Fault;
-use crate::kernels::Coverage;
+use crate::kernels::{Coverage, key_and_index_sizes};
 
 static SOURCE: Source =
     Source { entry: c"histogram", files: embed!["histogram.cu"], cooperative: false };
@@ -64,7 +64,13 @@ pub(super) unsafe fn count(
     }
 }
 
-pub(crate) fn kernels(target: Target, _: Coverage) -> Vec<KernelSpec> {
-    let variants = [(1, 4, true), (2, 8, false), (4, 4, true), (8, 8, true)];
-    variants.map(|(bin, count, is_shared)| spec(target, bin, count, is_shared)).into()
+pub(crate) fn kernels(target: Target, coverage: Coverage) -> Vec<KernelSpec> {
+    let variants = coverage.pick(
+        [(1, 4, true), (2, 8, false), (4, 4, true), (8, 8, true)],
+        key_and_index_sizes().flat_map(|(bin, count)| [(bin, count, false), (bin, count, true)]),
+    );
+    variants
+        .into_iter()
+        .map(|(bin, count, is_shared)| spec(target, bin, count, is_shared))
+        .collect()
 }

@@ -109,18 +109,23 @@ pub(super) unsafe fn map(
     }
 }
 
+/// The kernel of a map between aligned arrays of words, whose sizes are those of `Function::Custom`.
+pub(crate) fn spec_for_words(target: Target, snippet: Snippet, sizes: [usize; 3]) -> KernelSpec {
+    let item =
+        Layout::from_size_align(sizes[0], sizes[0]).expect("a word's size is a power of two");
+    Function::Custom(snippet.into(), item, sizes).kernel(target, [0; 3]).spec
+}
+
 pub(crate) fn kernels(target: Target, coverage: Coverage) -> Vec<KernelSpec> {
     let sum = Snippet::sample(
         "using Item = float; using Other = short; using Output = double;
          struct Function { Output operator()(Item a, Other b) const { return a + b; } };",
     );
     let types = ElementType::ALL.iter().copied();
-    let casts: Vec<_> = match coverage {
-        Coverage::Covering => types.clone().zip(types.rev()).collect(),
-        Coverage::Full => {
-            types.clone().flat_map(|from| types.clone().map(move |to| (from, to))).collect()
-        }
-    };
+    let casts = coverage.pick(
+        types.clone().zip(types.clone().rev()),
+        types.clone().flat_map(|from| types.clone().map(move |to| (from, to))),
+    );
     let custom = Function::Custom(sum.into(), Layout::new::<f32>(), [4, 2, 8]);
     let functions = casts.into_iter().map(|(from, to)| Function::Cast(from, to)).chain([custom]);
     functions.map(|function| function.kernel(target, [0; 3]).spec).collect()

@@ -1,5 +1,7 @@
 //! Launching `permute.cu`.
 
+use std::alloc::Layout;
+
 use bytemuck::NoUninit;
 
 use super::Permute;
@@ -7,7 +9,7 @@ use crate::Result;
 use crate::cuda::elementwise::{Elementwise, word_bytes};
 use crate::cuda::{Address, DeviceLength, Gpu, KernelSpec, Source, Status, Target, embed};
 use crate::error::Fault;
-use crate::kernels::Coverage;
+use crate::kernels::{Coverage, word_layouts};
 use crate::segments::DeviceShares;
 
 static SOURCE: Source =
@@ -32,6 +34,10 @@ fn kernel(
     step: &'static str,
     [item, word, index, winner]: [usize; 4],
 ) -> Elementwise {
+    // A step shares one instantiation among the sizes that it does not use.
+    let (item, word) = if matches!(step, "CLEAR" | "COMPETE") { (8, 8) } else { (item, word) };
+    let index = if step == "PULL" { 4 } else { index };
+    let winner = if step == "GATHER" { 4 } else { winner };
     Elementwise::new(&SOURCE, target, item.max(8), |spec| {
         spec.name("STEP", step)
             .number("ITEM_BYTES", item)
@@ -81,9 +87,14 @@ pub(super) unsafe fn permute(
     }
 }
 
-pub(crate) fn kernels(target: Target, _: Coverage) -> Vec<KernelSpec> {
+pub(crate) fn kernels(target: Target, coverage: Coverage) -> Vec<KernelSpec> {
     let specs = |sizes| {
         ["GATHER", "CLEAR", "COMPETE", "PUSH", "PULL"].map(|step| kernel(target, step, sizes).spec)
     };
-    [[4; 4], [48, 16, 8, 8]].into_iter().flat_map(specs).collect()
+    let every_width = |item: Layout| {
+        [(4, 4), (4, 8), (8, 4), (8, 8)]
+            .map(|(index, winner)| [item.size(), item.align(), index, winner])
+    };
+    let sizes = coverage.pick([[4; 4], [48, 16, 8, 8]], word_layouts().flat_map(every_width));
+    sizes.into_iter().flat_map(specs).collect()
 }

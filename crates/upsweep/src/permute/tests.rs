@@ -3,6 +3,9 @@ use crate::Pitched;
 use crate::testing::*;
 
 fn check<T: Pod + PartialEq, I: Index + From<u32>>(stream: &Stream, count: usize, len: usize) {
+    if crate::testing::pack_lacks::<T>() {
+        return;
+    }
     let places: Vec<u32> =
         random::<u32>(count, 1).iter().map(|word| word % len.max(1) as u32).collect();
     let indices =

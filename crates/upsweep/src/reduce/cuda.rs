@@ -25,6 +25,10 @@ fn shape(fold: Fold) -> TileShape {
     TileShape { threads: 512, rows: 8, blocks_per_sm: 2, packed: fold.input }
 }
 
+fn spec(shape: TileShape, target: Target, fold: Fold) -> KernelSpec {
+    shape.spec(&SOURCE, target.without_gain(), fold)
+}
+
 /// # Safety
 /// `input` must hold `length.capacity` items and `output` one, of the plan's types.
 pub(super) unsafe fn reduce(
@@ -34,8 +38,8 @@ pub(super) unsafe fn reduce(
     output: Address,
     length: DeviceLength,
 ) -> Result<()> {
-    let shape = shape(plan.fold).fit(length.capacity);
-    let [kernel] = gpu.kernels([shape.spec(&SOURCE, gpu.target, plan.fold)])?;
+    let shape = shape(plan.fold).fit(gpu.target, plan.fold, length.capacity);
+    let [kernel] = gpu.kernels([spec(shape, gpu.target, plan.fold)])?;
     let (blocks, signals) = shape.prepare(gpu, length.capacity)?;
     let (seed, of_nothing) = (plan.seed.0, plan.of_nothing.0);
     let arguments = Arguments { input, output, length, signals, seed, of_nothing };
@@ -44,6 +48,6 @@ pub(super) unsafe fn reduce(
 }
 
 pub(crate) fn kernels(target: Target, coverage: Coverage) -> Vec<KernelSpec> {
-    let specs = |fold| shape(fold).every_fit().map(|shape| shape.spec(&SOURCE, target, fold));
+    let specs = |fold| shape(fold).every_fit(target, fold).map(|shape| spec(shape, target, fold));
     folds(coverage).into_iter().flat_map(specs).collect()
 }

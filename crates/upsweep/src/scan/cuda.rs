@@ -57,7 +57,7 @@ pub(super) unsafe fn scan(
     if length.capacity == 0 {
         return Ok(());
     }
-    let shape = shape(gpu.target, plan.fold).fit(length.capacity);
+    let shape = shape(gpu.target, plan.fold).fit(gpu.target, plan.fold, length.capacity);
     let [kernel] = gpu.kernels([spec(shape, gpu.target, plan.fold)])?;
     let (blocks, signals) = shape.prepare(gpu, length.capacity)?;
     let (exclusive, backward) = (plan.exclusive.into(), plan.backward.into());
@@ -84,6 +84,7 @@ pub(crate) unsafe fn running_sums(
 }
 
 pub(crate) fn kernels(target: Target, coverage: Coverage) -> Vec<KernelSpec> {
-    let specs = |fold| shape(target, fold).every_fit().map(|shape| spec(shape, target, fold));
+    let specs =
+        |fold| shape(target, fold).every_fit(target, fold).map(|shape| spec(shape, target, fold));
     folds(coverage).into_iter().flat_map(specs).collect()
 }

@@ -6,7 +6,7 @@ use super::Search;
 use crate::Result;
 use crate::cuda::elementwise::Elementwise;
 use crate::cuda::{Address, DeviceLength, Gpu, KernelSpec, Source, Target, embed};
-use crate::kernels::Coverage;
+use crate::kernels::{Coverage, key_and_index_sizes};
 use crate::segments::DeviceShares;
 use crate::sort::KeyMap;
 
@@ -72,7 +72,11 @@ pub(super) unsafe fn search(
     }
 }
 
-pub(crate) fn kernels(target: Target, _: Coverage) -> Vec<KernelSpec> {
-    let variants = [(1, 4, false), (2, 8, false), (4, 4, false), (4, 4, true), (8, 8, false)];
-    variants.map(|(key, index, samples)| kernel(target, key, index, samples).spec).into()
+pub(crate) fn kernels(target: Target, coverage: Coverage) -> Vec<KernelSpec> {
+    let variants = coverage.pick(
+        [(1, 4, false), (2, 8, false), (4, 4, false), (4, 4, true), (8, 8, false)],
+        key_and_index_sizes().flat_map(|(key, index)| [(key, index, false), (key, index, true)]),
+    );
+    let spec = |(key, index, samples)| kernel(target, key, index, samples).spec;
+    variants.into_iter().map(spec).collect()
 }

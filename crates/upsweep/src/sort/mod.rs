@@ -79,6 +79,7 @@ pub struct Options<'a> {
     bits: Option<[u32; 2]>,
     length: LengthSource<'a>,
     segments: Option<Segments<'a>>,
+    keys_lie_far_apart: bool,
 }
 
 impl<'a> Options<'a> {
@@ -127,6 +128,11 @@ impl<'a> Options<'a> {
     /// ```
     pub fn segments(self, segments: impl Into<Segments<'a>>) -> Self {
         Self { segments: Some(segments.into()), ..self }
+    }
+
+    /// Sets [`Plan::keys_lie_far_apart`].
+    pub(crate) fn keys_lie_far_apart(self, keys_lie_far_apart: bool) -> Self {
+        Self { keys_lie_far_apart, ..self }
     }
 }
 
@@ -279,6 +285,9 @@ struct Plan {
     key_bytes: usize,
     map: KeyMap,
     payload: Payload,
+    /// A hint that a few thousand neighbours nearly always span more than 18 bits. A GPU then does
+    /// without the quicker path for closer ones, which is half the work of compiling its sort.
+    keys_lie_far_apart: bool,
 }
 
 impl Plan {
@@ -317,7 +326,12 @@ impl Sort {
         let bits = options.bits.map(|[start, end]| start..end);
         let map = KeyMap::new(key, options.order, options.float_order, bits)?;
         let (length, count) = options.length.resolve(len)?;
-        let plan = Plan { key_bytes: key.size(), map, payload };
+        let plan = Plan {
+            key_bytes: key.size(),
+            map,
+            payload,
+            keys_lie_far_apart: options.keys_lie_far_apart,
+        };
         let sort = Self { plan, length, segments: None, in_place: false };
         let Some(segments) = options.segments else { return Ok((sort, count)) };
         if length.is_stored() {

@@ -139,6 +139,9 @@ impl<'a, K: Sample> Case<'a, K> {
     }
 
     fn pairs<V: Pod>(&self) -> &Self {
+        if crate::testing::pack_lacks::<V>() {
+            return self;
+        }
         let (stream, len) = (self.stream, self.keys.len());
         let original = random::<V>(len, 1);
         let mut keys = Guarded::new(stream, &self.keys, 0);

@@ -64,6 +64,9 @@ fn check_bits<K: Element, V: Pod>(
     with_values: bool,
     bits: Range<u32>,
 ) {
+    if crate::testing::pack_lacks::<V>() {
+        return;
+    }
     let count = 1 << bits.len();
     check::<K, V, u32>(stream, input, with_values, (bits.clone().into(), count), |key| {
         let word = bytes_of(&key).iter().rfold(0u128, |word, &byte| word << 8 | u128::from(byte));

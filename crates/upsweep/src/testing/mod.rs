@@ -5,11 +5,13 @@
 //! compute-sanitizer, and `huge` needs tens of GiB.
 
 mod arrays;
+mod fuzz;
 mod reference;
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 pub(crate) use arrays::{Guarded, Sample, assert_same, check_huge, random, repeat_on_device};
+pub(crate) use fuzz::{fuzz_rounds, harm_a_word};
 pub(crate) use reference::{Arithmetic, fold_items, prefixes, segment_prefixes};
 
 use crate::cpu::{CpuDevice, Simd};
@@ -55,8 +57,25 @@ pub(crate) fn cpu_streams() -> Vec<Stream> {
 }
 
 pub(crate) fn gpu_stream(portable: bool) -> Stream {
+    install_pack();
     let Backend::Cuda(gpu, target) = Device::cuda(0).unwrap().0 else { unreachable!() };
     Device(Backend::Cuda(gpu, Target { portable, ..target })).stream().unwrap()
+}
+
+/// The pack that `UPSWEEP_TEST_PACK` names, which serves where there is no NVRTC.
+static PACK: LazyLock<Option<Vec<u8>>> = LazyLock::new(|| {
+    std::env::var_os("UPSWEEP_TEST_PACK").map(|path| std::fs::read(path).unwrap())
+});
+
+/// Whether a pack is under test, and need not be able to move items of this type.
+pub(crate) fn pack_lacks<T>() -> bool {
+    PACK.is_some() && size_of::<T>() != align_of::<T>()
+}
+
+fn install_pack() {
+    if PACK.is_some() {
+        upsweep_cuda::KernelPack::install(|wanted| upsweep_ptx::pack::find(PACK.as_ref()?, wanted));
+    }
 }
 
 /// Lengths on both sides of each power of two up to `2^bits`, where vectors, warps and tiles end.
@@ -71,6 +90,7 @@ pub(crate) fn boundary_lengths(bits: u32) -> Vec<usize> {
 #[test]
 fn a_required_gpu_is_present() {
     let required = std::env::var("UPSWEEP_REQUIRE_GPU").is_ok_and(|value| value == "1");
+    install_pack();
     let missing = required.then(|| Device::cuda(0).err()).flatten();
     assert!(missing.is_none(), "UPSWEEP_REQUIRE_GPU is set, but: {missing:?}");
 }

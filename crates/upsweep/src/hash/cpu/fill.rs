@@ -6,10 +6,11 @@ use std::slice;
 use std::sync::Mutex;
 
 use super::bucket::{Bucket, Insertion, Pair, hash_each};
-use super::{BATCH, KEYS_PER_WORKER};
+use super::sieve::Sieve;
+use super::{BATCH, KEYS_PER_WORKER, filter};
 use crate::Result;
 use crate::cpu::{self, CACHE_LINE, Cpu, SharedPtr, Simd, Team};
-use crate::hash::layout::{Entry, Layout, Outcome, Word};
+use crate::hash::layout::{Entry, Layout, Line, Outcome, Word};
 use crate::runtime::lock;
 
 /// Half the L2 cache of most cores.
@@ -33,7 +34,7 @@ impl<K, V> Remainder<K, V> {
 }
 
 /// # Safety
-/// The arrays are `count` keys and values, and the layout's buckets.
+/// The arrays are `count` keys and values, and the layout's buckets with their filter.
 pub(super) unsafe fn fill<K: Word, V: Word, const SLOTS: usize>(
     cpu: &mut Cpu,
     layout: Layout,
@@ -59,20 +60,30 @@ pub(super) unsafe fn fill<K: Word, V: Word, const SLOTS: usize>(
         let first = buckets.get().cast::<Bucket<K, V, SLOTS>>().wrapping_add(range.start);
         std::ptr::slice_from_raw_parts_mut(first, range.len())
     };
+    let filter_of = |homes: Range<usize>| {
+        let first = buckets.get().wrapping_add(layout.bucket_count() * size_of::<Line>());
+        std::ptr::slice_from_raw_parts_mut(
+            first.cast::<u32>().wrapping_add(homes.start),
+            homes.len(),
+        )
+    };
     let remainder = Mutex::new(Remainder::NONE);
     team.for_each(parts, &|_, part| {
         let first = part * layout.homes / parts;
         let is_last = part + 1 == parts;
         let end = if is_last { layout.bucket_count() } else { (part + 1) * layout.homes / parts };
-        // SAFETY: the split has written the part's pairs, and no other part has these buckets.
-        let (pairs, buckets) = unsafe {
+        // SAFETY: the split has written the part's pairs, and no other part has these homes.
+        let (pairs, buckets, filter) = unsafe {
             let pairs = pairs.get().cast::<Pair<K, V>>().add(starts[part]);
-            let buckets = buckets_in(first..end);
-            buckets.cast::<Bucket<K, V, SLOTS>>().write_bytes(u8::MAX, end - first);
-            (slice::from_raw_parts(pairs, starts[part + 1] - starts[part]), &mut *buckets)
+            let (buckets, filter) =
+                (buckets_in(first..end), filter_of(first..end.min(layout.homes)));
+            buckets.cast::<Bucket<K, V, SLOTS>>().write_bytes(u8::MAX, buckets.len());
+            filter.cast::<u32>().write_bytes(0, filter.len());
+            let pairs = slice::from_raw_parts(pairs, starts[part + 1] - starts[part]);
+            (pairs, &mut *buckets, &mut *filter)
         };
         let usable = buckets.len() - usize::from(is_last);
-        let own = fill_part(pairs, &mut buckets[..usable], first, layout.homes);
+        let own = fill_part(pairs, &mut buckets[..usable], filter, first, layout.homes);
         let mut remainder = lock(&remainder);
         remainder.placed += own.placed;
         remainder.spilled.extend(own.spilled);
@@ -81,9 +92,12 @@ pub(super) unsafe fn fill<K: Word, V: Word, const SLOTS: usize>(
 
     let Remainder { placed, spilled, of_empty } = &*lock(&remainder);
     // SAFETY: the workers are done. The last bucket stays empty.
-    let buckets = unsafe { &mut *buckets_in(0..layout.bucket_count() - 1) };
+    let (buckets, filter) = unsafe {
+        (&mut *buckets_in(0..layout.bucket_count() - 1), &mut *filter_of(0..layout.homes))
+    };
     let overflows = spilled.iter().any(|&pair| {
         let home = pair.hash.share(layout.homes);
+        filter[home] |= filter::bits_of(pair.hash);
         matches!(Bucket::insert(&mut buckets[home..], pair), Insertion::Spilled(_))
     });
     Ok(Outcome {
@@ -93,10 +107,11 @@ pub(super) unsafe fn fill<K: Word, V: Word, const SLOTS: usize>(
     })
 }
 
-/// `buckets` are empty, and are the table's from `first` on.
+/// `buckets` and `filter` are empty, and are the table's from `first` on.
 fn fill_part<K: Word, V: Word, const SLOTS: usize>(
     pairs: &[Pair<K, V>],
     buckets: &mut [Bucket<K, V, SLOTS>],
+    filter: &mut [u32],
     first: usize,
     homes: usize,
 ) -> Remainder<K, V> {
@@ -107,11 +122,16 @@ fn fill_part<K: Word, V: Word, const SLOTS: usize>(
             let home = upcoming.hash.share(homes) - first;
             cpu::prefetch_for_store(buckets.as_ptr().wrapping_add(home).cast());
         }
+        let home = pair.hash.share(homes) - first;
+        // A home on the border may be the next part's, and then the pair spills.
+        if let Some(word) = filter.get_mut(home) {
+            *word |= filter::bits_of(pair.hash);
+        }
         if pair.hash == K::EMPTY {
             own.of_empty.get_or_insert(pair.value);
             continue;
         }
-        match Bucket::insert(&mut buckets[pair.hash.share(homes) - first..], pair) {
+        match Bucket::insert(&mut buckets[home..], pair) {
             Insertion::Placed => own.placed += 1,
             Insertion::Dropped => {}
             // Once a key has spilled, so does each of its repeats.
@@ -131,16 +151,16 @@ struct Split<'a, K> {
 }
 
 impl<K: Word> Split<'_, K> {
-    /// Calls `step(range, its hashes)` for each batch of a stripe.
+    /// Calls `step(index, hash)` for the keys of a stripe, less some repeats, always the same.
     #[inline(always)]
-    fn for_each_batch(&self, stripe: Range<usize>, mut step: impl FnMut(Range<usize>, &[K])) {
-        let mut hashes = [K::EMPTY; BATCH];
+    fn for_each_hash(&self, stripe: Range<usize>, mut step: impl FnMut(usize, K)) {
+        let (mut hashes, mut sieve) = ([K::EMPTY; BATCH], Sieve::new());
         for start in stripe.clone().step_by(BATCH) {
             let batch = start..stripe.end.min(start + BATCH);
             let upcoming = self.keys.as_ptr().wrapping_add(start + 2 * BATCH);
             cpu::prefetch_range(upcoming.cast(), size_of_val(&hashes));
             hash_each(self.simd, &self.keys[batch.clone()], &mut hashes, self.seed);
-            step(batch.clone(), &hashes[..batch.len()]);
+            sieve.for_each(&hashes[..batch.len()], |index, hash| step(start + index, hash));
         }
     }
 
@@ -153,9 +173,7 @@ impl<K: Word> Split<'_, K> {
         let cursors: Vec<_> = self.team.workers().map(|_| Mutex::new(vec![0; parts])).collect();
         self.team.for_each_stripe(0..self.keys.len(), &|worker, stripe| {
             let counts = &mut lock(&cursors[worker])[..];
-            self.for_each_batch(stripe, |_, hashes| {
-                hashes.iter().for_each(|hash| counts[hash.share(parts)] += 1);
-            });
+            self.for_each_hash(stripe, |_, hash| counts[hash.share(parts)] += 1);
         });
 
         let mut starts = vec![0; parts + 1];
@@ -170,15 +188,13 @@ impl<K: Word> Split<'_, K> {
         self.team.for_each_stripe(0..self.keys.len(), &|worker, stripe| {
             let (cursors, pairs) =
                 (&mut lock(&cursors[worker])[..], pairs.get().cast::<Pair<K, V>>());
-            self.for_each_batch(stripe, |batch, hashes| {
-                for (&hash, &value) in hashes.iter().zip(&values[batch]) {
-                    let cursor = &mut cursors[hash.share(parts)];
-                    let place = pairs.wrapping_add(*cursor);
-                    *cursor += 1;
-                    cpu::prefetch_for_store(place.cast::<u8>().wrapping_add(CACHE_LINE));
-                    // SAFETY: the counts of the same keys have made this place this worker's.
-                    unsafe { place.write(Pair { hash, value }) };
-                }
+            self.for_each_hash(stripe, |index, hash| {
+                let cursor = &mut cursors[hash.share(parts)];
+                let place = pairs.wrapping_add(*cursor);
+                *cursor += 1;
+                cpu::prefetch_for_store(place.cast::<u8>().wrapping_add(CACHE_LINE));
+                // SAFETY: the counts of the same keys have made this place this worker's.
+                unsafe { place.write(Pair { hash, value: values[index] }) };
             });
         });
         starts

@@ -2,7 +2,9 @@
 
 mod bucket;
 mod fill;
+mod filter;
 mod lookup;
+mod sieve;
 
 use super::layout::{Layout, Outcome, Widths};
 use super::lookup::Query;
@@ -26,7 +28,7 @@ macro_rules! for_widths {
 }
 
 /// # Safety
-/// `arrays` are `count` keys, as many values, and the buckets, all as `layout` describes them.
+/// `arrays` are `count` keys, as many values, and the table, all as `layout` describes them.
 pub(super) unsafe fn fill(
     cpu: &mut Cpu,
     layout: Layout,

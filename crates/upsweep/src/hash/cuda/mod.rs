@@ -7,7 +7,7 @@ use super::lookup::Query;
 use crate::cuda::tile_fold::prepare_lookback;
 use crate::cuda::{Address, DeviceLength, Gpu, KernelSpec, Signals, Source, Target, embed};
 use crate::kernels::Coverage;
-use crate::{Error, Result};
+use crate::{ElementType, Error, Result, runs, sort};
 
 static MIX: Source =
     Source { entry: c"hash_keys", files: embed!["mix.cu", "table.cuh"], cooperative: false };
@@ -82,11 +82,16 @@ fn place_spec(target: Target, widths: Widths) -> (KernelSpec, usize) {
     (spec, tile_items)
 }
 
+/// How a build sorts so many hashes. They are evenly spread, so their number says how close they lie.
+pub(super) fn sort_options(count: usize) -> sort::Options<'static> {
+    sort::Options::default().keys_lie_far_apart(count <= 1 << 25)
+}
+
 /// # Safety
-/// Both arrays hold `count` words of `key_bytes`.
+/// Both arrays hold `count` keys of this width.
 pub(super) unsafe fn hash_keys(
     gpu: &Gpu,
-    key_bytes: usize,
+    widths: Widths,
     arrays: [Address; 2],
     count: usize,
     seed: u64,
@@ -94,7 +99,18 @@ pub(super) unsafe fn hash_keys(
     if count == 0 {
         return Ok(());
     }
-    let [kernel] = gpu.kernels([mix_spec(gpu.target, key_bytes)])?;
+    // This is a build's first step, and a first call should compile all the others beside it.
+    let hash = if widths.key == 4 { ElementType::U32 } else { ElementType::U64 };
+    let [partition, finish] =
+        sort::cuda::pair_specs(gpu.target, hash, widths.value, sort_options(count))?;
+    let [kernel, ..] = gpu.kernels([
+        mix_spec(gpu.target, widths.key),
+        finish,
+        partition,
+        runs::cuda::find_spec(gpu.target, widths.key, size_of::<u32>()),
+        place_spec(gpu.target, widths).0,
+        spec(&LOOKUP, gpu.target, widths),
+    ])?;
     let blocks = count.div_ceil(THREADS * ITEMS) as u32;
     // SAFETY: the caller's contract.
     unsafe { gpu.launch(&kernel, blocks, &MixArguments { arrays, count: count as u64, seed }) }

@@ -86,7 +86,7 @@ pub fn md5(target: Target) -> KernelSpec {
 }
 
 pub fn fill(target: Target, layout: Layout, sampler: &Sampler) -> KernelSpec {
-    let spec = |source, threads| KernelSpec::new(source, target, threads);
+    let spec = |source, threads| KernelSpec::new(source, target.without_gain(), threads);
     let engine = match layout {
         Layout::Philox => spec(&PHILOX, THREADS).number("ROWS", philox_rows(sampler)),
         Layout::Lanes(shape) => {

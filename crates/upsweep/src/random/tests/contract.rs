@@ -3,7 +3,7 @@
 use rand_core::{Rng, SeedableRng};
 
 use super::*;
-use crate::testing::assert_same;
+use crate::testing::{assert_same, fuzz_rounds, harm_a_word};
 use crate::{Error, Result};
 
 fn words(generator: &mut Generator, stream: &Stream, len: usize) -> Vec<u32> {
@@ -98,6 +98,7 @@ on_every_device! {
     small_seeds: a_seed_restarts_the_stream;
     copies: copies_go_on_alike;
     small_dimensions: dimensions_can_be_shared_out;
+    restoring_fuzzed_states: fuzzed_states;
     small_streams: host_slices_and_other_streams_continue;
 }
 
@@ -214,6 +215,34 @@ fn damaged_states_are_refused() {
     assert_refused(with_word(24, 2), "dimensions is 2");
     assert_refused(with_word(56, 4096), "none that XORWOW can reach");
     assert_refused(with_word(saved.len() - 8, f32::INFINITY.to_bits()), "can reach");
+}
+
+/// The checksum is mended, so that the damage gets further. What opens must draw as on the CPU.
+fn fuzzed_states(stream: &Stream) {
+    const PREAMBLE_WORDS: usize = 16;
+    let cpu = &cpu_stream();
+    let samples = ENGINES.map(|engine| generator(cpu, engine).save().unwrap());
+    for (round, mut rng) in fuzz_rounds(100) {
+        let sample = &samples[rng.usize(..samples.len())];
+        let mut words: Vec<u32> = bytemuck::pod_collect_to_vec(&sample[..sample.len() - 4]);
+        for _ in 0..rng.u8(1..4) {
+            let end = if rng.u8(..4) == 0 { words.len() } else { PREAMBLE_WORDS.min(words.len()) };
+            harm_a_word(&mut rng, &mut words[3..end]);
+        }
+        words.push(crc32fast::hash(bytemuck::cast_slice(&words)));
+        let draw = |stream| {
+            let mut generator = Generator::restore(stream, bytemuck::cast_slice(&words))?;
+            let mut values = vec![0u32; 600];
+            generator.fill(stream, &mut values, Bits)?;
+            generator.fill(stream, &mut values[..60], 0..1000)?;
+            Ok((values, generator.save()?))
+        };
+        match (draw(stream), draw(cpu)) {
+            (Ok(own), Ok(expected)) => assert!(own == expected, "round {round}"),
+            (Err(Error::InvalidArgument { .. }), Err(Error::InvalidArgument { .. })) => {}
+            (own, other) => panic!("round {round}: {:?}, {:?}", own.err(), other.err()),
+        }
+    }
 }
 
 #[test]

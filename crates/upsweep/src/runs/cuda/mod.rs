@@ -8,7 +8,7 @@ use crate::cuda::elementwise::Elementwise;
 use crate::cuda::tile_fold::prepare_lookback;
 use crate::cuda::{Address, DeviceLength, Gpu, KernelSpec, Signals, Source, Status, Target, embed};
 use crate::error::Fault;
-use crate::kernels::Coverage;
+use crate::kernels::{Coverage, key_and_index_sizes};
 use crate::{ElementType, Result, scan};
 
 static FIND: Source = Source { entry: c"find_runs", files: embed!["find.cu"], cooperative: false };
@@ -48,7 +48,7 @@ struct ExpandArguments {
     wraps: Status,
 }
 
-fn find_spec(target: Target, key_bytes: usize, offset_bytes: usize) -> KernelSpec {
+pub(crate) fn find_spec(target: Target, key_bytes: usize, offset_bytes: usize) -> KernelSpec {
     let prefetch_bytes = if target.has_large_shared_memory() { PREFETCH_BYTES } else { 0 };
     KernelSpec::new(&FIND, target, FIND_THREADS)
         .number("KEY_BYTES", key_bytes)
@@ -130,9 +130,11 @@ pub(super) unsafe fn expand(
     }
 }
 
-pub(crate) fn kernels(target: Target, _: Coverage) -> Vec<KernelSpec> {
-    let finds =
-        [(1, 8), (2, 4), (4, 4), (8, 4)].map(|(key, offset)| find_spec(target, key, offset));
-    let others = [measure_kernel(target, 4, 4), expand_kernel(target, 4), expand_kernel(target, 8)];
-    finds.into_iter().chain(others.map(|kernel| kernel.spec)).collect()
+pub(crate) fn kernels(target: Target, coverage: Coverage) -> Vec<KernelSpec> {
+    let finds = coverage.pick([(1, 8), (2, 4), (4, 4), (8, 4)], key_and_index_sizes());
+    let measures = coverage.pick([(4, 4)], [(4, 4), (4, 8), (8, 4), (8, 8)]);
+    let finds = finds.into_iter().map(|(key, offset)| find_spec(target, key, offset));
+    let measures =
+        measures.into_iter().map(|(offset, length)| measure_kernel(target, offset, length).spec);
+    finds.chain(measures).chain([4, 8].map(|index| expand_kernel(target, index).spec)).collect()
 }

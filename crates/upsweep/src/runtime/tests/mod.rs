@@ -2,6 +2,7 @@ mod foreign;
 mod host_calls;
 mod memory;
 mod properties;
+mod soak;
 
 use super::*;
 use crate::sort::{self, Order};

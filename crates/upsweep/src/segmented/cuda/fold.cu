@@ -1,12 +1,13 @@
 // A scan or a reduction of segments in one pass. It is a scan of the whole array by `Segmented`, so
 // no mix of lengths unbalances it; a reduction stores only each segment's last prefix.
 //
-// The host defines CUTS, REDUCES, BLOCKS_PER_SM and PREFETCH_TILES.
+// The host defines CUTS, REDUCES, BLOCKS_PER_SM and PREFETCH_TILES, and perhaps ANY_INPUT.
 #include "heads.cuh"
 #include "keys.cuh"
 #include "lookback.cuh"
 #include "offsets.cuh"
 #include "run_tree.cuh"
+#include "widen.cuh"
 
 constexpr bool BY_FLAGS = CUTS == BY_BYTE_FLAGS || CUTS == BY_WORD_FLAGS;
 using Flag = If<CUTS == BY_WORD_FLAGS, u32, u8>;
@@ -23,7 +24,8 @@ struct Arguments {
     Length width;
     u64 pitch;
     Signals signals;
-    u32 shift;
+    u16 shift;
+    Narrow narrow;
     u16 exclusive;
     u16 backward;
     u64 initial[16];
@@ -45,6 +47,18 @@ __forceinline__ Segmented operator_of(const Arguments& arguments) {
 #else
     return {{arguments.parameters.function()}, item_of(arguments.initial)};
 #endif
+}
+
+// Starts fetching a warp's share, and returns whether the input is narrower than `Input`.
+__forceinline__ bool fetch_input(const Arguments& arguments, const Share& share) {
+#ifdef ANY_INPUT
+    if (sizeof(Item) > 1 && arguments.narrow.bytes > 0) {
+        arguments.narrow.fetch_runs(arguments.input, share);
+        return true;
+    }
+#endif
+    fetch_runs(arguments.input, share);
+    return false;
 }
 
 __forceinline__ void store_row_totals(const Arguments& arguments, const Layout& layout,
@@ -73,10 +87,10 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
     WarpKeys keys;
     u32 key_heads =
         CUTS == BY_KEYS ? keys.find_heads(arguments.keyed.keys, warp_start, layout.width) : 0;
-    fetch_runs(arguments.input, share);
+    bool is_narrow = fetch_input(arguments, share);
     if (PREFETCH_TILES > 0) {
         Tile ahead(layout, tile_start + u64(PREFETCH_TILES) * TILE_ITEMS);
-        ahead.prefetch_from(arguments.input);
+        if (!is_narrow) ahead.prefetch_from(arguments.input);
         if (BY_FLAGS) ahead.prefetch_from(arguments.flags);
         if (CUTS == BY_KEYS) ahead.prefetch_from(arguments.keyed.keys);
     }

@@ -5,16 +5,16 @@ use std::alloc::Layout;
 use bytemuck::{NoUninit, Zeroable};
 
 use super::{Arrays, Goal, Plan, Rows, Shape};
-use crate::cuda::tile_fold::{folds, prepare_lookback, with_fold};
+use crate::cuda::tile_fold::{folds, has_every_form, prepare_lookback, with_fold};
 use crate::cuda::{Address, DeviceLength, Gpu, KernelSpec, Signals, Source, Target, embed};
 use crate::custom::{Parameters, Snippet};
-use crate::element::Scalar;
+use crate::element::{Kind, Scalar};
 use crate::error::MOST_ITEM_BYTES;
 use crate::kernels::Coverage;
-use crate::op::BuiltIn;
+use crate::op::{BuiltIn, Fold};
 use crate::runtime::Length;
 use crate::segments::DeviceSegments;
-use crate::{Op, Result};
+use crate::{ElementType, Op, Result};
 
 static SOURCE: Source = Source {
     entry: c"fold_segments",
@@ -26,6 +26,7 @@ static SOURCE: Source = Source {
         "operator.cuh",
         "run_tree.cuh",
         "runs.cuh",
+        "widen.cuh",
         "window.cuh"
     ],
     cooperative: false,
@@ -54,12 +55,22 @@ struct Arguments {
     width: DeviceLength,
     pitch: u64,
     signals: Signals,
-    shift: u32,
+    shift: u16,
+    narrow: Narrow,
     exclusive: u16,
     backward: u16,
     initial: ItemWords,
     of_nothing: ItemWords,
     parameters: Parameters,
+}
+
+/// `Narrow` of `widen.cuh`: the input's type, for a kernel that learns it at run time.
+#[derive(Clone, Copy, NoUninit, Zeroable)]
+#[repr(C)]
+struct Narrow {
+    /// 0 if the input is not widened.
+    bytes: u8,
+    is_signed_or_f16: bool,
 }
 
 /// `Keyed` of `keys.cuh`: the keys of a reduction by key, and where its runs go.
@@ -84,6 +95,23 @@ impl Operator<'_> {
         match self {
             Self::BuiltIn(built_in) => built_in.fold.output.size(),
             Self::Custom { item, .. } => item.size(),
+        }
+    }
+
+    fn narrow(self) -> Narrow {
+        match self {
+            Self::BuiltIn(BuiltIn { fold: Fold { input, output, .. }, .. }) if input != output => {
+                let is_signed_or_f16 = input.kind() == Kind::Signed || input == ElementType::F16;
+                Narrow { bytes: input.size() as u8, is_signed_or_f16 }
+            }
+            _ => Narrow::zeroed(),
+        }
+    }
+
+    fn has_every_form(self, target: Target) -> bool {
+        match self {
+            Self::BuiltIn(built_in) => has_every_form(target, built_in.fold),
+            Self::Custom { .. } => true,
         }
     }
 
@@ -113,17 +141,24 @@ struct Variant<'a> {
     cuts: &'static str,
     /// 0 without keys.
     key_bytes: usize,
-    head_bytes: usize,
+    /// Whether the runs of equal keys may number 2^32 or more.
+    has_many_runs: bool,
     reduces: bool,
     backward: bool,
     is_small: bool,
 }
 
 impl Variant<'_> {
+    fn head_bytes(self, target: Target) -> usize {
+        let is_wide = self.has_many_runs || !self.operator.has_every_form(target);
+        if self.key_bytes > 0 && is_wide { 8 } else { 4 }
+    }
+
     /// The kernel, and the places in its tile.
     fn spec(self, target: Target) -> (KernelSpec, usize) {
         let size = self.operator.item_bytes();
-        let is_large = target.has_large_shared_memory() && !self.is_small;
+        let has_every_form = self.operator.has_every_form(target);
+        let is_large = target.has_large_shared_memory() && !(self.is_small && has_every_form);
         // Three large tiles fill a multiprocessor's shared memory. Wide items get fewer threads
         // with longer runs, which leaves each more registers.
         let widest = size.max(self.key_bytes);
@@ -140,7 +175,7 @@ impl Variant<'_> {
         let spec = KernelSpec::new(&SOURCE, target, threads)
             .shared_bytes(threads * run_bytes)
             .number("KEY_BYTES", self.key_bytes.max(1))
-            .number("HEAD_BYTES", self.head_bytes)
+            .number("HEAD_BYTES", self.head_bytes(target))
             .name("CUTS", self.cuts)
             .number("REDUCES", self.reduces.into())
             .number("RUN_ITEMS", run_items)
@@ -151,6 +186,9 @@ impl Variant<'_> {
                 if is_large { prefetch_bytes / (tile_items * (size + self.key_bytes)) } else { 0 },
             );
         let spec = match self.operator {
+            Operator::BuiltIn(BuiltIn { fold, .. }) if target.packed => {
+                with_fold(spec, Fold { input: fold.output, ..fold }).number("ANY_INPUT", 1)
+            }
             Operator::BuiltIn(built_in) => with_fold(spec, built_in.fold),
             Operator::Custom { snippet, item, .. } => snippet
                 .add_for_layout(item, spec)
@@ -191,12 +229,11 @@ pub(super) unsafe fn fold(
     let places = ((height - 1) << shift) + width.max(1);
     let is_small = places * operator.item_bytes() <= SMALL_BYTES;
     let (keyed, key_bytes) = keys.unwrap_or((Keyed::zeroed(), 0));
-    let head_bytes = if keys.is_some() && u32::try_from(width).is_err() { 8 } else { 4 };
     let variant = Variant {
         operator,
         cuts,
         key_bytes,
-        head_bytes,
+        has_many_runs: u32::try_from(width).is_err(),
         reduces,
         backward: plan.backward,
         is_small,
@@ -204,7 +241,7 @@ pub(super) unsafe fn fold(
     let (spec, tile_items) = variant.spec(gpu.target);
     let [kernel] = gpu.kernels([spec])?;
     // A total is an item and its heads, each aligned to at most 8.
-    let total_bytes = operator.item_bytes() + 2 * head_bytes;
+    let total_bytes = operator.item_bytes() + 2 * variant.head_bytes(gpu.target);
     let (blocks, signals) = prepare_lookback(gpu, places as u64, tile_items, total_bytes)?;
     let (initial, of_nothing, parameters) = operator.values();
     let arguments = Arguments {
@@ -217,7 +254,8 @@ pub(super) unsafe fn fold(
         width: DeviceLength::new(Length { capacity: width, ..plan.length }, arrays.count),
         pitch: pitch as u64,
         signals,
-        shift,
+        shift: shift as u16,
+        narrow: operator.narrow(),
         exclusive: (plan.goal == Goal::Exclusive).into(),
         backward: plan.backward.into(),
         initial,
@@ -256,20 +294,28 @@ pub(crate) fn kernels(target: Target, coverage: Coverage) -> Vec<KernelSpec> {
         let tasks =
             if is_common || coverage == Coverage::Full { &TASKS } else { &TASKS[turn..=turn] };
         for &(cuts, reduces) in tasks {
-            let (key_bytes, head_bytes) = (if cuts == "BY_KEYS" { 4 } else { 0 }, 4);
-            specs.extend([false, true].map(|is_small| {
-                Variant {
-                    operator,
-                    cuts,
-                    key_bytes,
-                    head_bytes,
-                    reduces,
-                    backward: false,
-                    is_small,
-                }
-                .spec(target)
-                .0
-            }));
+            let key_sizes: &[usize] = match (cuts, coverage) {
+                ("BY_KEYS", Coverage::Covering) => &[4],
+                ("BY_KEYS", Coverage::Full) => &[1, 2, 4, 8],
+                _ => &[0],
+            };
+            let sizes = [(true, false), (false, false), (false, coverage == Coverage::Full)];
+            for &key_bytes in key_sizes {
+                specs.extend(sizes.map(|(is_small, has_many_runs)| {
+                    let backward = false;
+                    Variant {
+                        operator,
+                        cuts,
+                        key_bytes,
+                        has_many_runs,
+                        reduces,
+                        backward,
+                        is_small,
+                    }
+                    .spec(target)
+                    .0
+                }));
+            }
         }
     }
     specs

@@ -48,6 +48,25 @@ __forceinline__ bool moves_in_quads(const T* items, const Share& share) {
            (u64)(items + share.index(0)) % 16 == 0;
 }
 
+constexpr int QUAD_ITEMS = 16 % sizeof(Item) == 0 ? 16 / sizeof(Item) : 1;
+
+// Rows whose width is no power of two leave places empty, but may still be made of whole quads.
+template <class T, class Share>
+__forceinline__ bool has_padded_quads(const T* items, const Share& share) {
+    return CUTS == BY_ROWS && RUN_QUADS > 0 && QUAD_ITEMS > 1 && sizeof(T) == sizeof(Item) &&
+           share.template has_whole_groups<QUAD_ITEMS>() && (u64)(items + share.index(0)) % 16 == 0;
+}
+
+// Calls `step(index, quad)` for this lane's quads that have items.
+template <class Share, class Step>
+__forceinline__ void for_each_padded_quad(const Share& share, Step step) {
+#pragma unroll 2
+    for (int turn = 0; turn < RUN_QUADS; ++turn) {
+        int place = striped(turn) * QUAD_ITEMS;
+        if (share.has(place)) step(share.index(place), warp_quad(striped(turn)));
+    }
+}
+
 // Starts fetching a warp's share. Places without an item keep whatever they held.
 template <class Share>
 __forceinline__ void fetch_runs(const Input* input, const Share& share) {
@@ -56,6 +75,10 @@ __forceinline__ void fetch_runs(const Input* input, const Share& share) {
 #pragma unroll
         for (int turn = 0; turn < RUN_QUADS; ++turn)
             fetch<1>(quads + striped(turn), 0, &warp_quad(striped(turn)));
+    } else if (HOPPER && has_padded_quads(input, share)) {
+        for_each_padded_quad(share, [&](u64 index, uint4& quad) {
+            fetch<1>(reinterpret_cast<const uint4*>(input + index), 0, &quad);
+        });
     } else if constexpr (sizeof(Input) == sizeof(Item) && alignof(Item) == sizeof(Item) &&
                          sizeof(Item) >= 4 && HOPPER) {
 #pragma unroll 4
@@ -90,6 +113,10 @@ __forceinline__ void store_runs(Item* output, const Share& share) {
 #pragma unroll
         for (int turn = 0; turn < RUN_QUADS; ++turn)
             quads[striped(turn)] = warp_quad(striped(turn));
+    } else if (has_padded_quads(output, share)) {
+        for_each_padded_quad(share, [&](u64 index, uint4& quad) {
+            *reinterpret_cast<uint4*>(output + index) = quad;
+        });
     } else {
 #pragma unroll 4
         for (int turn = 0; turn < RUN_ITEMS; ++turn) {

@@ -74,6 +74,13 @@ class Window {
                (rows == 1 || pitch == end);
     }
 
+    // Whether each aligned group of COUNT places has no item, or as many that lie side by side at a
+    // multiple of COUNT from the first.
+    template <int COUNT>
+    __forceinline__ bool has_whole_groups() const {
+        return step > 0 && (begin | end | pitch | 1 << shift) % COUNT == 0;
+    }
+
     // The place of the first row's last item, or a negative number if that is not here. A row
     // without items ends at its only place.
     __forceinline__ int last_place(const Layout& layout) const {

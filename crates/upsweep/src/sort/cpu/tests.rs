@@ -30,7 +30,7 @@ const DISTRIBUTIONS: [(&str, Distribution); 11] = [
 
 fn plan(key: ElementType, order: Order, payload: Payload) -> Plan {
     let map = KeyMap::new(key, order, FloatOrder::NanGreatest, None).unwrap();
-    Plan { key_bytes: key.size(), map, payload }
+    Plan { key_bytes: key.size(), map, payload, keys_lie_far_apart: false }
 }
 
 fn image(plan: &Plan, key: u64) -> u64 {

@@ -3,7 +3,7 @@
 // One counting pass, with about as many bins as items, brings evenly spread items next to their
 // places however long the keys are. Comparisons do the rest.
 //
-// The host defines BLOCKS_PER_SM, BINS_PER_THREAD and the macros of `arrays.cuh`.
+// The host defines BLOCKS_PER_SM, BINS_PER_THREAD, ONLY_LONG_ITEMS and the macros of `arrays.cuh`.
 #include "block.cuh"
 #include "claim.cuh"
 #include "items.cuh"
@@ -133,9 +133,11 @@ __forceinline__ void rank_leading_bits(const Arrays& arrays, const Leaf& leaf, W
     }
 }
 
+// Gives the `sources` of this lane's places. Writes the keys too if the items tell them, and
+// returns whether they do.
 template <class Item>
-__forceinline__ void sort_leaf(const Arrays& arrays, const Leaf& leaf, Word (&distances)[WINDOW],
-                               Extent<Word> extent, Room& room) {
+__forceinline__ bool sort_leaf(const Arrays& arrays, const Leaf& leaf, Word (&distances)[WINDOW],
+                               Extent<Word> extent, Room& room, u32 (&sources)[WINDOW]) {
     Item* items = reinterpret_cast<Item*>(room.items);
     Word span = extent.greatest - extent.least;
     u32 cut = CUTS_DISTANCES ? uniform(max(bit_length(span) - Item::DISTANCE_BITS, 0)) : 0;
@@ -156,22 +158,14 @@ __forceinline__ void sort_leaf(const Arrays& arrays, const Leaf& leaf, Word (&di
 
     bool items_tell_keys = arrays.images_tell_keys() && cut == 0;
     LeafRows rows(leaf.count);
-    u64 first = leaf.start + rows.index(0);
-    Key* keys = arrays.keys[OUTPUT] + first;
-    u32 sources[WINDOW] = {};
+    Key* keys = arrays.keys[OUTPUT] + (leaf.start + rows.index(0));
     rows.for_each([&](int row) {
         Item item = items[rows.index(row)];
         sources[row] = item.index();
         if (!INDICES && items_tell_keys)
             keys[row * LANES] = arrays.key_of(extent.least + item.distance());
     });
-    if (!INDICES && !items_tell_keys) {
-        permute(rows, sources, arrays.keys[leaf.place] + first, room.keys, keys);
-    }
-    if (HAS_VALUES) {
-        permute(rows, sources, arrays.values_from(leaf.place, first, rows.index(0)), room.values,
-                arrays.values[OUTPUT] + first);
-    }
+    return items_tell_keys;
 }
 
 template <class Queue>
@@ -194,11 +188,24 @@ __forceinline__ void finish_leaf(const Arrays& arrays, const Queue& queue, Room&
     for (Word& word : words)
         word -= extent.least;
 
+    u32 sources[WINDOW] = {};
+    bool has_keys;
     if (sizeof(LeafItem) == sizeof(ShortItem) ||
-        uniform(bit_length(extent.greatest - extent.least)) <= ShortItem::DISTANCE_BITS) {
-        sort_leaf<ShortItem>(arrays, leaf, words, extent, room);
+        (!ONLY_LONG_ITEMS &&
+         uniform(bit_length(extent.greatest - extent.least)) <= ShortItem::DISTANCE_BITS)) {
+        has_keys = sort_leaf<ShortItem>(arrays, leaf, words, extent, room, sources);
     } else {
-        sort_leaf<LeafItem>(arrays, leaf, words, extent, room);
+        has_keys = sort_leaf<LeafItem>(arrays, leaf, words, extent, room, sources);
+    }
+
+    u64 first = leaf.start + rows.index(0);
+    if (!INDICES && !has_keys) {
+        permute(rows, sources, arrays.keys[leaf.place] + first, room.keys,
+                arrays.keys[OUTPUT] + first);
+    }
+    if (HAS_VALUES) {
+        permute(rows, sources, arrays.values_from(leaf.place, first, rows.index(0)), room.values,
+                arrays.values[OUTPUT] + first);
     }
 }
 

@@ -19,7 +19,7 @@ pub(crate) struct Groups {
     pub largest: usize,
 }
 
-/// An ascending sort, in place and within groups, of keys with `u32` values.
+/// An ascending sort, in place and within groups, of keys that mostly lie far apart, with `u32` values.
 pub(crate) struct GroupSort(Plan);
 
 impl GroupSort {
@@ -29,6 +29,7 @@ impl GroupSort {
             key_bytes: key.size(),
             map,
             payload: Payload::Values { bytes: VALUE_BYTES },
+            keys_lie_far_apart: true,
         }))
     }
 

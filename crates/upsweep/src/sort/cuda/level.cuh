@@ -27,6 +27,8 @@ struct Segment {
     u32 first_tile;
     u32 bits;
     Place place;
+    // Wide loads read the padding, so compute-sanitizer wants it written.
+    u32 padding;
 
     __forceinline__ Digits digits() const {
         return {Word(base), u32(max(int(bits) - DIGIT_BITS, 0))};
@@ -56,6 +58,7 @@ struct alignas(16) Tile {
     u32 shift;
     Place place;
     Action action;
+    u32 padding;
 
     __forceinline__ Digits digits() const { return {Word(base), shift}; }
 };

@@ -15,9 +15,9 @@ use self::variant::Variant;
 pub(crate) use self::variant::kernels;
 use self::workspace::{Layout, Records, Roots};
 use super::key_map::KeyMap;
-use super::{Arrays, Payload, Plan};
-use crate::Result;
-use crate::cuda::{Address, DeviceLength, Gpu, Kernel, Signals};
+use super::{Arrays, Options, Payload, Plan, Sort};
+use crate::cuda::{Address, DeviceLength, Gpu, Kernel, KernelSpec, Signals, Target};
+use crate::{ElementType, Result};
 
 /// `Place` of `arrays.cuh`.
 const INPUT: u32 = 0;
@@ -114,6 +114,18 @@ pub(super) unsafe fn sort_with_scratch(
         gpu.launch(&partition, split.blocks, &split.arguments)?;
         split.finish(gpu, &finish)
     }
+}
+
+/// The kernels that sort aligned pairs, for a job that compiles its own beside them.
+pub(crate) fn pair_specs(
+    target: Target,
+    key: ElementType,
+    value_bytes: usize,
+    options: Options,
+) -> Result<[KernelSpec; 2]> {
+    let (sort, _) = Sort::new(key, Payload::Values { bytes: value_bytes }, 0, options)?;
+    let variant = Variant::new(target, &sort.plan, 0);
+    Ok([variant.partition(), variant.finish()])
 }
 
 /// Scratch memory that a job has set aside for its sorts.

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use crate::cuda::{Address, KernelSpec, Source, Target, embed};
-use crate::kernels::Coverage;
-use crate::sort::{MOST_VALUE_BYTES, Payload, Plan};
+use crate::kernels::{Coverage, WORD_SIZES};
+use crate::sort::{Payload, Plan};
 
 static PARTITION: Source = Source {
     entry: c"partition",
@@ -81,6 +81,7 @@ pub(super) struct Variant {
     stable: bool,
     payload: Payload,
     value_alignment: usize,
+    keys_lie_far_apart: bool,
 }
 
 impl Variant {
@@ -95,6 +96,7 @@ impl Variant {
             stable: plan.needs_stability(),
             payload: plan.payload,
             value_alignment: if value_bytes == 0 { 1 } else { alignment },
+            keys_lie_far_apart: plan.keys_lie_far_apart,
         }
     }
 
@@ -156,10 +158,18 @@ impl Variant {
         self.finish_threads() * WINDOW
     }
 
+    /// The map of float keys also serves integers, at a small cost that a pack accepts for all but
+    /// the commonest sorts.
+    fn maps_floats(self) -> bool {
+        let is_common = self.key_bytes >= 4 && !self.stable
+            || self.key_bytes == 4 && self.payload == Payload::Values { bytes: 4 };
+        self.float_keys || self.target.packed && !is_common
+    }
+
     fn spec(self, source: &'static Source, threads: usize) -> KernelSpec {
         KernelSpec::new(source, self.target, threads)
             .name("KEY", ["u8", "u16", "u32", "u64"][self.key_bytes.ilog2() as usize])
-            .number("FLOAT_KEYS", self.float_keys.into())
+            .number("FLOAT_KEYS", self.maps_floats().into())
             .number("STABLE", self.stable.into())
             .number("INDICES", matches!(self.payload, Payload::Indices { .. }).into())
             .number("VALUE_BYTES", self.payload.bytes())
@@ -221,7 +231,10 @@ impl Variant {
         let threads = self.finish_threads();
         let fits_three =
             self.target.has_large_shared_memory() && !self.stable && self.key_bytes <= 4;
+        let has_two_paths = self.stable && self.key_bytes == 4;
+        let only_long_items = has_two_paths && self.keys_lie_far_apart && !self.target.packed;
         self.spec(&FINISH, threads)
+            .number("ONLY_LONG_ITEMS", only_long_items.into())
             .shared_bytes(self.room_bytes(threads))
             .number("BLOCKS_PER_SM", if fits_three { 3 } else { 2 })
             .number("BINS_PER_THREAD", BINS_PER_THREAD)
@@ -237,6 +250,7 @@ pub(crate) fn kernels(target: Target, coverage: Coverage) -> Vec<KernelSpec> {
         stable,
         payload,
         value_alignment,
+        keys_lie_far_apart: false,
     };
     let bare = (Payload::None, 1);
     let values = |bytes, alignment| (Payload::Values { bytes }, alignment);
@@ -253,11 +267,10 @@ pub(crate) fn kernels(target: Target, coverage: Coverage) -> Vec<KernelSpec> {
             variant(2, false, true, values(3, 1)),
             variant(8, true, true, values(16, 16)),
             variant(4, false, true, indices(4)),
+            Variant { keys_lie_far_apart: true, ..variant(4, false, true, values(4, 4)) },
         ],
         Coverage::Full => {
-            let every_value = (1..=MOST_VALUE_BYTES).flat_map(|bytes: usize| {
-                (0..=bytes.trailing_zeros()).map(move |power| values(bytes, 1 << power))
-            });
+            let every_value = WORD_SIZES.into_iter().map(|bytes| values(bytes, bytes));
             let payloads: Vec<_> = every_value.chain([bare, indices(4), indices(8)]).collect();
             let keys =
                 [(1, false), (2, false), (2, true), (4, false), (4, true), (8, false), (8, true)];

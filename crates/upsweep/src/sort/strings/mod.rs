@@ -121,6 +121,7 @@ struct StringSort {
 fn key_plan(order: Order) -> Result<Plan> {
     let map = KeyMap::new(ElementType::U64, order, FloatOrder::default(), None)?;
     Ok(Plan {
+        keys_lie_far_apart: false,
         key_bytes: size_of::<u64>(),
         map,
         payload: Payload::Values { bytes: size_of::<u32>() },

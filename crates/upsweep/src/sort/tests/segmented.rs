@@ -66,6 +66,9 @@ fn by_offsets<K: Sample, V: Pod>(stream: &Stream, shape: Shape, offsets: &[u32],
 }
 
 fn mixed<K: Sample, V: Pod>(stream: &Stream) {
+    if crate::testing::pack_lacks::<V>() {
+        return;
+    }
     let offsets = offsets_of(LENGTHS.into_iter().chain((0..500).map(|index| index % 41)));
     let shapes = [Shape::Uniform, Shape::Distinct(16), Shape::Distinct(1), Shape::LowBits(16)];
     for (turn, shape) in shapes.into_iter().enumerate() {

@@ -2,9 +2,9 @@
 
 use crate::cuda::{Address, KernelSpec, Source, Target, embed};
 use crate::custom::Snippet;
-use crate::kernels::Coverage;
+use crate::kernels::{Coverage, WORD_SIZES};
 use crate::split::quotient::Quotient;
-use crate::split::{CudaFunction, MOST_ITEM_BYTES, Split};
+use crate::split::{CudaFunction, Split};
 
 static COUNT: Source =
     Source { entry: c"split_count", files: embed!["count.cu", "pass.cuh"], cooperative: false };
@@ -146,10 +146,7 @@ pub(crate) fn kernels(target: Target, coverage: Coverage) -> Vec<KernelSpec> {
         for value in [(0, 1), (4, 4)] {
             variants.extend(DIGIT_BITS.map(|bits| by_quotient(value, bits)));
         }
-        let values = (1..=MOST_ITEM_BYTES).flat_map(|bytes: usize| {
-            (0..=bytes.trailing_zeros()).map(move |power| (bytes, 1 << power))
-        });
-        for value in values.chain([(0, 1)]) {
+        for value in WORD_SIZES.map(|bytes| (bytes, bytes)).into_iter().chain([(0, 1)]) {
             for key_bytes in [1, 2, 4, 8] {
                 variants.extend(DIGIT_BITS.map(|bits| by_bits(key_bytes, value, bits)));
             }

@@ -120,7 +120,34 @@ fn damage(stream: &Stream, flips: usize) {
     assert!(sound.restore(stream).is_ok());
 }
 
+/// Damage to several fields may cancel out, but must then give a text with just this stream.
+fn fuzzed(stream: &Stream) {
+    let texts =
+        [(Shape::Few(2), 9), (Shape::Dna, 300), (Shape::Few(1), 5000), (Shape::Random, 4100)];
+    let samples = texts.map(|(shape, len)| Stored::of(stream, &text_of(shape, len)));
+    for (round, mut rng) in fuzz_rounds(300) {
+        let mut stored = samples[rng.usize(..samples.len())].clone();
+        for _ in 0..rng.u8(1..4) {
+            match rng.u8(..6) {
+                0 => harm_a_word(&mut rng, std::slice::from_mut(&mut stored.index)),
+                1 => harm_a_word(&mut rng, &mut stored.histogram),
+                2 => stored.histogram.swap(rng.usize(..4), rng.usize(..256)),
+                3 => harm_a_word(&mut rng, &mut stored.offsets),
+                4 => stored.words.resize(rng.usize(..stored.words.len() + 3), 0),
+                _ => harm_a_word(&mut rng, &mut stored.words),
+            }
+        }
+        match stored.restore(stream) {
+            Ok(text) => assert!(Stored::of(stream, &text) == stored, "round {round}"),
+            Err(error) => {
+                assert!(matches!(error, Error::InvalidData { .. }), "round {round}: {error}")
+            }
+        }
+    }
+}
+
 on_every_device! {
+    when_fuzzed: fuzzed;
     small_known_answer: known_answer;
     small_with_the_longest_codes: longest_codes;
     small_and_damaged: |stream| damage(stream, 3);

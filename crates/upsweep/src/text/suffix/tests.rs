@@ -156,3 +156,25 @@ fn gpu_huge_text() {
     inverse_bwt(&stream, &bytes, index, &mut restored, BwtOrder::Suffixes).unwrap();
     check_huge(&stream, &restored, |index| pattern[index % pattern.len()]);
 }
+
+#[test]
+#[ignore = "needs a GPU"]
+fn gpu_huge_suffix_array() {
+    let (stream, len) = (gpu_stream(false), 1 << 30);
+    let text = repeat_on_device(&stream, &text_of(Shape::Dna, (1 << 25) + 77), len);
+    let mut suffixes = stream.zeros::<u32>(len).unwrap();
+    suffix_array(&stream, &text, &mut suffixes).unwrap();
+    stream.trim_scratch().unwrap();
+
+    // Neighbours are in order if their first bytes are, and then the ranks of what follows.
+    let (mut numbers, mut ranks) =
+        (stream.zeros::<u32>(len).unwrap(), stream.zeros(len + 1).unwrap());
+    crate::map::iota(&stream, &mut numbers, 1).unwrap();
+    crate::permute::scatter(&stream, &numbers, &suffixes, &mut ranks, Default::default()).unwrap();
+    let (mut bytes, mut next_ranks) = (stream.zeros::<u8>(len).unwrap(), numbers);
+    crate::permute::gather(&stream, &text, &suffixes, &mut bytes, Default::default()).unwrap();
+    let later = ranks.slice(1..).unwrap();
+    crate::permute::gather(&stream, later, &suffixes, &mut next_ranks, Default::default()).unwrap();
+    let (bytes, next_ranks) = (bytes.to_vec().unwrap(), next_ranks.to_vec().unwrap());
+    assert!(bytes.iter().zip(&next_ranks).is_sorted_by(|one, next| one < next));
+}

@@ -61,11 +61,15 @@ pub(super) unsafe fn encode(
     job: EncodeBlocks,
     [bytes, offsets, blocks, selectors, words]: [Address; 5],
 ) -> Result<()> {
-    let mode = mtf::cuda::Mode::WithinAlphabet;
-    let all = [specs(gpu.target), mtf::cuda::specs(gpu.target, mode)];
-    // Those of move-to-front too, so that a first call compiles them side by side.
-    let kernels =
-        gpu.kernels::<6>(std::array::from_fn(|index| all[index / 3][index % 3].clone()))?;
+    let (goal, mode) = (Goal::Bwt(BwtOrder::Rotations), mtf::cuda::Mode::WithinAlphabet);
+    // Those of the earlier stages too, so that a first call compiles them all side by side.
+    let all = [
+        &specs(gpu.target)[..],
+        &suffix::cuda::every_spec(gpu.target, goal)?,
+        &mtf::cuda::specs(gpu.target, mode),
+    ]
+    .concat();
+    let kernels = gpu.kernels::<18>(std::array::from_fn(|index| all[index].clone()))?;
 
     let texts = Texts::batch(offsets, job.count, job.block_bytes);
     let most_groups = most_groups(job.block_bytes);
@@ -80,7 +84,6 @@ pub(super) unsafe fn encode(
     // SAFETY: the caller's contract. The arrays have room for the longest blocks, which start at
     // multiples of 16, and are freed in the stream's order.
     unsafe {
-        let goal = Goal::Bwt(BwtOrder::Rotations);
         suffix::cuda::sort(
             gpu,
             texts,

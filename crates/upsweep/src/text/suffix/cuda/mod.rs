@@ -115,6 +115,19 @@ fn specs(target: Target, output_bytes: usize) -> [KernelSpec; 4] {
     [spec(&PREFIXES), spec(&GATHER), regroup(1), regroup(0)]
 }
 
+/// The sorts of the first round and of the later ones.
+fn group_sorts() -> Result<[GroupSort; 2]> {
+    Ok([GroupSort::new(ElementType::U64)?, GroupSort::new(ElementType::U32)?])
+}
+
+/// Its own kernels and then the sorts', so that a first call can compile them all side by side.
+pub(in crate::text) fn every_spec(target: Target, goal: Goal) -> Result<[KernelSpec; 12]> {
+    let output_bytes = if let Goal::Suffixes { bytes } = goal { bytes } else { 1 };
+    let [first, later] = group_sorts()?.map(|sort| sort.specs(target));
+    let all = [specs(target, output_bytes), later, first];
+    Ok(std::array::from_fn(|index| all.as_flattened()[index].clone()))
+}
+
 pub(in crate::text) fn kernels(target: Target) -> Vec<KernelSpec> {
     [1, 4, 8].into_iter().flat_map(|output_bytes| specs(target, output_bytes)).collect()
 }
@@ -131,13 +144,9 @@ pub(in crate::text) unsafe fn sort(
     goal: Goal,
     [bytes, output, indices]: [Address; 3],
 ) -> Result<()> {
-    let sorts = [GroupSort::new(ElementType::U64)?, GroupSort::new(ElementType::U32)?];
-    let output_bytes = if let Goal::Suffixes { bytes } = goal { bytes } else { 1 };
-    let all =
-        [specs(gpu.target, output_bytes), sorts[0].specs(gpu.target), sorts[1].specs(gpu.target)];
-    // The sorts' kernels too, so that a first call compiles them all side by side.
+    let sorts = group_sorts()?;
     let [prefixes, gather, first_regroup, regroup, ..] =
-        gpu.kernels::<12>(std::array::from_fn(|index| all[index / 4][index % 4].clone()))?;
+        gpu.kernels(every_spec(gpu.target, goal)?)?;
     let workspace = Workspace::new(gpu, texts)?;
     let (_, signals) = prepare_lookback(gpu, count as u64, TILE_ITEMS, size_of::<[u32; 3]>())?;
     let are_rotations = goal == Goal::Bwt(BwtOrder::Rotations);
