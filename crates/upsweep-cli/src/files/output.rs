@@ -13,6 +13,7 @@ use signal_hook::iterator::Signals;
 use signal_hook::low_level::emulate_default_handler;
 use tempfile::{NamedTempFile, TempPath};
 
+use super::source::Unreadable;
 use super::{Format, binary, is_standard, text};
 use crate::array::{Array, Dtype};
 
@@ -141,6 +142,7 @@ impl Output {
     fn fill_with(&mut self, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
         match self.fill_sink(write) {
             Err(error) if error.downcast_ref().is_some_and(is_closed_pipe) => Ok(()),
+            Err(error) if error.is::<Unreadable>() => Err(error),
             result => result.with_context(|| format!("cannot write {}", self.name)),
         }
     }

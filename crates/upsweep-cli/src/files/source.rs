@@ -1,5 +1,6 @@
 //! An input of any bytes, read once from start to end.
 
+use std::fmt;
 use std::fs::{self, File, Metadata, Permissions};
 use std::io::{self, BufRead, BufReader, Write};
 use std::os::fd::AsFd;
@@ -13,6 +14,16 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use super::is_standard;
 
 const BUFFER_BYTES: usize = 1 << 20;
+
+/// Marks an error as the named input's, although it came while an output was being written.
+#[derive(Debug)]
+pub(super) struct Unreadable(String);
+
+impl fmt::Display for Unreadable {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "cannot read {}", self.0)
+    }
+}
 
 pub struct Source {
     pub name: String,
@@ -69,7 +80,7 @@ impl Source {
     /// Copies what `reader` makes of this input. Unlike `io::copy`, it says which side failed.
     pub fn copy(&self, mut reader: impl BufRead, writer: &mut dyn Write) -> Result<()> {
         loop {
-            let part = reader.fill_buf().with_context(|| format!("cannot read {}", self.name))?;
+            let part = reader.fill_buf().with_context(|| Unreadable(self.name.clone()))?;
             let len = part.len();
             if len == 0 {
                 return Ok(());

@@ -49,8 +49,8 @@ fn a_failure_leaves_no_file() {
     folder.assert_fails("upsweep decompress plain.bz2", "plain.bz2 is not a .bz2 file");
     folder.assert_fails("upsweep decompress empty.bz2", "empty.bz2 is not a .bz2 file");
     folder.assert_fails("upsweep decompress whole", "does not end in .bz2; give -o");
-    folder.assert_fails("upsweep decompress cut.bz2", "cannot read cut.bz2");
-    folder.assert_fails("upsweep decompress damaged.bz2", "cannot read damaged.bz2");
+    folder.assert_fails("upsweep decompress cut.bz2", "upsweep: cannot read cut.bz2");
+    folder.assert_fails("upsweep decompress damaged.bz2", "upsweep: cannot read damaged.bz2");
     folder.assert_fails("upsweep compress .", ". is a folder");
     folder.assert_fails("upsweep compress in -o /dev/full", "No space left");
     folder.assert_fails("trap '' XFSZ; ulimit -f 1; upsweep compress in", "File too large");
