@@ -18,7 +18,11 @@
 #include <cuda/std/iterator>
 #include <thrust/binary_search.h>
 #include <thrust/execution_policy.h>
+#include <thrust/for_each.h>
 #include <thrust/gather.h>
+#include <thrust/iterator/counting_iterator.h>
+#include <thrust/scatter.h>
+#include <thrust/transform.h>
 
 // Mirrors `Call` in src/gpu/cub.rs. With a null `scratch`, a routine only sets `scratch_bytes`.
 struct Call {
@@ -243,6 +247,49 @@ cudaError_t gather(Call& call) {
     });
 }
 
+// The indices come as the values.
+cudaError_t scatter(Call& call) {
+    return with_thrust(call, [&](auto policy, auto items, auto indices, auto output) {
+        thrust::scatter(policy, items, items + call.length, indices, output);
+    });
+}
+
+struct Square {
+    __device__ uint32_t operator()(uint32_t item) const { return item * item; }
+};
+
+cudaError_t squares(Call& call) {
+    return with_thrust(call, [&](auto policy, auto items, auto, auto output) {
+        thrust::transform(policy, items, items + call.length, output, Square{});
+    });
+}
+
+// Writes each place's segment to the input, and its rank there to the output.
+struct Locate {
+    Call call;
+
+    __device__ void operator()(int place) const {
+        const int* ends = call.segment_offsets + 1;
+        const int* end = thrust::upper_bound(thrust::seq, ends, ends + call.segment_count, place);
+        static_cast<uint32_t*>(call.input)[place] = end - ends;
+        static_cast<uint32_t*>(call.output)[place] = place - end[-1];
+    }
+};
+
+cudaError_t expand(Call& call) {
+    return with_thrust(call, [&](auto policy, auto...) {
+        thrust::for_each_n(policy, thrust::counting_iterator<int>(0), call.length, Locate{call});
+    });
+}
+
+// The least key goes out as the values.
+cudaError_t argmin(Call& call) {
+    return cub::DeviceReduce::ArgMin(call.scratch, call.scratch_bytes,
+                                     static_cast<const uint32_t*>(call.input),
+                                     static_cast<uint32_t*>(call.values_output),
+                                     static_cast<int64_t*>(call.output), call.length, call.stream);
+}
+
 // The needles come as the values.
 cudaError_t lower_bounds(Call& call) {
     return with_thrust(call, [&](auto policy, auto keys, auto needles, auto places) {
@@ -310,4 +357,8 @@ ROUTINE(reduce_by_key_u32, sum_runs(call))
 ROUTINE(histogram_u8, count_bins<uint8_t>(call))
 ROUTINE(histogram_u32, count_bins<uint32_t>(call))
 ROUTINE(gather_u32, gather(call))
+ROUTINE(scatter_u32, scatter(call))
+ROUTINE(square_u32, squares(call))
+ROUTINE(expand_u32, expand(call))
+ROUTINE(argmin_u32, argmin(call))
 ROUTINE(lower_bound_u32, lower_bounds(call))

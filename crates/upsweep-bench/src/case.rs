@@ -8,6 +8,8 @@ use upsweep::{Buffer, Element, Stream};
 pub trait Rig: Sized + 'static {
     /// The length of this device's large arrays.
     const LARGE: usize;
+    /// Where a sweep of lengths ends.
+    const LONGEST: usize;
 
     fn cases() -> Vec<Case<Self>>;
 
@@ -15,6 +17,9 @@ pub trait Rig: Sized + 'static {
 
     /// An array of uniformly random bits.
     fn uniform<T: Element>(&self, length: usize) -> Result<Buffer<T>>;
+
+    /// The seconds until the work of `call` is done.
+    fn seconds(&self, call: impl FnOnce() -> upsweep::Result<()>) -> Result<f64>;
 }
 
 /// One row of the table.

@@ -6,6 +6,7 @@
 
 mod bz2;
 mod case;
+mod chart;
 mod corpus;
 mod cpu;
 mod curand;
@@ -17,6 +18,7 @@ mod matrices;
 mod python_source;
 mod report;
 mod scratch;
+mod sweep;
 mod systems;
 mod timing;
 
@@ -54,6 +56,9 @@ struct Arguments {
     /// Also write the results to this file
     #[arg(long, value_name = "FILE")]
     json: Option<PathBuf>,
+    /// Print a chart, as SVG, of the results that --json wrote to this file, and run nothing
+    #[arg(long, value_name = "FILE")]
+    chart: Option<PathBuf>,
     /// Print the seconds that this process's first call takes; the start-up cases use it
     #[arg(long, hide = true)]
     first_call: Option<String>,
@@ -77,6 +82,10 @@ fn main() -> ExitCode {
 }
 
 fn run(arguments: &Arguments) -> Result<()> {
+    if let Some(results) = &arguments.chart {
+        print!("{}", chart::draw(results)?);
+        return Ok(());
+    }
     rayon::ThreadPoolBuilder::new().num_threads(arguments.threads.unwrap_or(0)).build_global()?;
     let device: Device = arguments.device.parse()?;
     if let Some(algorithm) = &arguments.first_call {

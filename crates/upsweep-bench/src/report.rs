@@ -86,7 +86,7 @@ impl Row {
                     Limit::AtMost(most) => format!("at most {most:.1}"),
                     Limit::AtLeast(least) => format!("at least {least:.1}"),
                 };
-                println!("{name:NAME_WIDTH$} {value:7.1} {unit:<5} {limit:>34} {verdict}");
+                println!("{name:NAME_WIDTH$} {value:7.2} {unit:<5} {limit:>34} {verdict}");
             }
             Outcome::Skipped { reason: text } | Outcome::Failed { error: text } => {
                 println!("{name:NAME_WIDTH$} {verdict}: {text}");

@@ -23,7 +23,8 @@ use rayon::prelude::*;
 use upsweep::{Buffer, Device, Element, Stream};
 
 use crate::case::{Case, Rig};
-use crate::scratch;
+use crate::timing::wall_clock;
+use crate::{scratch, sweep};
 
 pub struct Cpu {
     /// Runs on rayon's global pool, as the parallel peers do.
@@ -42,6 +43,7 @@ impl Cpu {
 
 impl Rig for Cpu {
     const LARGE: usize = 1 << 26;
+    const LONGEST: usize = Self::LARGE;
 
     fn cases() -> Vec<Case<Self>> {
         [
@@ -60,6 +62,7 @@ impl Rig for Cpu {
             tridiagonal::cases(),
             small::cases(),
             scratch::cases(),
+            sweep::cases(),
         ]
         .into_iter()
         .flatten()
@@ -72,6 +75,10 @@ impl Rig for Cpu {
 
     fn uniform<T: Element>(&self, length: usize) -> Result<Buffer<T>> {
         Ok(self.stream.upload(&random_bits(length))?)
+    }
+
+    fn seconds(&self, call: impl FnOnce() -> upsweep::Result<()>) -> Result<f64> {
+        wall_clock(call)
     }
 }
 

@@ -32,7 +32,7 @@ use upsweep::{Buffer, Device, Element, Stream};
 use self::cub::Cub;
 use self::harness::{Harness, Pattern};
 use crate::case::{Case, Rig};
-use crate::scratch;
+use crate::{scratch, sweep};
 
 pub struct Gpu {
     ordinal: usize,
@@ -60,6 +60,7 @@ impl Gpu {
 
 impl Rig for Gpu {
     const LARGE: usize = 1 << 28;
+    const LONGEST: usize = 1 << 30;
 
     fn cases() -> Vec<Case<Self>> {
         [
@@ -80,6 +81,7 @@ impl Rig for Gpu {
             sparse::cases(),
             tridiagonal::cases(),
             scratch::cases(),
+            sweep::cases(),
             startup::cases(),
             launch::cases(),
         ]
@@ -94,5 +96,9 @@ impl Rig for Gpu {
 
     fn uniform<T: Element>(&self, length: usize) -> Result<Buffer<T>> {
         self.generate(Pattern::Uniform, length)
+    }
+
+    fn seconds(&self, call: impl FnOnce() -> upsweep::Result<()>) -> Result<f64> {
+        self.clock(call)
     }
 }

@@ -1,8 +1,8 @@
-//! The small steps: reduce by key and histogram against CUB, gather and search against Thrust.
+//! The small steps: reduce by key, histogram and argmin against CUB, and the others against Thrust.
 
 use anyhow::{Result, ensure};
 use upsweep::sort::{self, Order};
-use upsweep::{Buffer, Custom, Integer, Op, histogram, map, permute, runs, scan, search};
+use upsweep::{Buffer, Custom, Integer, Op, extrema, histogram, map, permute, runs, scan, search};
 
 use super::cub::Operands;
 use super::{Gpu, Pattern};
@@ -36,6 +36,10 @@ pub fn cases() -> Vec<Case<Gpu>> {
             gather(gpu, gpu.generate(Pattern::Indices, LENGTH)?)
         }),
         Case::race("sorted search u32 2^28", TARGET, lower_bound),
+        Case::race("scatter u32, a permutation 2^28", Target::None, scatter),
+        Case::race("map u32 2^28", Target::None, square),
+        Case::race("expand u32, about 100 2^28", Target::None, expand),
+        Case::race("argmin u32 2^28", Target::None, argmin),
     ];
     by_key.into_iter().chain(others).collect()
 }
@@ -141,4 +145,75 @@ fn lower_bound(gpu: &Gpu) -> Result<Race> {
     }?;
     gpu.require_equal("places", &places, &expected)?;
     Ok(of_thrust(race))
+}
+
+/// No index is repeated, since Thrust would then leave the winner to chance.
+fn scatter(gpu: &Gpu) -> Result<Race> {
+    let (stream, input) = (&gpu.stream, gpu.uniform::<u32>(LENGTH)?);
+    let zeros = || stream.zeros::<u32>(LENGTH);
+    let (mut indices, mut output, expected) = (zeros()?, zeros()?, zeros()?);
+    sort::indices(stream, &input, &mut indices, Order::Ascending)?;
+    let operands = Operands::new(&input, &expected).with_values(&indices, &indices);
+    // SAFETY: the routine takes equally long arrays of u32, and the indices are in range.
+    let race = unsafe {
+        race(gpu, "scatter_u32", operands, || {
+            permute::scatter(stream, &input, &indices, &mut output, Default::default())
+        })
+    }?;
+    gpu.require_equal("items", &output, &expected)?;
+    Ok(of_thrust(race))
+}
+
+fn square(gpu: &Gpu) -> Result<Race> {
+    const SQUARE: &str = "using Item = unsigned; using Output = unsigned;
+        struct Function { Output operator()(Item item) const { return item * item; } };";
+    // SAFETY: the snippet reads only its item.
+    let square = unsafe { Custom::new(|item: u32| item.wrapping_mul(item)).with_cuda(SQUARE, ()) };
+    let (stream, input) = (&gpu.stream, gpu.uniform::<u32>(LENGTH)?);
+    let (mut output, expected) = (stream.zeros::<u32>(LENGTH)?, stream.zeros::<u32>(LENGTH)?);
+    // SAFETY: the routine takes equally long arrays of u32.
+    let race = unsafe {
+        race(gpu, "square_u32", Operands::new(&input, &expected), || {
+            map::unary(stream, &input, &square, &mut output, Default::default())
+        })
+    }?;
+    gpu.require_equal("squares", &output, &expected)?;
+    Ok(of_thrust(race))
+}
+
+/// The peer searches the runs' offsets for each place, and is given them for free.
+fn expand(gpu: &Gpu) -> Result<Race> {
+    let (stream, offsets) = (&gpu.stream, Lengths::About(100).offsets(LENGTH));
+    let lengths: Vec<u32> = offsets.windows(2).map(|pair| pair[1] - pair[0]).collect();
+    let (lengths, offsets) = (stream.upload(&lengths)?, stream.upload(&offsets)?);
+    let zeros = || stream.zeros::<u32>(LENGTH);
+    let (mut items, mut ranks, expected_items, expected_ranks) =
+        (zeros()?, zeros()?, zeros()?, zeros()?);
+    let mut count = stream.zeros::<u32>(1)?;
+    let operands = Operands::new(&expected_items, &expected_ranks).with_segments(&offsets);
+    // SAFETY: the routine writes two equally long arrays of u32, which the offsets span.
+    let race = unsafe {
+        race(gpu, "expand_u32", operands, || {
+            let options = runs::Options::default();
+            runs::expand_into(stream, &lengths, &mut items, &mut ranks, &mut count, options)
+        })
+    }?;
+    gpu.require_equal("items", &items, &expected_items)?;
+    gpu.require_equal("ranks", &ranks, &expected_ranks)?;
+    Ok(of_thrust(race))
+}
+
+fn argmin(gpu: &Gpu) -> Result<Race> {
+    let (stream, keys) = (&gpu.stream, gpu.uniform::<u32>(LENGTH)?);
+    let (mut index, expected, least) =
+        (stream.zeros::<u64>(1)?, stream.zeros::<u64>(1)?, stream.zeros::<u32>(1)?);
+    let operands = Operands::new(&keys, &expected).with_values(&least, &least);
+    // SAFETY: the routine reads u32s, and writes one and its 64-bit index.
+    let race = unsafe {
+        race(gpu, "argmin_u32", operands, || {
+            extrema::argmin_into(stream, &keys, &mut index, Default::default())
+        })
+    }?;
+    gpu.require_equal("indices", &index, &expected)?;
+    Ok(race)
 }
