@@ -6,8 +6,12 @@ usage() {
     cat >&2 <<'TEXT'
 usage: run test [PATTERN]        the GPU suite, without the huge tests
        run huge [PATTERN]        the tests that need tens of GiB, one at a time
-       run memcheck [PATTERN]    the small tests under compute-sanitizer
-       run racecheck [PATTERN]   the same, looking for races in shared memory
+       run packed [PATTERN]      the suite on the bundle's pack of PTX, with NVRTC hidden
+       run doc                   the examples in the library's documentation
+       run cache                 the kernel cache under racing processes, damaged and unwritable
+       run soak                  scans and sorts on four streams, beside a busy process
+       run memcheck [PATTERN]    the small tests under that tool of compute-sanitizer;
+                                 likewise racecheck, initcheck and synccheck
        run example NAME          an example, on the GPU unless UPSWEEP_DEVICE says otherwise
        run bench [ARGUMENT...]   upsweep-bench
        run numpy [MIB]           `upsweep sort` and `scan` against NumPy; 1024 MiB by default
@@ -35,7 +39,7 @@ limited() {
     timeout --verbose --kill-after=5 "${TIMEOUT:-120}" "$@"
 }
 
-# run_tests SELECTION PATTERN [WRAPPER...]: runs the GPU tests whose names pass SELECTION, an awk
+# run_tests SELECTION PATTERN RUNNER...: runs the GPU tests whose names pass SELECTION, an awk
 # condition, and match PATTERN. The test harness cannot intersect filters, so they are listed first.
 run_tests() {
     local selection=$1 pattern=$2 program names selected=0 status=0
@@ -46,7 +50,7 @@ run_tests() {
             awk "/gpu/ && $selection" | grep -E -- "$pattern")
         ((${#names[@]} > 0)) || continue
         selected=$((selected + ${#names[@]}))
-        limited "$@" "$program" --ignored --exact "${names[@]}" || status=$?
+        "$@" "$program" --ignored --exact "${names[@]}" || status=$?
     done
     if ((selected == 0)); then
         echo "run: no test in this bundle matches" >&2
@@ -55,16 +59,78 @@ run_tests() {
     return "$status"
 }
 
+# Takes the command of run_tests, and spreads its tests over processes, because a driver compiles
+# only one program at a time in each.
+in_processes() {
+    local logs
+    logs=$(mktemp -d)
+    # shellcheck disable=SC2016
+    printf '%s\n' "${@:4}" | xargs --max-procs="$(nproc)" --max-args=4 \
+        sh -c '"$@" >"$0/$$"' "$logs" timeout "${TIMEOUT:-120}" "${@:1:3}" || true
+    cat "$logs"/*
+    rm -r "$logs"
+}
+
+# Some tests bring their own source. They must fail for just that reason.
+excuse_nvrtc() {
+    awk '
+        /^---- .* stdout ----$/ { name = $2; unexcused[name] = 1 }
+        name && /NVRTC/ && !/not built in/ { delete unexcused[name] }
+        /^test result:/ { passed += $4; failed += $6; ++finished; name = "" }
+        /^running [0-9]+ test/ { ++started }
+        name { message[name] = message[name] $0 "\n" }
+        END {
+            for (name in unexcused) { printf "%s", message[name]; ++wrong }
+            printf "%d passed, %d need NVRTC, %d failed\n", passed, failed - wrong, wrong
+            exit wrong || !passed || finished < started
+        }'
+}
+
+scan_on_gpu() {
+    [[ $(seq 100 | limited "$bundle/upsweep" --device cuda scan - | tail -n 1) == 5050 ]]
+}
+
+check_cache() {
+    local racers=() racer entry
+    UPSWEEP_CACHE_DIR=$(mktemp -d)
+    trap 'rm -r "$UPSWEEP_CACHE_DIR"' EXIT
+    for _ in {1..8}; do
+        scan_on_gpu &
+        racers+=($!)
+    done
+    for racer in "${racers[@]}"; do wait "$racer"; done
+    entry=$(ls -A "$UPSWEEP_CACHE_DIR")
+    entry=$UPSWEEP_CACHE_DIR/$entry
+    cp "$entry" "$entry.whole"
+    printf damage | dd of="$entry" bs=1 seek=100 conv=notrunc status=none
+    scan_on_gpu
+    cmp "$entry" "$entry.whole"
+    # Not even root can write there.
+    UPSWEEP_CACHE_DIR='' XDG_CACHE_HOME='' HOME=/dev/null scan_on_gpu
+    echo "the kernel cache holds"
+}
+
 (($# > 0)) || usage
 task=$1
 shift
 case $task in
-test) run_tests '!/huge/' "${1:-}" ;;
-huge) RUST_TEST_THREADS=1 run_tests '/huge/' "${1:-}" ;;
-memcheck | racecheck)
+test) run_tests '!/huge/' "${1:-}" limited ;;
+huge) RUST_TEST_THREADS=1 run_tests '/huge/' "${1:-}" limited ;;
+packed)
+    export UPSWEEP_NVRTC=/hidden UPSWEEP_TEST_PACK=${UPSWEEP_TEST_PACK:-$bundle/kernels.pack}
+    run_tests '!/huge/' "${1:-}" in_processes | excuse_nvrtc
+    ;;
+doc) for program in "$bundle"/doctests/*; do UPSWEEP_DEVICE=cuda limited "$program" --quiet; done ;;
+cache) check_cache ;;
+soak)
+    timeout "${TIMEOUT:-120}" "$bundle/upsweep-bench" --device cuda --filter "sort u" >/dev/null &
+    trap 'kill $! 2>/dev/null || true' EXIT
+    run_tests '/soak/' "" limited
+    ;;
+memcheck | racecheck | initcheck | synccheck)
     # The tests provoke the driver's errors on purpose, and check them.
-    run_tests '/small/' "${1:-}" compute-sanitizer --tool "$task" --error-exitcode 1 \
-        --report-api-errors no
+    run_tests '/small/' "${1:-}" limited compute-sanitizer --tool "$task" --error-exitcode 1 \
+        --report-api-errors no --show-backtrace device
     ;;
 example) UPSWEEP_DEVICE=${UPSWEEP_DEVICE:-cuda} limited "$bundle/examples/$1" "${@:2}" ;;
 bench) limited "$bundle/upsweep-bench" "$@" ;;

@@ -18,6 +18,18 @@ const CONTENTS: &str = "target/gpu-bundle-contents";
 const KERNEL_CACHE: &str = "target/gpu-kernels";
 const SIZE_LIMIT_MIB: u64 = 50;
 
+/// Every step names the same packages, so that all share one build of the dependencies.
+const RELEASE: [&str; 8] = [
+    "--release",
+    "--target-dir=target",
+    "--package=upsweep",
+    "--package=upsweep-bench",
+    "--package=upsweep-cli",
+    "--package=upsweep-cuda",
+    "--package=upsweep-cudarc-test",
+    "--package=upsweep-precompile",
+];
+
 /// The packages whose tests and examples travel. The command's tests name its path on the build machine.
 const TESTED_PACKAGES: [&str; 3] = ["upsweep", "upsweep-cuda", "upsweep-cudarc-test"];
 
@@ -32,6 +44,9 @@ pub struct Options {
     /// Bundle the benchmark alone
     #[arg(long)]
     bench_only: bool,
+    /// Bundle this pack of kernels, for `run packed`; `dist` leaves one in target/kernels.pack
+    #[arg(long, value_name = "FILE", conflicts_with = "bench_only")]
+    pack: Option<PathBuf>,
     /// The GPU's compute capability, without the dot
     #[arg(long, default_value_t = 90)]
     architecture: u32,
@@ -50,6 +65,11 @@ pub fn build(shell: &Shell, options: &Options) -> Result<()> {
     copy_stripped(shell, Path::new("target/release/upsweep-bench"), &contents)?;
     if !options.bench_only {
         copy_stripped(shell, Path::new("target/release/upsweep"), &contents)?;
+        copy_doctests(shell, &shell.create_dir(contents.join("doctests"))?)?;
+    }
+
+    if let Some(pack) = &options.pack {
+        shell.copy_file(pack, contents.join("kernels.pack"))?;
     }
 
     let peer_folder = shell.create_dir(contents.join("peers"))?;
@@ -91,8 +111,8 @@ fn compile(shell: &Shell, bench_only: bool) -> Result<Vec<(&'static str, PathBuf
     } else {
         &["--bins", "--tests", "--examples"]
     };
-    let cargo = cmd!(shell, "cargo build --release --workspace --exclude xtask {targets...}")
-        .args(["--target-dir", "target", "--message-format", "json-render-diagnostics"]);
+    let cargo = cmd!(shell, "cargo build {RELEASE...} {targets...}")
+        .args(["--message-format", "json-render-diagnostics"]);
     let output = Command::from(cargo).stderr(Stdio::inherit()).output()?;
     ensure!(output.status.success(), "the release build failed");
 
@@ -109,6 +129,16 @@ fn compile(shell: &Shell, bench_only: bool) -> Result<Vec<(&'static str, PathBuf
         }
     }
     Ok(programs)
+}
+
+/// Rustdoc hands each program of examples to a tool, which here installs it and does not run it.
+fn copy_doctests(shell: &Shell, folder: &Path) -> Result<()> {
+    let target = format!("--target-directory={}", folder.display());
+    let arguments = ["--strip", "--backup=numbered", &target];
+    let flags = arguments.map(|argument| format!("\x1f--test-runtool-arg={argument}")).concat();
+    Ok(cmd!(shell, "cargo test --quiet --doc {RELEASE...}")
+        .env("CARGO_ENCODED_RUSTDOCFLAGS", format!("--test-runtool=install{flags}"))
+        .run()?)
 }
 
 fn copy_stripped(shell: &Shell, program: &Path, folder: &Path) -> Result<()> {
