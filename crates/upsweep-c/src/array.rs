@@ -161,8 +161,8 @@ impl Array {
 
     pub(crate) fn view<T: Pod>(&self) -> Result<View<'_, T>> {
         let bytes = match &self.memory {
-            // SAFETY: the caller of the C function lends these bytes, and nothing writes them.
             Memory::Host(start) => {
+                // SAFETY: the caller of the C function lends these bytes, and nothing writes them.
                 unsafe { slice::from_raw_parts(*start, self.addresses().len()) }.into()
             }
             Memory::Buffer(buffer) => View::from(buffer),

@@ -73,8 +73,8 @@ pub(super) unsafe fn with_arguments<T>(
     ) {
         (input @ Some(_), None, true) => call.input("an input", input).map(Argument::Input),
         (None, output @ Some(_), true) => call.output("an output", output).map(Argument::Output),
-        // SAFETY: the caller's contract.
         (None, None, false) => {
+            // SAFETY: the caller's contract.
             unsafe { list("a value", argument.value.cast(), argument.value_bytes) }
                 .map(Argument::Value)
         }

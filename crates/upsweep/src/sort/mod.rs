@@ -24,6 +24,7 @@
 
 mod cpu;
 pub(crate) mod cuda;
+mod job;
 mod key_map;
 pub(crate) mod merge;
 pub(crate) mod strings;
@@ -35,15 +36,13 @@ use std::ops::Range;
 use bytemuck::Pod;
 
 pub(crate) use self::cpu::with_item_size;
+use self::job::{Arrays, Payload, Plan, Sort};
 pub(crate) use self::key_map::KeyMap;
 pub use self::merge::{keys_by, pairs_by};
 pub use self::strings::{strings, terminated_strings};
-use crate::cpu::Cpu;
-use crate::cuda::{Address, DeviceLength, Gpu};
 use crate::error::check_length;
-use crate::runtime::{Job, Length, LengthSource, Operand};
-use crate::segments::Segmentation;
-use crate::{Element, ElementType, Error, Index, Result, Segments, Stream, View, ViewMut};
+use crate::runtime::{LengthSource, Operand};
+use crate::{Element, Error, Index, Result, Segments, Stream, View, ViewMut};
 
 const MOST_VALUE_BYTES: usize = 16;
 
@@ -243,151 +242,4 @@ pub fn indices<'a, K: Element, I: Index>(
     let indices = sort.output("indices", indices.into())?;
     let keys = Operand::read("keys", keys);
     stream.submit(sort, [keys, Operand::ABSENT, Operand::ABSENT, indices, count])
-}
-
-/// What moves with each key.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Payload {
-    None,
-    Values {
-        bytes: usize,
-    },
-    /// The key's position in the input. The sorted keys are not wanted.
-    Indices {
-        bytes: usize,
-    },
-}
-
-impl Payload {
-    fn values<V>() -> Result<Self> {
-        match size_of::<V>() {
-            bytes @ ..=MOST_VALUE_BYTES => Ok(Self::Values { bytes }),
-            bytes => Err(Error::invalid(
-                "values",
-                format!(
-                    "have {bytes} bytes each, but the most is {MOST_VALUE_BYTES}; sort indices"
-                ),
-            )),
-        }
-    }
-
-    fn bytes(self) -> usize {
-        match self {
-            Self::None => 0,
-            Self::Values { bytes } | Self::Indices { bytes } => bytes,
-        }
-    }
-}
-
-/// A sort without its types and arrays.
-#[derive(Clone, Copy, Debug)]
-struct Plan {
-    key_bytes: usize,
-    map: KeyMap,
-    payload: Payload,
-    /// A hint that a few thousand neighbours nearly always span more than 18 bits. A GPU then does
-    /// without the quicker path for closer ones, which is half the work of compiling its sort.
-    keys_lie_far_apart: bool,
-}
-
-impl Plan {
-    /// Whether items with equal images can be told apart, so that their order must be kept.
-    fn needs_stability(&self) -> bool {
-        self.payload != Payload::None || self.map.mask.count_ones() < 8 * self.key_bytes as u32
-    }
-}
-
-/// A sort's arrays. An input is its output or does not overlap it, and arrays that the payload has
-/// no use for are null.
-#[derive(Clone, Copy)]
-struct Arrays<P> {
-    keys: P,
-    sorted_keys: P,
-    values: P,
-    sorted_values: P,
-}
-
-struct Sort {
-    plan: Plan,
-    length: Length,
-    segments: Option<Segmentation>,
-    in_place: bool,
-}
-
-impl Sort {
-    /// An out-of-place sort of `len` items, and the operand that holds its stored length or offsets.
-    #[inline]
-    fn new(
-        key: ElementType,
-        payload: Payload,
-        len: usize,
-        options: Options,
-    ) -> Result<(Self, Operand)> {
-        let bits = options.bits.map(|[start, end]| start..end);
-        let map = KeyMap::new(key, options.order, options.float_order, bits)?;
-        let (length, count) = options.length.resolve(len)?;
-        let plan = Plan {
-            key_bytes: key.size(),
-            map,
-            payload,
-            keys_lie_far_apart: options.keys_lie_far_apart,
-        };
-        let sort = Self { plan, length, segments: None, in_place: false };
-        let Some(segments) = options.segments else { return Ok((sort, count)) };
-        if length.is_stored() {
-            return Err(Error::invalid("length", "cannot be combined with segments"));
-        }
-        let (segments, offsets) = segments.resolve(len)?;
-        Ok((Self { segments: Some(segments), ..sort }, offsets))
-    }
-
-    fn in_place(self) -> Self {
-        Self { in_place: true, ..self }
-    }
-
-    fn output<'a, T: Pod>(&self, name: &'static str, view: ViewMut<'a, T>) -> Result<Operand<'a>> {
-        check_length(name, view.len(), self.length.capacity)?;
-        Ok(match self.segments {
-            Some(segments) if !segments.covers_array() => Operand::update(name, view),
-            _ => Operand::write_up_to(name, view, self.length),
-        })
-    }
-
-    /// The arrays, and the stored length or the offsets.
-    fn split<P: Copy>(&self, operands: [P; 5]) -> (Arrays<P>, P) {
-        let [keys, sorted_keys, values, sorted_values, count] = operands;
-        let (keys, values) =
-            if self.in_place { (sorted_keys, sorted_values) } else { (keys, values) };
-        (Arrays { keys, sorted_keys, values, sorted_values }, count)
-    }
-}
-
-impl Job<5> for Sort {
-    const NAME: &str = "sort";
-
-    unsafe fn run_on_cpu(&self, cpu: &mut Cpu, operands: [*mut u8; 5]) -> Result<()> {
-        let (arrays, count) = self.split(operands);
-        // SAFETY: the operands have the plan's widths and at least this length.
-        unsafe {
-            match self.segments {
-                None => cpu::sort(cpu, &self.plan, arrays, self.length.read(count)),
-                Some(segments) => cpu::sort_segments(cpu, &self.plan, arrays, segments, count),
-            }
-        }
-    }
-
-    unsafe fn run_on_cuda(&self, gpu: &mut Gpu, operands: [Address; 5]) -> Result<()> {
-        let (arrays, count) = self.split(operands);
-        let length = DeviceLength::new(self.length, count);
-        // SAFETY: as above.
-        unsafe {
-            match self.segments {
-                None => cuda::sort(gpu, &self.plan, arrays, length),
-                Some(segments) => {
-                    let scratch = |gpu: &mut Gpu, bytes| gpu.scratch(bytes);
-                    cuda::sort_segments(gpu, &self.plan, arrays, length, segments, count, scratch)
-                }
-            }
-        }
-    }
 }
