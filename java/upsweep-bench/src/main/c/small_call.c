@@ -26,7 +26,8 @@ static upsweep_array zeros(upsweep_stream* stream) {
     return upsweep_buffer_array(buffer, UPSWEEP_I32, 0, LENGTH);
 }
 
-static double time_scan(upsweep_stream* stream, const upsweep_array* ones, const upsweep_array* sums, bool wait) {
+static double time_scan(upsweep_stream* stream, const upsweep_array* ones,
+                        const upsweep_array* sums, bool wait) {
     check(upsweep_stream_synchronize(stream));
     const double start = microseconds();
     for (int call = 0; call < CALLS; call++) {
