@@ -66,8 +66,10 @@ pub fn build(shell: &Shell, options: &Options) -> Result<PathBuf> {
 
 fn make_pack(shell: &Shell) -> Result<PathBuf> {
     let pack = shell.current_dir().join(PACK);
-    cmd!(shell, "target/release/upsweep-precompile --full --pack {pack}")
-        .env("UPSWEEP_NVRTC", Tools::install(shell)?.nvrtc())
+    let tools = Tools::install(shell)?;
+    let ptxas = tools.cuda().join("bin/ptxas");
+    cmd!(shell, "target/release/upsweep-precompile --full --pack {pack} --ptxas {ptxas}")
+        .env("UPSWEEP_NVRTC", tools.nvrtc())
         .env("UPSWEEP_CACHE_DIR", shell.current_dir().join("target/ptx-cache"))
         .run()?;
     Ok(pack)

@@ -47,8 +47,13 @@ const SHARED_HEADERS: &[(&str, &str)] = embed![
 ];
 
 /// A driver refuses PTX that states a later version than it knows, and NVRTC states its own. The
-/// kernels need no more than that of the oldest supported driver, and assemblers hold them to it.
-const PACK_VERSION: &str = ".version 8.0";
+/// kernels need only that of the oldest supported driver, once they are rid of a later hint.
+fn for_oldest_driver(ptx: &str) -> String {
+    ptx.split_inclusive('\n')
+        .filter(|line| !line.trim_start().starts_with(".pragma \"used_bytes_mask"))
+        .map(|line| if line.starts_with(".version") { ".version 8.0\n" } else { line })
+        .collect()
+}
 
 /// A `.cu` file with one kernel.
 pub(crate) struct Source {
@@ -156,10 +161,7 @@ impl KernelSpec {
     pub fn compile_for_pack(&self) -> Result<(Fingerprint, String)> {
         let (cache, nvrtc) = (KernelCache::from_environment(), Nvrtc::get()?);
         self.with_program(self.target.virtual_architecture(), |program| {
-            let ptx = cache.ptx(nvrtc, program)?;
-            let version = ptx.lines().find(|line| line.starts_with(".version"));
-            let ptx = ptx.replacen(version.unwrap_or(PACK_VERSION), PACK_VERSION, 1);
-            Ok((program.fingerprint(), ptx))
+            Ok((program.fingerprint(), for_oldest_driver(&cache.ptx(nvrtc, program)?)))
         })
     }
 

@@ -184,5 +184,6 @@ fn gpu_needs_a_snippet_that_compiles() {
     assert!(matches!(sort(&less), Err(Error::Unsupported { .. })));
     // SAFETY: the snippet does not compile.
     let broken = unsafe { less.clone().with_cuda("using Item = no_such_type;", ()) };
-    assert!(sort(&broken).unwrap_err().to_string().contains("no_such_type"));
+    let message = sort(&broken).unwrap_err().to_string();
+    assert!(message.contains("no_such_type"), "{message}");
 }
