@@ -103,6 +103,7 @@ function_table!(Driver {
     cuMemPoolCreate(*mut Handle, *const PoolProperties);
     cuMemPoolDestroy(Handle);
     cuMemPoolSetAttribute(Handle, c_int, *mut c_void);
+    cuMemPoolGetAttribute(Handle, c_int, *mut c_void);
     cuMemPoolSetAccess(Handle, *const [c_int; 3], usize);
     cuMemPoolTrimTo(Handle, usize);
     cuMemAllocFromPoolAsync(*mut u64, usize, Handle, Handle);

@@ -14,7 +14,7 @@ use crate::{Error, Result};
 
 const OLDEST_ARCHITECTURE: u32 = 75;
 
-/// The pool keeps freed memory for reuse while it holds less than this share of the card's.
+/// The pool keeps up to this share of the card's memory for reuse, once it is freed.
 const KEPT_SHARE: usize = 16;
 
 pub(crate) struct CudaDevice {
@@ -114,7 +114,7 @@ impl CudaDevice {
             kernels: LoadedKernels::default(),
             staging: Staging::default(),
             status_pages: StatusPages::default(),
-            pool: MemoryPool::new(&context, (total_bytes / KEPT_SHARE) as u64)?,
+            pool: MemoryPool::new(&context, total_bytes / KEPT_SHARE)?,
             context_id: context.id(),
             context,
             target,

@@ -50,12 +50,12 @@ impl DeviceMemory {
 
 impl Drop for DeviceMemory {
     fn drop(&mut self) {
-        let (address, timeline, device) =
-            (self.address, self.timeline.clone(), self.device.clone());
+        let (address, bytes, timeline, device) =
+            (self.address, self.bytes.max(1), self.timeline.clone(), self.device.clone());
         outside_host_function(move || {
             // SAFETY: only this stream has used the memory, or `History::free` has made it wait
             // for the others. A failure means a broken context, which every later call reports.
-            let _ = unsafe { device.pool.free(address, &timeline.stream) };
+            let _ = unsafe { device.pool.free(address, bytes, &timeline.stream) };
         });
     }
 }
