@@ -12,6 +12,8 @@ use crate::tools::Tools;
 
 const DIST: &str = "target/dist";
 const PACK: &str = "target/kernels.pack";
+/// Examples bring in the tests' features, so that a debug build shares its crates with the tests.
+const DEBUG: &[&str] = &["--examples"];
 /// Keeps the features that only the benchmark and the tests ask for out of the product.
 const RELEASE: &[&str] =
     &["--release", "--exclude=upsweep-bench", "--exclude=upsweep-cudarc-test", "--exclude=xtask"];
@@ -31,9 +33,8 @@ pub struct Options {
 /// Returns the folder.
 pub fn build(shell: &Shell, options: &Options) -> Result<PathBuf> {
     let cargo = || {
-        // With the whole workspace's features, a debug build shares its crates with the tests.
-        let release = if options.debug { &[] } else { RELEASE };
-        cmd!(shell, "cargo build --workspace --target-dir target {release...}")
+        let profile = if options.debug { DEBUG } else { RELEASE };
+        cmd!(shell, "cargo build --workspace --target-dir target {profile...}")
     };
     let built =
         shell.current_dir().join(if options.debug { "target/debug" } else { "target/release" });
