@@ -6,14 +6,14 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use serde::Deserialize;
 
-const COLUMN_WIDTH: f64 = 480.0;
+const COLUMN_WIDTH: f64 = 560.0;
 const ROW_HEIGHT: f64 = 15.0;
 const TOP: f64 = 62.0;
 /// Where the names end in their column, and where a ratio of one lies.
-const NAMES_END: f64 = 290.0;
-const EVEN: f64 = 330.0;
+const NAMES_END: f64 = 350.0;
+const EVEN: f64 = 380.0;
 const DOUBLING: f64 = 22.0;
-const TICKS: [f64; 4] = [0.5, 1.0, 4.0, 16.0];
+const TICKS: [f64; 3] = [1.0, 4.0, 16.0];
 
 /// What a chart needs of a `Report`.
 #[derive(Deserialize)]
@@ -43,7 +43,7 @@ struct Bar {
 impl Row {
     fn bar(self) -> Option<Bar> {
         let (peer, ratio) = (self.peer?.name, self.ratio?);
-        let library = peer.split([' ', ',']).next()?;
+        let library = peer.split([' ', ',', ';']).next()?;
         // Some cases race our own code, or a stated time.
         let is_rival = !["our", "the", "a"].contains(&library);
         let label = format!("{}, {library}", self.name);

@@ -39,6 +39,10 @@ pub fn cases<R: Rig>() -> Vec<Case<R>> {
     let case =
         |name, measure: fn(&R) -> Result<Outcome>| Case::new(format!("sweep {name}"), measure);
     vec![
+        // The steps that the device's caches make by themselves.
+        case("copy u32", |rig| {
+            sweep::<R, u32>(rig, |stream, (input, output), _| stream.copy(input, output))
+        }),
         case("scan f32", |rig| {
             sweep::<R, f32>(rig, |stream, (input, output), _| {
                 scan::inclusive(stream, input, output, Op::Add)
