@@ -10,6 +10,7 @@ use crate::tools::{self, Tools};
 pub fn run(shell: &Shell) -> Result<()> {
     cmd!(shell, "cargo fmt --all --check").run()?;
     cmd!(shell, "cargo clippy --workspace --all-targets -- --deny warnings").run()?;
+    cmd!(shell, "cargo clippy --package upsweep --no-default-features -- --deny warnings").run()?;
     header::check(shell)?;
 
     let linters = tools::linters(shell)?;

@@ -2,6 +2,7 @@
 //! into leaves, and `finish.cu` sorts each in shared memory. Two levels of splitting cut 2^28
 //! evenly spread keys of any width into leaves.
 
+#[cfg(feature = "text")]
 mod groups;
 mod segmented;
 mod variant;
@@ -9,6 +10,7 @@ mod workspace;
 
 use bytemuck::NoUninit;
 
+#[cfg(feature = "text")]
 pub(crate) use self::groups::{GroupSort, Groups};
 pub(super) use self::segmented::sort_segments;
 use self::variant::Variant;
