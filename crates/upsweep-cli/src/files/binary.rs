@@ -39,7 +39,10 @@ pub fn read_npy(mut file: &File, boolean: Option<Dtype>) -> Result<Array> {
     let (length, rows) = match *shape {
         [length] => (length, None),
         [height, width] => {
-            (height.saturating_mul(width), Some([height.try_into()?, width.try_into()?]))
+            let length = height.checked_mul(width).with_context(|| {
+                format!("not a valid .npy header: shape {shape:?} is too large")
+            })?;
+            (length, Some([height.try_into()?, width.try_into()?]))
         }
         _ => bail!("unsupported shape {shape:?}: the array must have one or two dimensions"),
     };

@@ -89,6 +89,7 @@ fn a_damaged_header_is_refused() {
     };
     for (from, to, message) in [
         ("(5,)", "(18446744073709551615,)}", "header claims 18446744073709551615 items"),
+        ("(5,)", "(18446744073709551615, 3)}", "shape [18446744073709551615, 3] is too large"),
         ("(5,)", "(4,)", "4 bytes follow the array"),
         ("(5,)", "(5,(", "not a valid .npy header"),
         ("NUMPY", "OTHER", "not a valid .npy header"),
