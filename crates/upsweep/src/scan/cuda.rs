@@ -25,7 +25,7 @@ struct Arguments {
 }
 
 /// How far ahead of its own tile a block asks L2 for input, on cards whose L2 is large.
-const PREFETCH_BYTES: usize = 8 << 20;
+const PREFETCH_BYTES: usize = 6 << 20;
 
 fn shape(target: Target, fold: Fold) -> TileShape {
     let (threads, rows) = match (target.has_large_shared_memory(), fold.output.size()) {

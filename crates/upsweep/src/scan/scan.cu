@@ -65,7 +65,8 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM) scan(Argume
         tile.go_down(packs, [&](int row, Value before, const Value(&prefixes)[VECTOR]) {
             Results pack = results(before, prefixes);
             if (backward) pack = pack.reversed();
-            first[row * LANES * step] = pack;
+            // Marked to leave L2 first, so as not to push out the input that is fetched ahead.
+            __stcs(reinterpret_cast<uint4*>(first + row * LANES * step), bit_cast<uint4>(pack));
         });
     } else if (count > 0) {
         OUTPUT* first = output.item(0);

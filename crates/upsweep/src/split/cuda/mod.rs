@@ -14,7 +14,7 @@ use crate::custom::Parameters;
 use crate::error::Fault;
 
 /// How far ahead of its own tile a block asks L2 for keys, on cards whose L2 is large.
-const PREFETCH_BYTES: usize = 8 << 20;
+const PREFETCH_BYTES: usize = 2 << 20;
 
 /// `Arguments` of `pass.cuh`.
 #[derive(Clone, Copy, NoUninit)]
