@@ -66,7 +66,7 @@ __forceinline__ R closed_open(const u32* words) {
 template <class R>
 __forceinline__ void box_muller(const u32* words, R* normals) {
     const u32* second = words + DRAW_WORDS / 2;
-    R radius = sqrt(R(-2) * logarithm(open_closed<R>(words)));
+    R radius = tame_root(R(-2) * logarithm(open_closed<R>(words)));
     R angle;
     if constexpr (FORMAT == Format::Modular) {
         angle = open_closed<R>(second) * R(2 * PI);

@@ -47,6 +47,19 @@ __forceinline__ R logarithm(R x) {
     return fma(R(i32(exponent)), R(LN_2), fma(polynomial(LOG_F32, LOG_F64, f), f, R(1)) * f);
 }
 
+// The correctly rounded square root of zero, or of a finite number from 2^-100 on. These are the
+// steps of `sqrt`, without the branch for other numbers, which keeps draws from overlapping.
+__forceinline__ f32 tame_root(f32 x) {
+    f32 inverse;
+    asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(inverse) : "f"(fmax(x, 0x1p-100f)));
+    f32 root = x * inverse;
+    return fma(fma(-root, root, x), 0.5f * inverse, root);
+}
+
+__forceinline__ f64 tame_root(f64 x) {
+    return sqrt(x);
+}
+
 template <class R>
 __forceinline__ R power_of_two(i32 exponent) {
     return bit_cast<R>(BitsOf<R>(exponent + (IS_WIDE<R> ? 1023 : 127)) << FRACTION_BITS<R>);
