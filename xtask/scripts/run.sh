@@ -59,16 +59,21 @@ run_tests() {
     return "$status"
 }
 
-# Takes the command of run_tests, and spreads its tests over processes, because a driver compiles
-# only one program at a time in each.
+# in_processes TOOL... PROGRAM --ignored --exact NAME...: spreads the tests over processes, because
+# in each a driver compiles only one program at a time, and a sanitizer's checks take turns.
 in_processes() {
-    local logs
+    local logs command=() status=0
     logs=$(mktemp -d)
+    while [[ $1 != --exact ]]; do
+        command+=("$1")
+        shift
+    done
     # shellcheck disable=SC2016
-    printf '%s\n' "${@:4}" | xargs --max-procs="$(nproc)" --max-args=4 \
-        sh -c '"$@" >"$0/$$"' "$logs" timeout "${TIMEOUT:-120}" "${@:1:3}" || true
+    printf '%s\n' "${@:2}" | xargs --max-procs="$(nproc)" --max-args=4 \
+        sh -c '"$@" >"$0/$$"' "$logs" timeout "${TIMEOUT:-120}" "${command[@]}" --exact || status=$?
     cat "$logs"/*
     rm -r "$logs"
+    return "$status"
 }
 
 # Some tests bring their own source. They must fail for just that reason.
@@ -118,7 +123,7 @@ test) run_tests '!/huge/' "${1:-}" limited ;;
 huge) RUST_TEST_THREADS=1 run_tests '/huge/' "${1:-}" limited ;;
 packed)
     export UPSWEEP_NVRTC=/hidden UPSWEEP_TEST_PACK=${UPSWEEP_TEST_PACK:-$bundle/kernels.pack}
-    run_tests '!/huge/' "${1:-}" in_processes | excuse_nvrtc
+    { run_tests '!/huge/' "${1:-}" in_processes || true; } | excuse_nvrtc
     ;;
 doc) for program in "$bundle"/doctests/*; do UPSWEEP_DEVICE=cuda limited "$program" --quiet; done ;;
 cache) check_cache ;;
@@ -128,9 +133,10 @@ soak)
     run_tests '/soak/' "" limited
     ;;
 memcheck | racecheck | initcheck | synccheck)
-    # The tests provoke the driver's errors on purpose, and check them.
-    run_tests '/small/' "${1:-}" limited compute-sanitizer --tool "$task" --error-exitcode 1 \
-        --report-api-errors no --show-backtrace device
+    # The tests provoke the driver's errors on purpose, and check them. Under initcheck, tests that
+    # share a process must take turns, or the context fails with an illegal address.
+    RUST_TEST_THREADS=1 run_tests '/small/' "${1:-}" in_processes compute-sanitizer --tool "$task" \
+        --error-exitcode 1 --report-api-errors no --show-backtrace device
     ;;
 example) UPSWEEP_DEVICE=${UPSWEEP_DEVICE:-cuda} limited "$bundle/examples/$1" "${@:2}" ;;
 bench) limited "$bundle/upsweep-bench" "$@" ;;

@@ -25,8 +25,11 @@ extern "C" __global__ void __launch_bounds__(THREADS)
     u32 last_run_start = 0, symbol_count = 0, run_digits[2] = {};
     for (u32 tile = 0; tile <= length; tile += THREADS * OWN_BYTES) {
         u32 first = tile + threadIdx.x * OWN_BYTES, writers = 0;
-        Positions own =
-            first < length ? *reinterpret_cast<const Positions*>(positions + first) : Positions{};
+        Positions own = first + OWN_BYTES <= length
+                            ? *reinterpret_cast<const Positions*>(positions + first)
+                            : Positions::of([&](int i) {
+                                  return first + i < length ? positions[first + i] : u8(0);
+                              });
 #pragma unroll
         for (int i = 0; i < OWN_BYTES; ++i)
             writers |= u32(first + i < length ? own[i] != 0 : first + i == length) << i;
