@@ -30,6 +30,7 @@ const SHARED_HEADERS: &[(&str, &str)] = embed![
     "custom.cuh",
     "elementwise.cuh",
     "fetch.cuh",
+    "hash.cuh",
     "key_map.cuh",
     "lookback.cuh",
     "op.cuh",

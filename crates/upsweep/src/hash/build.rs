@@ -3,14 +3,12 @@
 
 use std::marker::PhantomData;
 
-use bytemuck::Pod;
-
 use super::layout::{Layout, Outcome, Widths};
 use super::{Key, Table, Value, cpu, cuda};
 use crate::cpu::Cpu;
 use crate::cuda::{Address, Gpu};
 use crate::runtime::{Job, Operand};
-use crate::{Buffer, Element, Error, Result, Stream, View, runs, sort};
+use crate::{Buffer, Error, Result, Stream, View, runs};
 
 pub(super) fn build<K: Key, V: Value>(
     stream: &Stream,
@@ -20,49 +18,57 @@ pub(super) fn build<K: Key, V: Value>(
     seed: u64,
 ) -> Result<Table<K, V>> {
     let layout_for = |entries| Layout::new(Widths::of::<K, V>(), seed, entries, space);
-    if !stream.device().is_cpu() {
-        return match size_of::<K>() {
-            4 => build_by_sorting::<u32, K, V>(stream, keys, values, seed, layout_for),
-            _ => build_by_sorting::<u64, K, V>(stream, keys, values, seed, layout_for),
-        };
+    if stream.device().is_cpu() {
+        // It learns how many keys are distinct only by inserting them.
+        return fill_to_fit(stream, keys, values, keys.len(), layout_for);
     }
-    // The CPU learns how many keys are distinct only by inserting them.
-    let table = fill(stream, keys, values, layout_for(keys.len()))?;
+    let count = keys.len();
+    let mut sorted: Buffer<K> = stream.for_overwriting(count)?;
+    let mut sorted_values: Buffer<V> = stream.for_overwriting(count)?;
+    let operands = [
+        Operand::read("keys", keys),
+        Operand::read("values", values),
+        Operand::write("the sorted keys", (&mut sorted).into()),
+        Operand::write("the sorted values", (&mut sorted_values).into()),
+    ];
+    stream.submit(SortByHash { widths: Widths::of::<K, V>(), count, seed }, operands)?;
+    let entries = estimate_entries(stream, (&sorted).into())?;
+    fill_to_fit(stream, (&sorted).into(), (&sorted_values).into(), entries, layout_for)
+}
+
+/// No less than the number of distinct keys. In the order of their hashes, the first keys are a
+/// fair sample, and if few of those repeat, counting the rest does not pay.
+fn estimate_entries<K: Key>(stream: &Stream, sorted: View<K>) -> Result<usize> {
+    const SAMPLE: usize = 1 << 18;
+    if sorted.len() > 16 * SAMPLE
+        && runs::count(stream, sorted.slice(..SAMPLE)?)? >= SAMPLE - SAMPLE / 32
+    {
+        return Ok(sorted.len());
+    }
+    runs::count(stream, sorted)
+}
+
+/// Fills a table for `most_entries`, and a smaller one if that proves too large.
+fn fill_to_fit<K: Key, V: Value>(
+    stream: &Stream,
+    keys: View<K>,
+    values: View<V>,
+    most_entries: usize,
+    layout_for: impl Fn(usize) -> Layout,
+) -> Result<Table<K, V>> {
+    let table = fill(stream, keys, values, layout_for(most_entries))?;
     let entries = table.len();
-    if entries >= keys.len() - keys.len() / 16 {
+    if entries >= most_entries - most_entries / 16 {
         return Ok(table);
     }
     drop(table);
     fill(stream, keys, values, layout_for(entries))
 }
 
-/// `Hash` is the unsigned type of the keys' width.
-fn build_by_sorting<Hash: Element, K: Key, V: Value>(
+/// Makes a table of the pairs. For a GPU, they are in the order of their hashes.
+fn fill<K: Key, V: Value>(
     stream: &Stream,
     keys: View<K>,
-    values: View<V>,
-    seed: u64,
-    layout_for: impl Fn(usize) -> Layout,
-) -> Result<Table<K, V>> {
-    let count = keys.len();
-    let mut hashes: Buffer<Hash> = stream.for_overwriting(count)?;
-    stream.submit(
-        HashKeys { widths: Widths::of::<K, V>(), count, seed },
-        [Operand::read("keys", keys), Operand::write("hashes", (&mut hashes).into())],
-    )?;
-    let mut sorted = stream.for_overwriting(count)?;
-    let mut sorted_values = stream.for_overwriting(count)?;
-    let options = cuda::sort_options(count);
-    sort::pairs_into(stream, &hashes, values, &mut sorted, &mut sorted_values, options)?;
-    drop(hashes);
-    let layout = layout_for(runs::count(stream, (&sorted).into())?);
-    fill(stream, (&sorted).into(), (&sorted_values).into(), layout)
-}
-
-/// Makes a table of the pairs. For a GPU, `keys` are hashes in ascending order.
-fn fill<K, V: Value>(
-    stream: &Stream,
-    keys: View<impl Pod>,
     values: View<V>,
     mut layout: Layout,
 ) -> Result<Table<K, V>> {
@@ -87,22 +93,22 @@ fn fill<K, V: Value>(
     }
 }
 
-struct HashKeys {
+struct SortByHash {
     widths: Widths,
     count: usize,
     seed: u64,
 }
 
-impl Job<2> for HashKeys {
-    const NAME: &str = "hash keys";
+impl Job<4> for SortByHash {
+    const NAME: &str = "sort by hash";
 
-    unsafe fn run_on_cpu(&self, _: &mut Cpu, _: [*mut u8; 2]) -> Result<()> {
+    unsafe fn run_on_cpu(&self, _: &mut Cpu, _: [*mut u8; 4]) -> Result<()> {
         Err(Error::not_on_cpu("building a hash table by sorting"))
     }
 
-    unsafe fn run_on_cuda(&self, gpu: &mut Gpu, arrays: [Address; 2]) -> Result<()> {
-        // SAFETY: both arrays have so many words of this width.
-        unsafe { cuda::hash_keys(gpu, self.widths, arrays, self.count, self.seed) }
+    unsafe fn run_on_cuda(&self, gpu: &mut Gpu, arrays: [Address; 4]) -> Result<()> {
+        // SAFETY: the arrays have so many words of these widths.
+        unsafe { cuda::sort_by_hash(gpu, self.widths, arrays, self.count, self.seed) }
     }
 }
 

@@ -113,6 +113,16 @@ fn many_keys(stream: &Stream) {
     }
 }
 
+/// A GPU sizes a large table by a sample of the keys, which one key's repeats escape.
+fn hidden_repeats(stream: &Stream) {
+    let keys: Vec<u32> = (0..4_500_000).map(|index| index.min(1_000_000)).collect();
+    let table = Table::new(stream, &keys, &keys, Options::default().space(1.25)).unwrap();
+    assert_eq!((table.len(), table.bytes() / table.len()), (1_000_001, 10));
+    let mut values = [0; 3];
+    table.lookup(stream, &[7, 1_000_000, 1_000_001], &mut values, 1).unwrap();
+    assert_eq!(values, [7, 1_000_000, 1]);
+}
+
 /// The CPU changes its way with the share of hits and of repeats, which here swing between none
 /// and all.
 fn in_stretches(stream: &Stream) {
@@ -257,6 +267,7 @@ on_every_device! {
     of_every_length: every_length;
     of_many_keys: many_keys;
     with_hits_and_repeats_in_stretches: in_stretches;
+    with_hidden_repeats: hidden_repeats;
     with_crowded_hashes: crowded_hashes;
     that_compact: compacting;
     with_many_values_a_key: multi_value;

@@ -91,12 +91,7 @@ impl Sort {
         let bits = options.bits.map(|[start, end]| start..end);
         let map = KeyMap::new(key, options.order, options.float_order, bits)?;
         let (length, count) = options.length.resolve(len)?;
-        let plan = Plan {
-            key_bytes: key.size(),
-            map,
-            payload,
-            keys_lie_far_apart: options.keys_lie_far_apart,
-        };
+        let plan = Plan { key_bytes: key.size(), map, payload, keys_lie_far_apart: false };
         let sort = Self { plan, length, segments: None, in_place: false };
         let Some(segments) = options.segments else { return Ok((sort, count)) };
         if length.is_stored() {

@@ -78,7 +78,6 @@ pub struct Options<'a> {
     bits: Option<[u32; 2]>,
     length: LengthSource<'a>,
     segments: Option<Segments<'a>>,
-    keys_lie_far_apart: bool,
 }
 
 impl<'a> Options<'a> {
@@ -127,11 +126,6 @@ impl<'a> Options<'a> {
     /// ```
     pub fn segments(self, segments: impl Into<Segments<'a>>) -> Self {
         Self { segments: Some(segments.into()), ..self }
-    }
-
-    /// Sets [`Plan::keys_lie_far_apart`].
-    pub(crate) fn keys_lie_far_apart(self, keys_lie_far_apart: bool) -> Self {
-        Self { keys_lie_far_apart, ..self }
     }
 }
 

@@ -1,3 +1,4 @@
+mod long;
 mod segmented;
 
 use std::cmp::Ordering;
@@ -291,6 +292,7 @@ fn every_path(stream: &Stream) {
         Case::<u32>::new(stream, shape, 30_001, Order::Ascending).keys().pairs::<u32>();
     }
     Case::<u64>::new(stream, Shape::Nested, 20_002, Order::Descending).keys().indices::<u32>();
+    Case::<u32>::new(stream, Shape::Zipf, 17_000, Order::Ascending).keys();
     Case::<u64>::new(stream, Shape::Twins, 8704, Order::Ascending).pairs::<u32>();
 }
 

@@ -2,42 +2,33 @@
 
 use bytemuck::NoUninit;
 
+use super::MOST_KEYS;
 use super::layout::{Entry, Layout, Line, Widths};
 use super::lookup::Query;
 use crate::cuda::tile_fold::prepare_lookback;
 use crate::cuda::{Address, DeviceLength, Gpu, KernelSpec, Signals, Source, Target, embed};
 use crate::kernels::Coverage;
-use crate::{ElementType, Error, Result, runs, sort};
+use crate::sort::cuda::SortByHash;
+use crate::{Error, Result, runs};
 
-static MIX: Source =
-    Source { entry: c"hash_keys", files: embed!["mix.cu", "table.cuh"], cooperative: false };
 static PLACE: Source = Source {
     entry: c"place_entries",
-    files: embed!["place.cu", "own_keys.cuh", "table.cuh"],
+    files: embed!["place.cu", "own_hashes.cuh", "table.cuh"],
     cooperative: false,
 };
 static LOOKUP: Source =
     Source { entry: c"look_up", files: embed!["lookup.cu", "table.cuh"], cooperative: false };
 
 const THREADS: usize = 256;
-/// A thread's keys in `mix.cu`.
-const ITEMS: usize = 8;
 /// How far ahead of its own tile a block asks L2 for input, on cards whose L2 is large.
 const PREFETCH_BYTES: usize = 4 << 20;
-
-#[derive(Clone, Copy, NoUninit)]
-#[repr(C)]
-struct MixArguments {
-    arrays: [Address; 2],
-    count: u64,
-    seed: u64,
-}
 
 #[derive(Clone, Copy, NoUninit)]
 #[repr(C)]
 struct PlaceArguments {
     arrays: [Address; 4],
     count: u64,
+    seed: u64,
     signals: Signals,
     homes: u32,
     bucket_count: u32,
@@ -60,10 +51,6 @@ fn spec(source: &'static Source, target: Target, widths: Widths) -> KernelSpec {
         .number("VALUE_BYTES", widths.value)
 }
 
-fn mix_spec(target: Target, key_bytes: usize) -> KernelSpec {
-    spec(&MIX, target, Widths { key: key_bytes, value: 4 }).number("ITEMS", ITEMS)
-}
-
 /// The kernel, and the pairs in its tile.
 fn place_spec(target: Target, widths: Widths) -> (KernelSpec, usize) {
     let is_large = target.has_large_shared_memory();
@@ -82,43 +69,35 @@ fn place_spec(target: Target, widths: Widths) -> (KernelSpec, usize) {
     (spec, tile_items)
 }
 
-/// How a build sorts so many hashes. They are evenly spread, so their number says how close they lie.
-pub(super) fn sort_options(count: usize) -> sort::Options<'static> {
-    sort::Options::default().keys_lie_far_apart(count <= 1 << 25)
-}
-
 /// # Safety
-/// Both arrays hold `count` keys of this width.
-pub(super) unsafe fn hash_keys(
-    gpu: &Gpu,
+/// `arrays` are `count` keys and values of these widths, and room for as many.
+pub(super) unsafe fn sort_by_hash(
+    gpu: &mut Gpu,
     widths: Widths,
-    arrays: [Address; 2],
+    arrays: [Address; 4],
     count: usize,
     seed: u64,
 ) -> Result<()> {
     if count == 0 {
         return Ok(());
     }
+    let sort = SortByHash::new([widths.key, widths.value], seed, count);
     // This is a build's first step, and a first call should compile all the others beside it.
-    let hash = if widths.key == 4 { ElementType::U32 } else { ElementType::U64 };
-    let [partition, finish] =
-        sort::cuda::pair_specs(gpu.target, hash, widths.value, sort_options(count))?;
-    let [kernel, ..] = gpu.kernels([
-        mix_spec(gpu.target, widths.key),
+    let [partition, finish] = sort.specs(gpu.target);
+    gpu.kernels([
         finish,
         partition,
         runs::cuda::find_spec(gpu.target, widths.key, size_of::<u32>()),
         place_spec(gpu.target, widths).0,
         spec(&LOOKUP, gpu.target, widths),
     ])?;
-    let blocks = count.div_ceil(THREADS * ITEMS) as u32;
     // SAFETY: the caller's contract.
-    unsafe { gpu.launch(&kernel, blocks, &MixArguments { arrays, count: count as u64, seed }) }
+    unsafe { sort.run(gpu, arrays) }
 }
 
 /// # Safety
-/// `arrays` are `count` sorted hashes and their values, both aligned to 16, the layout's buckets,
-/// and an outcome.
+/// `arrays` are `count` keys in the order of their hashes and their values, both aligned to 16,
+/// the layout's buckets, and an outcome.
 pub(super) unsafe fn place(
     gpu: &mut Gpu,
     layout: Layout,
@@ -130,10 +109,10 @@ pub(super) unsafe fn place(
     let count = count as u64;
     let (blocks, signals) = prepare_lookback(gpu, count, tile_items, size_of::<[u32; 2]>())?;
     let (homes, bucket_count) = (layout.homes as u32, layout.bucket_count() as u32);
+    let arguments =
+        PlaceArguments { arrays, count, seed: layout.seed, signals, homes, bucket_count };
     // SAFETY: the caller's contract, and the kernel leaves out slots past the last bucket.
-    unsafe {
-        gpu.launch(&kernel, blocks, &PlaceArguments { arrays, count, signals, homes, bucket_count })
-    }
+    unsafe { gpu.launch(&kernel, blocks, &arguments) }
 }
 
 /// # Safety
@@ -156,7 +135,9 @@ pub(super) unsafe fn look_up(
 pub(crate) fn kernels(target: Target, _: Coverage) -> Vec<KernelSpec> {
     let specs = |(key, value)| {
         let widths = Widths { key, value };
-        [mix_spec(target, key), place_spec(target, widths).0, spec(&LOOKUP, target, widths)]
+        let sort = |count| SortByHash::new([key, value], 0, count).specs(target);
+        let own = [place_spec(target, widths).0, spec(&LOOKUP, target, widths)];
+        [sort(0), sort(MOST_KEYS), own].concat()
     };
     [(4, 4), (4, 8), (8, 4), (8, 8)].into_iter().flat_map(specs).collect()
 }

@@ -1,11 +1,11 @@
-// Writes a whole table in one pass, from pairs that are sorted by their hashes.
+// Writes a whole table in one pass, from pairs that are sorted by their keys' hashes.
 //
 // An entry takes the first slot of its home, or the one after the entry before it if that is later.
 // That is a scan. A tile lays out the slots up to its last entry in shared memory, empty ones too,
 // so the table needs no clearing and no atomic operation.
 //
 // The host defines WINDOW_BUCKETS, BLOCKS_PER_SM and PREFETCH_TILES.
-#include "own_keys.cuh"
+#include "own_hashes.cuh"
 
 // `Outcome` of `layout.rs`.
 struct Outcome {
@@ -15,11 +15,12 @@ struct Outcome {
 };
 
 struct Arguments {
-    const Key* hashes;
+    const Key* keys;
     const Value* values;
     Bucket* buckets;
     Outcome* outcome;
     u64 count;
+    u64 seed;
     Signals signals;
     u32 homes;
     u32 bucket_count;
@@ -72,11 +73,11 @@ union Window {
 extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
     place_entries(Arguments arguments) {
     Ticket ticket = arguments.signals.draw_ticket();
-    OwnKeys hashes(arguments.hashes, arguments.count, ticket);
+    OwnHashes hashes(arguments.keys, arguments.count, arguments.seed, ticket);
     auto values = OwnItems<Value>::load(arguments.values, hashes.first, arguments.count);
     u64 ahead = u64(ticket.number + PREFETCH_TILES) * TILE_ITEMS;
     if (PREFETCH_TILES > 0 && ahead + TILE_ITEMS <= arguments.count) {
-        prefetch(arguments.hashes + ahead, TILE_ITEMS);
+        prefetch(arguments.keys + ahead, TILE_ITEMS);
         prefetch(arguments.values + ahead, TILE_ITEMS);
     }
     auto home_slot = [&](int i) { return home_of(hashes[i], arguments.homes) * SLOTS; };

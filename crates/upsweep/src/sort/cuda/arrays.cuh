@@ -1,7 +1,9 @@
 // What is sorted, by which order, and where it lies on its way.
 //
-// The host defines KEY, FLOAT_KEYS, STABLE, INDICES, VALUE_BYTES (0 for none) and VALUE_ALIGNMENT.
+// The host defines KEY, FLOAT_KEYS, HASHED, STABLE, INDICES, VALUE_BYTES (0 for none) and
+// VALUE_ALIGNMENT.
 #pragma once
+#include "hash.cuh"
 #include "key_map.cuh"
 
 using Key = KEY;
@@ -42,6 +44,7 @@ struct Arrays {
 
     // Images ascend in the order of the sort, and lie below 2^bit_count.
     __forceinline__ Word image(Word key) const {
+        if (HASHED) return hash_of(key, map.flip);
         if (FLOAT_KEYS) key ^= sign_spread(key) & Word(map.negative_flip);
         key ^= Word(map.flip);
         if (STABLE) key = (key & Word(map.mask)) >> first_bit;
@@ -53,6 +56,7 @@ struct Arrays {
     }
 
     __forceinline__ Key key_of(Word image) const {
+        if (HASHED) return key_with_hash(image, map.flip);
         if (!FLOAT_KEYS) return image ^ Word(map.flip);
         Word key = Key(image - Word(map.offset)) ^ Word(map.flip);
         return key ^ (sign_spread(key) & Word(map.negative_flip));

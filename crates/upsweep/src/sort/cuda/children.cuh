@@ -1,10 +1,14 @@
 // What a segment leaves to the next level and to `finish.cu`.
 #pragma once
+#include "bundles.cuh"
 #include "level.cuh"
+#include "preview.cuh"
 
-// Where each digit's items begin in a split segment, and last the segment's count.
+// Where each digit's items begin in a split segment, and last the segment's count. A bundle's
+// first digit stands for all its items.
 struct DigitStarts {
     u64 starts[DIGITS + 1];
+    u8 bundle_bits[DIGITS];
 
     // The last digit, or DIGITS, that starts at or before `index`.
     __forceinline__ u32 digit_at(u64 index) const {
@@ -55,13 +59,18 @@ __forceinline__ void add_children(const Level& level, const Tile& first_tile,
             leads_group[leader] = true;
     }
     __syncthreads();
-    if (digit >= DIGITS || !leads_group[digit]) return;
+    if (uniform(digit) >= DIGITS) return;
+    Bundle bundle = {digits.bundle_bits[digit]};
+    u32 previewed = 0;
+    if (PREVIEWS && uniform(takes_preview(level, first_tile.digits())))
+        previewed = bundle.sum(level.arguments.preview->row_sum(digit));
+    if (!leads_group[digit]) return;
 
     u64 start = first_tile.start + digits.starts[digit];
     u64 count = digits.starts[group_ends[digit]] - digits.starts[digit];
     if (count > leaf_items) {
-        level.add_to_next(start, count, first_tile.digits().first_image(digit), first_tile.shift,
-                          place);
+        level.add_to_next(start, count, first_tile.digits().first_image(digit),
+                          first_tile.shift + bundle.bits, place, previewed == count);
     } else if (count > 0) {
         level.arguments.leaves->add({start, u32(count), place});
     }

@@ -2,6 +2,7 @@
 #pragma once
 #include "block.cuh"
 #include "level.cuh"
+#include "preview.cuh"
 #include "rows.cuh"
 
 __forceinline__ u32 segment_of_tile(const Level& level, u32 tile) {
@@ -21,8 +22,12 @@ __forceinline__ void count_tiles(const Level& level, u32 segment_index, u32 tile
     Digits digits = segment.digits();
     u64 offset = level.offset(tile, segment.first_tile);
     const Key* keys = arrays.keys[segment.place] + segment.start + offset;
-    u64 left = segment.bits == 0 ? 0 : segment.count - offset;
+    u64 left = segment.count - offset;
     auto extent = Extent<Word>::empty();
+    BlockPreview& preview = dynamic_shared<BlockPreview>();
+    bool previews = takes_preview(level, digits);
+    if (previews) preview.clear();
+    u32 most_a_tile = BlockPreview::MOST_IN_ROW / level.stripe_tiles, most_so_far = 0;
 
     for (; tile < end; ++tile) {
         u32 count = level.items_from(0, left);
@@ -37,17 +42,33 @@ __forceinline__ void count_tiles(const Level& level, u32 segment_index, u32 tile
             atomicAdd(&counts[digits.of(image)], 1);
         });
         __syncthreads();
-        if (threadIdx.x < DIGITS)
-            level.arguments.tile_counts[tile][threadIdx.x] = counts[threadIdx.x];
+        u32 so_far = threadIdx.x < DIGITS ? counts[threadIdx.x] : 0;
+        if (threadIdx.x < DIGITS) level.arguments.tile_counts[tile][threadIdx.x] = so_far;
         if (threadIdx.x == 0) level.arguments.tiles[tile].segment = segment_index;
-        __syncthreads();
+        // Crowded keys would also be slow to count, so a block gives up at the first sign of them.
+        most_so_far += most_a_tile;
+        previews = __syncthreads_and(previews && so_far <= most_so_far);
+        if (PREVIEWS && previews)
+            rows.for_each([&](int row) { preview.include(arrays.image(own[row])); });
     }
 
     extent = extent.over_block();
+    if (PREVIEWS && previews) preview.add_to(*level.arguments.preview);
     if (threadIdx.x == 0) {
         atomicMin(&segment.least, u64(extent.least));
         atomicMax(&segment.greatest, u64(extent.greatest));
     }
+}
+
+// The same for a segment that needs no counts. Those of the stripe so far carry on past it.
+__forceinline__ void skip_tiles(const Level& level, u32 segment_index, u32 tile, u32 end,
+                                const u32* counts) {
+    for (; tile < end; ++tile) {
+        if (threadIdx.x < DIGITS)
+            level.arguments.tile_counts[tile][threadIdx.x] = counts[threadIdx.x];
+        if (threadIdx.x == 0) level.arguments.tiles[tile].segment = segment_index;
+    }
+    __syncthreads();
 }
 
 __forceinline__ void count_stripe(const Level& level) {
@@ -58,7 +79,11 @@ __forceinline__ void count_stripe(const Level& level) {
     if (threadIdx.x < DIGITS) counts[threadIdx.x] = 0;
     for (u32 segment = segment_of_tile(level, tile); tile < stripe_end; ++segment) {
         u32 end = min(level.end_tile(segment), stripe_end);
-        count_tiles(level, segment, tile, end, counts);
+        if (uniform(level.segment(segment).bits == 0 || level.segment(segment).is_previewed)) {
+            skip_tiles(level, segment, tile, end, counts);
+        } else {
+            count_tiles(level, segment, tile, end, counts);
+        }
         tile = end;
     }
 }
@@ -90,6 +115,7 @@ __forceinline__ void sum_stripes(const Level& level) {
 }
 
 __forceinline__ Action choose_action(const Segment& segment, u32 leaf_items) {
+    if (PREVIEWS && segment.is_previewed) return Action::SPLIT_PREVIEWED;
     if (segment.least >= segment.greatest) return Action::SETTLE;
     if (!STABLE && segment.bits <= DIGIT_BITS) return Action::FILL;
     // Counting again costs a third of a level, so it pays if it saves one on evenly spread keys.

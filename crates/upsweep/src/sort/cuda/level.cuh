@@ -27,8 +27,8 @@ struct Segment {
     u32 first_tile;
     u32 bits;
     Place place;
-    // Wide loads read the padding, so compute-sanitizer wants it written.
-    u32 padding;
+    // Whether the preview has its counts.
+    u32 is_previewed;
 
     __forceinline__ Digits digits() const {
         return {Word(base), u32(max(int(bits) - DIGIT_BITS, 0))};
@@ -45,6 +45,8 @@ enum class Action : u32 {
     FILL,
     // Its items move into the order of their digits.
     SPLIT,
+    // The same, by the counts of the preview.
+    SPLIT_PREVIEWED,
 };
 
 // A block's share of a segment, with all that it needs of the segment, so that one load brings it.
@@ -58,6 +60,7 @@ struct alignas(16) Tile {
     u32 shift;
     Place place;
     Action action;
+    // Wide loads read the padding, so compute-sanitizer wants it written.
     u32 padding;
 
     __forceinline__ Digits digits() const { return {Word(base), shift}; }
@@ -75,6 +78,8 @@ static_assert(sizeof(Counters) == 24 && sizeof(Segment) == 56 && sizeof(Tile) ==
                   sizeof(Leaf) == 16,
               "workspace.rs reserves these sizes");
 
+struct Preview;
+
 struct Arguments {
     Arrays arrays;
     Signals signals;
@@ -87,6 +92,8 @@ struct Arguments {
     // tile's stripe up to the tile's end, and the keys before a stripe.
     u32 (*tile_counts)[DIGITS];
     u64 (*stripe_counts)[DIGITS];
+    // Null if the array is too short to gain from one.
+    Preview* preview;
     u32 tile_items;
     u32 leaf_items;
 };
@@ -128,10 +135,11 @@ struct Level {
     }
 
     // One addition numbers the segment and its tiles, so both are in the same order.
-    __forceinline__ void add_to_next(u64 start, u64 count, u64 base, u32 bits, Place place) const {
+    __forceinline__ void add_to_next(u64 start, u64 count, u64 base, u32 bits, Place place,
+                                     bool is_previewed = false) const {
         u64 tiles = (count + arguments.tile_items - 1) / arguments.tile_items;
         u64 before = atomicAdd(&arguments.counters->level_sizes[parity ^ 1], 1ull << 32 | tiles);
-        arguments.segments[parity ^ 1][before >> 32] = {start, count,       base, ~0ull,
-                                                        0,     u32(before), bits, place};
+        arguments.segments[parity ^ 1][before >> 32] = {start,       count, base,  ~0ull,       0,
+                                                        u32(before), bits,  place, is_previewed};
     }
 };

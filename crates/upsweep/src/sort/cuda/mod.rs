@@ -2,6 +2,7 @@
 //! into leaves, and `finish.cu` sorts each in shared memory. Two levels of splitting cut 2^28
 //! evenly spread keys of any width into leaves.
 
+mod by_hash;
 #[cfg(feature = "text")]
 mod groups;
 mod segmented;
@@ -10,6 +11,7 @@ mod workspace;
 
 use bytemuck::NoUninit;
 
+pub(crate) use self::by_hash::SortByHash;
 #[cfg(feature = "text")]
 pub(crate) use self::groups::{GroupSort, Groups};
 pub(super) use self::segmented::sort_segments;
@@ -17,9 +19,9 @@ use self::variant::Variant;
 pub(crate) use self::variant::kernels;
 use self::workspace::{Layout, Records, Roots};
 use super::key_map::KeyMap;
-use super::{Arrays, Options, Payload, Plan, Sort};
-use crate::cuda::{Address, DeviceLength, Gpu, Kernel, KernelSpec, Signals, Target};
-use crate::{ElementType, Result};
+use super::{Arrays, Payload, Plan};
+use crate::Result;
+use crate::cuda::{Address, DeviceLength, Gpu, Kernel, Signals};
 
 /// `Place` of `arrays.cuh`.
 const INPUT: u32 = 0;
@@ -27,6 +29,9 @@ const OUTPUT: u32 = 1;
 
 /// Below this, a tile's counts cost more than the further blocks gain.
 const LEAST_TILE_ITEMS: usize = 2048;
+
+/// Below this, adding up a preview costs more than the read that it saves.
+const LEAST_PREVIEWED_BYTES: usize = 64 << 20;
 
 /// `Arrays` of `arrays.cuh`.
 #[derive(Clone, Copy, NoUninit)]
@@ -62,6 +67,7 @@ struct PartitionArguments {
     arrays: DeviceArrays,
     signals: Signals,
     records: Records,
+    preview: Address,
     tile_items: u32,
     leaf_items: u32,
 }
@@ -96,14 +102,30 @@ pub(super) unsafe fn sort_with_scratch(
     length: DeviceLength,
     scratch: impl FnOnce(&mut Gpu, usize) -> Result<Address>,
 ) -> Result<()> {
+    let variant = Variant::new(gpu.target, plan, arrays.values | arrays.sorted_values);
+    // SAFETY: the caller's contract.
+    unsafe {
+        sort_as(gpu, plan, variant.for_length(length.capacity as usize), arrays, length, scratch)
+    }
+}
+
+/// # Safety
+/// As for [`sort_with_scratch`], and `variant` must suit the plan and the arrays.
+unsafe fn sort_as(
+    gpu: &mut Gpu,
+    plan: &Plan,
+    variant: Variant,
+    arrays: Arrays<Address>,
+    length: DeviceLength,
+    scratch: impl FnOnce(&mut Gpu, usize) -> Result<Address>,
+) -> Result<()> {
     let capacity = length.capacity as usize;
     if capacity == 0 {
         return Ok(());
     }
-    let variant = Variant::new(gpu.target, plan, arrays.values | arrays.sorted_values);
     let arrays = DeviceArrays::new(plan, arrays, length);
-    if capacity <= variant.leaf_items() {
-        let [finish] = gpu.kernels([variant.finish()])?;
+    if let Some(spec) = variant.finish_alone(capacity) {
+        let [finish] = gpu.kernels([spec])?;
         // SAFETY: a lone leaf goes straight from the caller's input to the output.
         return unsafe { gpu.launch(&finish, 1, &FinishArguments { arrays, leaves: 0 }) };
     }
@@ -116,18 +138,6 @@ pub(super) unsafe fn sort_with_scratch(
         gpu.launch(&partition, split.blocks, &split.arguments)?;
         split.finish(gpu, &finish)
     }
-}
-
-/// The kernels that sort aligned pairs, for a job that compiles its own beside them.
-pub(crate) fn pair_specs(
-    target: Target,
-    key: ElementType,
-    value_bytes: usize,
-    options: Options,
-) -> Result<[KernelSpec; 2]> {
-    let (sort, _) = Sort::new(key, Payload::Values { bytes: value_bytes }, 0, options)?;
-    let variant = Variant::new(target, &sort.plan, 0);
-    Ok([variant.partition(), variant.finish()])
 }
 
 /// Scratch memory that a job has set aside for its sorts.
@@ -167,7 +177,9 @@ impl Split {
             .min(variant.tile_items());
         let blocks = capacity.div_ceil(tile_items).min(most_blocks);
 
-        let layout = Layout::new(plan, capacity, roots, blocks, tile_items, leaf_items);
+        let previews =
+            variant.previews() && roots.shortest >= LEAST_PREVIEWED_BYTES / plan.key_bytes;
+        let layout = Layout::new(plan, capacity, roots, blocks, tile_items, leaf_items, previews);
         let scratch = scratch(gpu, layout.bytes)?;
         arrays.keys[2] = scratch + layout.keys;
         arrays.values[2] = scratch + layout.values;
@@ -180,6 +192,7 @@ impl Split {
             arrays,
             signals: gpu.signals(0)?,
             records,
+            preview: layout.preview.map_or(0, |offset| scratch + offset),
             tile_items,
             leaf_items,
         };

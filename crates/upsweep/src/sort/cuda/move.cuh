@@ -3,6 +3,7 @@
 #include "block.cuh"
 #include "children.cuh"
 #include "claim.cuh"
+#include "digit_counts.cuh"
 #include "queue.cuh"
 #include "rows.cuh"
 
@@ -22,33 +23,34 @@ struct Stage {
 
 // Sets the stage's `digits` and `displacements`, and returns to each of the first DIGITS threads
 // the index at which its digit starts on the stage.
-__forceinline__ u32 locate_digits(const Level& level, const Tile& tile, u32 number, Stage& stage) {
+__forceinline__ u32 locate_digits(const Level& level, const Tile& tile, u32 number,
+                                  DigitCounts counts, Stage& stage) {
     // One sum serves both the segment and the tile, whose counts take the low bits.
     constexpr int TILE_BITS = 16;
     static_assert(TILE_ITEMS < 1 << TILE_BITS, "a tile's counts must not carry");
     u32 digit = threadIdx.x;
-    u64 in_earlier_tiles = 0, counts = 0;
-    if (digit < DIGITS) {
-        u64 before_segment = level.count_before(tile.segment_first_tile, digit);
-        u64 before_tile = level.count_before(number, digit);
-        u64 in_segment = level.count_before(tile.segment_end_tile, digit) - before_segment;
-        in_earlier_tiles = before_tile - before_segment;
-        counts = in_segment << TILE_BITS | (level.count_before(number + 1, digit) - before_tile);
-    }
-    u64 starts = block_exclusive_sum(counts);
+    u64 starts = block_exclusive_sum(counts.in_segment << TILE_BITS | counts.in_tile);
     u64 in_segment = starts >> TILE_BITS;
     u32 on_stage = starts % (1 << TILE_BITS);
-    if (digit <= DIGITS) stage.digits.starts[digit] = in_segment;
-    if (digit < DIGITS) {
+    if (digit == DIGITS) stage.digits.starts[digit] = in_segment;
+    if (uniform(digit) < DIGITS) {
+        Bundle bundle = counts.bundle;
+        u64 bundle_end = bundle.last(in_segment + counts.in_segment);
+        stage.digits.starts[digit] = bundle.leads() ? in_segment : bundle_end;
+        stage.digits.bundle_bits[digit] = bundle.bits;
         u64 segment_start = tile.start - level.offset(number, tile.segment_first_tile);
-        stage.displacements[digit] = segment_start + in_segment + in_earlier_tiles - on_stage;
+        u64 start = bundle.leads() ? segment_start + in_segment - on_stage : 0;
+        stage.displacements[digit] = bundle.sum(start + counts.in_earlier_tiles);
     }
     return on_stage;
 }
 
 __forceinline__ void stage_in_any_order(const Level& level, const Tile& tile, u32 number,
                                         const Word (&keys)[ROWS], Stage& stage) {
-    u32 start = locate_digits(level, tile, number, stage);
+    DigitCounts counts = PREVIEWS && tile.action == Action::SPLIT_PREVIEWED
+                             ? claim_counts(level, tile, keys, stage.cursors[0])
+                             : look_up_counts(level, tile, number);
+    u32 start = locate_digits(level, tile, number, counts, stage);
     if (threadIdx.x < DIGITS) stage.cursors[0][threadIdx.x] = start;
     __syncthreads();
     Digits digits = tile.digits();
@@ -72,7 +74,7 @@ __forceinline__ void stage_in_order(const Level& level, const Tile& tile, u32 nu
     __syncwarp();
     TileRows rows(tile.count);
     rows.for_each([&](int row) { atomicAdd(&cursors[digit_of(row)], 1); });
-    u32 start = locate_digits(level, tile, number, stage);
+    u32 start = locate_digits(level, tile, number, look_up_counts(level, tile, number), stage);
     if (threadIdx.x < DIGITS) {
 #pragma unroll 4
         for (auto& warp_cursors : stage.cursors) {
@@ -148,7 +150,7 @@ __forceinline__ void split_tile(const Level& level, const Tile& tile, u32 number
 
 __forceinline__ void fill_tile(const Level& level, const Tile& tile, u32 number, Stage& stage) {
     const Arrays& arrays = level.arguments.arrays;
-    locate_digits(level, tile, number, stage);
+    locate_digits(level, tile, number, look_up_counts(level, tile, number), stage);
     __syncthreads();
     u64 offset = level.offset(number, tile.segment_first_tile);
     Key* keys = arrays.keys[OUTPUT] + tile.start;
@@ -186,8 +188,9 @@ __forceinline__ void move_tiles(const Level& level) {
                             &arguments.counters->tile_tickets);
     for (; queue.has_task(); queue.advance()) {
         const Tile& tile = queue.task();
+        bool splits = tile.action == Action::SPLIT || tile.action == Action::SPLIT_PREVIEWED;
         // Bare bytes are always filled in.
-        if ((STABLE || sizeof(Key) > 1) && tile.action == Action::SPLIT) {
+        if ((STABLE || sizeof(Key) > 1) && splits) {
             split_tile(level, tile, queue.number(), stage);
         } else if (!STABLE && tile.action == Action::FILL) {
             fill_tile(level, tile, queue.number(), stage);

@@ -11,12 +11,15 @@ static PARTITION: Source = Source {
     files: embed![
         "partition.cu",
         "arrays.cuh",
+        "bundles.cuh",
         "children.cuh",
         "count.cuh",
+        "digit_counts.cuh",
         "leaves.cuh",
         "level.cuh",
         "levels.cuh",
-        "move.cuh"
+        "move.cuh",
+        "preview.cuh"
     ],
     cooperative: true,
 };
@@ -26,12 +29,15 @@ static PARTITION_SEGMENTS: Source = Source {
     files: embed![
         "partition_segments.cu",
         "arrays.cuh",
+        "bundles.cuh",
         "children.cuh",
         "count.cuh",
+        "digit_counts.cuh",
         "leaves.cuh",
         "level.cuh",
         "levels.cuh",
-        "move.cuh"
+        "move.cuh",
+        "preview.cuh"
     ],
     cooperative: true,
 };
@@ -60,7 +66,7 @@ pub(super) const DIGITS: usize = 256;
 pub(super) const MOST_BLOCKS: usize = 512;
 
 pub(super) const LANES: usize = 32;
-const PARTITION_THREADS: usize = 512;
+const MOST_THREADS: usize = 1024;
 /// `WINDOW` of `windows.cuh`.
 const WINDOW: usize = 17;
 /// Fewer leave more to the comparisons, and more take longer to sum.
@@ -82,6 +88,9 @@ pub(super) struct Variant {
     payload: Payload,
     value_alignment: usize,
     keys_lie_far_apart: bool,
+    hashed: bool,
+    /// Whether a block of `partition` has a multiprocessor to itself.
+    has_long_tiles: bool,
 }
 
 impl Variant {
@@ -97,7 +106,36 @@ impl Variant {
             payload: plan.payload,
             value_alignment: if value_bytes == 0 { 1 } else { alignment },
             keys_lie_far_apart: plan.keys_lie_far_apart,
+            hashed: false,
+            has_long_tiles: false,
         }
+    }
+
+    /// Orders the keys by their hashes, whose seed is the map's `flip`.
+    pub fn hashed(self) -> Self {
+        Self { hashed: true, ..self }
+    }
+
+    /// The variant for a whole array of so many items. A stable sort's tiles hold few items for each
+    /// digit, and doubling them pays once the array is far larger than L2.
+    pub fn for_length(self, items: usize) -> Self {
+        let is_offered = !self.target.packed || self.is_common();
+        let gains = self.stable && self.target.has_large_shared_memory() && items > 1 << 25;
+        Self { has_long_tiles: gains && is_offered, ..self }
+    }
+
+    /// Whether a pack has the forms of its kernels that only save time.
+    fn is_common(self) -> bool {
+        self.key_bytes >= 4 && !self.stable
+            || self.key_bytes == 4 && self.payload == Payload::Values { bytes: 4 }
+    }
+
+    fn partition_blocks_per_sm(self) -> usize {
+        if self.has_long_tiles { 1 } else { 2 }
+    }
+
+    fn partition_threads(self) -> usize {
+        MOST_THREADS / self.partition_blocks_per_sm()
     }
 
     /// The dynamic shared memory that a block may have: with its static share, half of Hopper's
@@ -108,9 +146,10 @@ impl Variant {
 
     /// The size of `Stage` in `move.cuh`, rounded up.
     fn stage_bytes(self, rows: usize) -> usize {
-        let cursor_sets = if self.stable { PARTITION_THREADS / LANES } else { 1 };
-        let tables = cursor_sets * size_of::<[u32; DIGITS]>() + 2 * size_of::<[u64; DIGITS]>() + 32;
-        rows * PARTITION_THREADS * (self.key_bytes + self.payload.bytes()) + tables
+        let cursor_sets = if self.stable { self.partition_threads() / LANES } else { 1 };
+        let tables =
+            cursor_sets * size_of::<[u32; DIGITS]>() + 2 * size_of::<[u64; DIGITS]>() + DIGITS + 32;
+        rows * self.partition_threads() * (self.key_bytes + self.payload.bytes()) + tables
     }
 
     /// The keys that a thread of `partition` holds: as many as its registers and the stage take.
@@ -121,7 +160,8 @@ impl Variant {
             (true, 8) => 12,
             (true, _) => 20,
         };
-        let fits = |&rows: &usize| self.stage_bytes(rows) <= self.shared_budget();
+        let budget = self.shared_budget() * 2 / self.partition_blocks_per_sm();
+        let fits = |&rows: &usize| self.stage_bytes(rows) <= budget;
         (1..=in_registers).rfind(fits).unwrap_or(1)
     }
 
@@ -130,7 +170,7 @@ impl Variant {
     }
 
     pub fn tile_items(self) -> usize {
-        self.rows() * PARTITION_THREADS
+        self.rows() * self.partition_threads()
     }
 
     /// The size of `LongItem` in `items.cuh`.
@@ -161,28 +201,34 @@ impl Variant {
     /// The map of float keys also serves integers, at a small cost that a pack accepts for all but
     /// the commonest sorts.
     fn maps_floats(self) -> bool {
-        let is_common = self.key_bytes >= 4 && !self.stable
-            || self.key_bytes == 4 && self.payload == Payload::Values { bytes: 4 };
-        self.float_keys || self.target.packed && !is_common
+        self.float_keys || self.target.packed && !self.is_common() && !self.hashed
     }
 
     fn spec(self, source: &'static Source, threads: usize) -> KernelSpec {
         KernelSpec::new(source, self.target, threads)
             .name("KEY", ["u8", "u16", "u32", "u64"][self.key_bytes.ilog2() as usize])
             .number("FLOAT_KEYS", self.maps_floats().into())
+            .number("HASHED", self.hashed.into())
             .number("STABLE", self.stable.into())
             .number("INDICES", matches!(self.payload, Payload::Indices { .. }).into())
             .number("VALUE_BYTES", self.payload.bytes())
             .number("VALUE_ALIGNMENT", self.value_alignment)
     }
 
+    /// Whether `partition` can take the counts of `preview.cuh`, for which it borrows the stage.
+    pub fn previews(self) -> bool {
+        !self.stable && self.key_bytes >= 4 && self.stage_bytes(self.rows()) >= DIGITS * DIGITS
+    }
+
     pub fn partition(self) -> KernelSpec {
-        self.splitting(&PARTITION)
+        self.splitting(&PARTITION).number("PREVIEWS", self.previews().into())
     }
 
     pub fn partition_segments(self) -> KernelSpec {
         let [_, short] = self.short_classes();
-        self.splitting(&PARTITION_SEGMENTS).number("MOST_SHORT", short.lengths.end - 1)
+        self.splitting(&PARTITION_SEGMENTS)
+            .number("PREVIEWS", 0)
+            .number("MOST_SHORT", short.lengths.end - 1)
     }
 
     /// Few items a lane keep a short segment's accesses together, and many save shuffles.
@@ -220,23 +266,36 @@ impl Variant {
     }
 
     fn splitting(self, source: &'static Source) -> KernelSpec {
-        self.spec(source, PARTITION_THREADS)
+        self.spec(source, self.partition_threads())
             .shared_bytes(self.stage_bytes(self.rows()))
             .number("ROWS", self.rows())
-            .number("BLOCKS_PER_SM", 2)
+            .number("BLOCKS_PER_SM", self.partition_blocks_per_sm())
             .number("MOST_BLOCKS", MOST_BLOCKS)
     }
 
     pub fn finish(self) -> KernelSpec {
-        let threads = self.finish_threads();
         let fits_three =
             self.target.has_large_shared_memory() && !self.stable && self.key_bytes <= 4;
+        self.finish_with(self.finish_threads(), if fits_three { 3 } else { 2 })
+    }
+
+    /// The `finish` whose one block sorts so many items, if there is one. A block with a
+    /// multiprocessor to itself takes twice a leaf of bare keys in less time than a split takes.
+    pub fn finish_alone(self, items: usize) -> Option<KernelSpec> {
+        if items <= self.leaf_items() {
+            return Some(self.finish());
+        }
+        let fits = self.target.has_large_shared_memory() && !self.stable;
+        (fits && items <= MOST_THREADS * WINDOW).then(|| self.finish_with(MOST_THREADS, 1))
+    }
+
+    fn finish_with(self, threads: usize, blocks_per_sm: usize) -> KernelSpec {
         let has_two_paths = self.stable && self.key_bytes == 4;
         let only_long_items = has_two_paths && self.keys_lie_far_apart && !self.target.packed;
         self.spec(&FINISH, threads)
             .number("ONLY_LONG_ITEMS", only_long_items.into())
             .shared_bytes(self.room_bytes(threads))
-            .number("BLOCKS_PER_SM", if fits_three { 3 } else { 2 })
+            .number("BLOCKS_PER_SM", blocks_per_sm)
             .number("BINS_PER_THREAD", BINS_PER_THREAD)
     }
 }
@@ -251,6 +310,8 @@ pub(crate) fn kernels(target: Target, coverage: Coverage) -> Vec<KernelSpec> {
         payload,
         value_alignment,
         keys_lie_far_apart: false,
+        hashed: false,
+        has_long_tiles: false,
     };
     let bare = (Payload::None, 1);
     let values = |bytes, alignment| (Payload::Values { bytes }, alignment);
@@ -283,6 +344,10 @@ pub(crate) fn kernels(target: Target, coverage: Coverage) -> Vec<KernelSpec> {
                 .collect()
         }
     };
-    let specs = |variant: Variant| variant.segmented().into_iter().chain([variant.partition()]);
+    let specs = |variant: Variant| {
+        let longest_alone = variant.finish_alone(MOST_THREADS * WINDOW);
+        let partitions = [variant.partition(), variant.for_length(usize::MAX).partition()];
+        variant.segmented().into_iter().chain(partitions).chain(longest_alone)
+    };
     variants.into_iter().flat_map(specs).collect()
 }

@@ -6,11 +6,12 @@ use super::variant::DIGITS;
 use crate::cuda::Address;
 use crate::sort::{Payload, Plan};
 
-/// The sizes of the structs in `level.cuh` and `leaves.cuh`, which assert them.
+/// The sizes of the structs in `level.cuh`, `leaves.cuh` and `preview.cuh`, which assert them.
 const COUNTERS_BYTES: usize = 24;
 const SEGMENT_BYTES: usize = 56;
 const TILE_BYTES: usize = 48;
 const LEAF_BYTES: usize = 16;
+const PREVIEW_BYTES: usize = 6 * DIGITS * DIGITS;
 
 /// The records that `Arguments` of `level.cuh` points to.
 #[derive(Clone, Copy, NoUninit)]
@@ -53,6 +54,7 @@ pub(super) struct Layout {
     /// Stands in for the output keys, which an argsort lacks.
     pub unwanted_keys: Address,
     pub records: Records,
+    pub preview: Option<Address>,
     pub most_leaves: usize,
     pub bytes: usize,
 }
@@ -65,12 +67,14 @@ impl Layout {
         blocks: usize,
         tile_items: usize,
         leaf_items: usize,
+        previews: bool,
     ) -> Self {
         let root_count = roots.count.min(items / roots.shortest);
         // Roots that are leaves go straight to the output.
         let items = if roots.longest > leaf_items { items } else { 0 };
-        // A segment is larger than a leaf, and a split uses up a byte of the key.
-        let splits = plan.key_bytes;
+        // A segment is larger than a leaf, and a split uses up a byte of the key, but for one on
+        // the way to each leaf that may use less (`bundles.cuh`).
+        let splits = plan.key_bytes + usize::from(plan.key_bytes > 2);
         let per_root = DIGITS.saturating_pow(splits as u32 - 1);
         let segments = (items / leaf_items).min(root_count.saturating_mul(per_root));
         let tiles = items / tile_items + segments;
@@ -98,6 +102,7 @@ impl Layout {
                 tile_counts: take(tiles * size_of::<[u32; DIGITS]>()),
                 stripe_counts: take(blocks * size_of::<[u64; DIGITS]>()),
             },
+            preview: previews.then(|| take(PREVIEW_BYTES)),
             most_leaves,
             bytes,
         }

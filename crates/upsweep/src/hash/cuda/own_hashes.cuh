@@ -19,8 +19,8 @@ struct alignas(16) OwnItems {
     }
 };
 
-// Sorted keys, in which equal ones form runs.
-class OwnKeys {
+// The hashes of keys that are sorted by them, so that equal ones form runs.
+class OwnHashes {
     OwnItems<Key> own;
     Key previous;
     u32 heads = 0;
@@ -28,16 +28,19 @@ class OwnKeys {
   public:
     u64 first;
 
-    __forceinline__ OwnKeys(const Key* keys, u64 count, Ticket ticket)
+    __forceinline__ OwnHashes(const Key* keys, u64 count, u64 seed, Ticket ticket)
         : first(u64(ticket.number) * TILE_ITEMS + threadIdx.x * ITEMS) {
         own = OwnItems<Key>::load(keys, first, count);
-        previous = first - 1 < count ? keys[first - 1] : ~own.items[0];
+#pragma unroll
+        for (Key& key : own.items)
+            key = hash_of(key, seed);
+        previous = first - 1 < count ? hash_of(keys[first - 1], seed) : ~own.items[0];
 #pragma unroll
         for (int i = 0; i < ITEMS; ++i)
             heads |= u32(first + i < count && (*this)[i] != (*this)[i - 1]) << i;
     }
 
-    // -1 gives the key before the first.
+    // -1 gives the hash before the first.
     __forceinline__ Key operator[](int i) const { return i < 0 ? previous : own.items[i]; }
 
     __forceinline__ bool starts_run(int i) const { return heads >> i & 1; }
