@@ -67,11 +67,22 @@ fn gpu_long_tiles() {
     check_order(&unsorted, &order);
 }
 
-/// As small as these paths allow.
+/// The arrays' length picks the path, and a stored one keeps the work small.
 #[test]
 #[ignore = "needs a GPU"]
 fn gpu_small_on_the_long_paths() {
-    let stream = gpu_stream(false);
-    check_keys(&stream, random::<u64>(1 << 23, 1));
-    check_pairs(&stream, &random::<u32>((1 << 25) + 1, 1));
+    let (stream, len, room) = (gpu_stream(false), 100_001, (1 << 25) + 1);
+    let stored = stream.upload(&[len as u32]).unwrap();
+    let options = Options::default().length(&stored);
+    // Eight first digits, so that each has more than a leaf.
+    let unsorted = Vec::from_iter(random::<u32>(len, 1).iter().map(|key| key & 0xe0ff_ffff));
+    let padded = |items: &[u32]| stream.upload(&[items, &vec![0; room - len]].concat()).unwrap();
+    let first = |array: &crate::Buffer<u32>| array.to_vec().unwrap()[..len].to_vec();
+
+    let (mut array, mut values) = (padded(&unsorted), padded(&Vec::from_iter(0..len as u32)));
+    pairs(&stream, &mut array, &mut values, options).unwrap();
+    check_order(&unsorted, &first(&values));
+    let mut bare = padded(&unsorted);
+    keys(&stream, &mut bare, options).unwrap();
+    assert!(first(&bare) == first(&array) && first(&bare).is_sorted());
 }
