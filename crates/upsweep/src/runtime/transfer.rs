@@ -10,8 +10,9 @@ use crate::cuda::{Address, Gpu};
 use crate::error::check_length;
 use crate::{Error, Result};
 
-/// The bytes of a copy or a fill that are worth waking a thread for.
-pub(super) const BYTES_PER_WORKER: usize = 1 << 20;
+/// The bytes of a copy or a fill that are worth waking a thread for. With more, a lone thread's
+/// source and destination outgrow its second-level cache before it gets help.
+pub(super) const BYTES_PER_WORKER: usize = 576 << 10;
 
 impl Stream {
     /// Copies `source` to `destination`, which must have the same length. Each is host memory or
