@@ -40,6 +40,7 @@ pub mod kernels;
 #[cfg(test)]
 mod testing;
 
+pub use backend::cuda::ScratchAllocator;
 pub use base::{Element, ElementType, Error, Flag, Index, Integer, Number, Op, Result, WidensTo};
 pub use bytemuck::Pod;
 #[cfg(feature = "text")]

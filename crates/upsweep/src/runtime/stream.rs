@@ -5,7 +5,7 @@ use super::Device;
 use super::graph::Recording;
 use super::host_call::Faults;
 use crate::backend::cpu::CpuStream;
-use crate::backend::cuda::CudaStream;
+use crate::backend::cuda::{CudaStream, ScratchAllocator};
 use crate::base::{Error, Result};
 
 /// An ordered queue of work on one device, with scratch memory of its own.
@@ -130,6 +130,44 @@ impl Stream {
             Eager::Cpu(cpu) => cpu.context().scratch(bytes).map(drop),
             Eager::Cuda(cuda) => cuda.reserve_scratch(bytes),
         }
+    }
+
+    /// Makes each later call take its scratch memory from `allocator`, and release it as soon as
+    /// the call's work is queued. That suits allocators that reuse memory in the stream's order, as
+    /// PyTorch's and CuPy's do. The allocator must not call this stream.
+    ///
+    /// The stream still holds the little through which blocks signal each other, and a captured
+    /// call's scratch memory is still its graph's.
+    ///
+    /// ```
+    /// # use upsweep::{Device, Error, ScratchAllocator, sort};
+    /// struct Exhausted;
+    ///
+    /// // SAFETY: it gives no memory.
+    /// unsafe impl ScratchAllocator for Exhausted {
+    ///     fn allocate(&self, _bytes: usize) -> Option<u64> { None }
+    ///     unsafe fn release(&self, _address: u64, _bytes: usize) {}
+    /// }
+    ///
+    /// let Ok(gpu) = Device::cuda(0) else { return Ok(()) };
+    /// let mut stream = gpu.stream()?;
+    /// stream.set_scratch_allocator(Exhausted)?;
+    /// let sorted = sort::keys(&stream, &mut stream.zeros::<u32>(1 << 20)?, sort::Order::Ascending);
+    /// assert!(matches!(sorted, Err(Error::OutOfMemory { .. })));
+    /// # Ok::<(), Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`Error::Unsupported`] on the CPU.
+    pub fn set_scratch_allocator(
+        &mut self,
+        allocator: impl ScratchAllocator + 'static,
+    ) -> Result<()> {
+        let Queue::Cuda(cuda) = &mut self.queue else {
+            return Err(Error::not_on_cpu("a scratch allocator"));
+        };
+        cuda.allocator = Some(Box::new(allocator));
+        Ok(())
     }
 
     /// Waits for the stream, and gives its scratch memory back to the system.

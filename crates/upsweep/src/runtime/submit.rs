@@ -3,7 +3,6 @@
 
 use std::sync::Arc;
 
-use arrayvec::ArrayVec;
 use smallvec::SmallVec;
 use upsweep_cuda::Capture;
 
@@ -13,9 +12,6 @@ use super::stream::Queue;
 use super::{Job, Operand, Stream};
 use crate::backend::cuda::{Address, CudaStream, DeviceMemory, Gpu};
 use crate::base::{Error, Result};
-
-/// The most operands whose addresses a job can take.
-const MOST_ADDRESSES: usize = 8;
 
 pub(super) type Leases<'a> = SmallVec<[Lease<'a>; 4]>;
 
@@ -37,7 +33,6 @@ impl Stream {
         job: J,
         operands: &[Operand],
     ) -> Result<()> {
-        const { assert!(N <= MOST_ADDRESSES) };
         let mut leases = Leases::new();
         self.admit(operands, J::TAKES_ANY_MEMORY, &mut leases)?;
         match &self.queue {
@@ -86,8 +81,8 @@ fn submit_to_cuda(
     enqueue: &Enqueue,
 ) -> Result<()> {
     let mut gpu = cuda.context()?;
-    let mut addresses: ArrayVec<_, MOST_ADDRESSES> =
-        operands.iter().take(MOST_ADDRESSES).map(|operand| operand.region.address()).collect();
+    let mut addresses: SmallVec<[_; 16]> =
+        operands.iter().map(|operand| operand.region.address()).collect();
     if let Some(capture) = cuda.timeline.stream.capture()? {
         return join_capture(cuda, &capture, operands, &|gpu| enqueue(gpu, &addresses));
     }

@@ -9,9 +9,10 @@ use upsweep_cuda::{
 };
 
 use super::kernel::Kernel;
+use super::scratch::Stack;
 use super::staging::Direction;
 use super::stream::Workspace;
-use super::{Address, CudaStream, DeviceMemory, KernelSpec, Signals, Status, Target};
+use super::{Address, CudaStream, KernelSpec, Signals, Status, Target};
 use crate::base::error::Fault;
 use crate::base::{Error, Result};
 
@@ -19,6 +20,7 @@ use crate::base::{Error, Result};
 pub(crate) struct Gpu<'a> {
     pub stream: &'a CudaStream,
     pub target: Target,
+    pub(super) stack: Stack<'a>,
     pub(super) workspace: MutexGuard<'a, Workspace>,
     /// Where work goes instead of to the stream.
     pub(super) recording: Option<RefCell<Vec<Command>>>,
@@ -37,7 +39,7 @@ impl Gpu<'_> {
         intact: impl FnOnce() -> bool,
     ) -> Result<()> {
         self.has_queued.set(false);
-        let result = job(self);
+        let result = self.step(|gpu| job(gpu));
         let Err(Error::Compile { .. }) = result else { return result };
         let usable = self.stream.device.usable(self.target);
         if usable == self.target || (self.has_queued.get() && !intact()) {
@@ -48,18 +50,10 @@ impl Gpu<'_> {
         job(self)
     }
 
-    /// At least `bytes` of uninitialised memory, aligned to 256, for the launches queued before
-    /// the next call of this function.
-    pub fn scratch(&mut self, bytes: usize) -> Result<Address> {
-        Ok(grow(&mut self.workspace.scratch, bytes, || self.stream.allocate(bytes))?.address)
-    }
-
     /// The memory through which blocks signal each other, with room for `slot_words`. It starts as
     /// zeros and keeps its state from call to call, so no call has to clear it.
     pub fn signals(&mut self, slot_words: usize) -> Result<Signals> {
-        let bytes = Signals::bytes(slot_words);
-        let allocate = || self.stream.allocate_zeroed(bytes);
-        grow(&mut self.workspace.signals, bytes, allocate).map(Signals::within)
+        self.workspace.signals(self.stream, Signals::bytes(slot_words)).map(Signals::within)
     }
 
     /// What a kernel needs to report `fault`, which the stream's next wait then gives as an error.
@@ -162,7 +156,7 @@ impl Gpu<'_> {
         if words == 0 { Ok(()) } else { unsafe { self.enqueue(Command::Memset(zeros)) } }
     }
 
-    /// Copies from pageable host memory, which a recording never has.
+    /// Copies from pageable host memory. A recording is refused.
     ///
     /// # Safety
     /// As for [`Gpu::copy`].
@@ -185,9 +179,6 @@ impl Gpu<'_> {
     /// # Safety
     /// `address` holds a `T`.
     pub unsafe fn fetch<T: Pod>(&self, address: Address) -> Result<T> {
-        if self.recording.is_some() {
-            return Err(Error::not_capturable("a call that waits for its own results"));
-        }
         let mut value = T::zeroed();
         // SAFETY: both ends have this size, and the wait comes before `value` goes.
         let queued = unsafe { self.download(address, &raw mut value as Address, size_of::<T>()) };
@@ -204,6 +195,9 @@ impl Gpu<'_> {
         if bytes == 0 {
             return Ok(());
         }
+        if self.recording.is_some() {
+            return Err(Error::not_capturable("a call that waits for its own results"));
+        }
         // SAFETY: the caller vouches for the ranges.
         unsafe { self.stream.device.staging.copy(self.queue(), direction, from, to, bytes) }
     }
@@ -212,15 +206,4 @@ impl Gpu<'_> {
         self.has_queued.set(true);
         &self.stream.timeline.stream
     }
-}
-
-/// Replaces `held` if it is too small. The old memory goes first, to make room for the new.
-fn grow(
-    held: &mut Option<Arc<DeviceMemory>>,
-    bytes: usize,
-    allocate: impl FnOnce() -> Result<DeviceMemory>,
-) -> Result<&DeviceMemory> {
-    let large_enough = held.take().filter(|memory| memory.bytes >= bytes);
-    let memory = large_enough.map_or_else(|| allocate().map(Arc::new), Ok)?;
-    Ok(held.insert(memory))
 }

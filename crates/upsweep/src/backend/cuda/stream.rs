@@ -5,13 +5,16 @@ use std::sync::{Arc, Mutex, OnceLock, Weak};
 
 use upsweep_cuda::{Capture, Command, Lender, Memset, Stream, outside_host_function};
 
+use super::scratch::Stack;
 use super::timeline::Timeline;
-use super::{CudaDevice, DeviceMemory, Gpu, History, StatusWord, Target};
+use super::{CudaDevice, DeviceMemory, Gpu, History, ScratchAllocator, StatusWord, Target};
 use crate::base::{Result, lock};
 
 pub(crate) struct CudaStream {
     pub timeline: Arc<Timeline>,
     pub device: Arc<CudaDevice>,
+    /// Where scratch memory comes from instead of the workspace.
+    pub allocator: Option<Box<dyn ScratchAllocator>>,
     target: Target,
     workspace: Mutex<Workspace>,
     /// What the last call in someone else's capture used, with that capture's id.
@@ -24,15 +27,34 @@ pub(crate) struct CudaStream {
 /// The memory that a stream's calls use in turn.
 #[derive(Clone, Default)]
 pub(super) struct Workspace {
-    pub scratch: Option<Arc<DeviceMemory>>,
-    pub signals: Option<Arc<DeviceMemory>>,
+    scratch: Option<Arc<DeviceMemory>>,
+    signals: Option<Arc<DeviceMemory>>,
 }
 
 impl Workspace {
+    pub fn scratch(&mut self, stream: &CudaStream, bytes: usize) -> Result<&DeviceMemory> {
+        grow(&mut self.scratch, bytes, || stream.allocate(bytes))
+    }
+
+    pub fn signals(&mut self, stream: &CudaStream, bytes: usize) -> Result<&DeviceMemory> {
+        grow(&mut self.signals, bytes, || stream.allocate_zeroed(bytes))
+    }
+
     fn free_after(self, history: &History) {
         let parts = [self.scratch, self.signals].into_iter().flatten();
         parts.filter_map(Arc::into_inner).for_each(|memory| history.free(memory));
     }
+}
+
+/// Replaces `held` if it is too small. The old memory goes first, so that the new can reuse it.
+fn grow(
+    held: &mut Option<Arc<DeviceMemory>>,
+    bytes: usize,
+    allocate: impl FnOnce() -> Result<DeviceMemory>,
+) -> Result<&DeviceMemory> {
+    let large_enough = held.take().filter(|memory| memory.bytes >= bytes);
+    let memory = large_enough.map_or_else(|| allocate().map(Arc::new), Ok)?;
+    Ok(held.insert(memory))
 }
 
 impl CudaStream {
@@ -40,6 +62,7 @@ impl CudaStream {
         Ok(Self {
             timeline: Timeline::new(stream)?,
             device: device.clone(),
+            allocator: None,
             target,
             workspace: Mutex::default(),
             captured_workspace: Mutex::default(),
@@ -59,7 +82,8 @@ impl CudaStream {
         let _current = self.device.context.enter()?;
         let workspace = lock(&self.workspace);
         let (target, has_queued) = (self.device.usable(self.target), false.into());
-        Ok(Gpu { stream: self, target, workspace, recording: None, has_queued, _current })
+        let stack = Stack::default();
+        Ok(Gpu { stream: self, target, stack, workspace, recording: None, has_queued, _current })
     }
 
     /// The commands that `job` would queue. They use this stream's workspace, which is ready once
@@ -152,7 +176,7 @@ impl CudaStream {
 
     pub fn reserve_scratch(&self, bytes: usize) -> Result<()> {
         let mut gpu = self.context()?;
-        gpu.scratch(bytes)?;
+        gpu.reserve(bytes)?;
         self.timeline.advance();
         Ok(())
     }

@@ -125,7 +125,7 @@ impl Job<5> for Encode {
         [operands @ .., lengths]: [Address; 5],
     ) -> Result<()> {
         let Find { room, count_bytes, .. } = self.find;
-        let offsets = gpu.scratch((room + 1) * self.find.offset_bytes())?;
+        let [offsets] = gpu.scratch([(room + 1) * self.find.offset_bytes()])?;
         let runs =
             DeviceLength::new(Length { capacity: room, stored_bytes: count_bytes }, operands[2]);
         // SAFETY: as above.

@@ -152,8 +152,7 @@ impl Job<5> for Sort {
             match self.segments {
                 None => cuda::sort(gpu, &self.plan, arrays, length),
                 Some(segments) => {
-                    let scratch = |gpu: &mut Gpu, bytes| gpu.scratch(bytes);
-                    cuda::sort_segments(gpu, &self.plan, arrays, length, segments, count, scratch)
+                    cuda::sort_segments(gpu, &self.plan, arrays, length, segments, count)
                 }
             }
         }

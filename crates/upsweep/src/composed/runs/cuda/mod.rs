@@ -117,23 +117,19 @@ pub(super) unsafe fn expand(
     [lengths, items, ranks, count]: [Address; 4],
     length: DeviceLength,
 ) -> Result<()> {
-    let (ends, room) = (gpu.scratch(length.capacity as usize * job.index_bytes)?, job.room as u64);
-    let arguments = ExpandArguments {
-        arrays: [ends, items, ranks, count],
-        length,
-        room,
-        wraps: gpu.status(Fault::Total)?,
-    };
+    let (room, wraps) = (job.room as u64, gpu.status(Fault::Total)?);
     let index = if job.index_bytes == 4 { ElementType::U32 } else { ElementType::U64 };
-    // SAFETY: the caller's contract, and a search stays among the ends even if they fall.
-    unsafe {
-        scan::cuda::running_sums(gpu, index, [lengths, ends], length)?;
-        expand_kernel(gpu.target, job.index_bytes).launch(
-            gpu,
-            room.max(length.capacity),
-            &arguments,
-        )
-    }
+    gpu.compose(|gpu| {
+        let [ends] = gpu.scratch([length.capacity as usize * job.index_bytes])?;
+        let arguments =
+            ExpandArguments { arrays: [ends, items, ranks, count], length, room, wraps };
+        let kernel = expand_kernel(gpu.target, job.index_bytes);
+        // SAFETY: there is an end for each length, and a search stays among them even if they fall.
+        unsafe {
+            scan::cuda::running_sums(gpu, index, [lengths, ends], length)?;
+            kernel.launch(gpu, room.max(length.capacity), &arguments)
+        }
+    })
 }
 
 pub(crate) fn kernels(target: Target, coverage: Coverage) -> Vec<KernelSpec> {

@@ -129,8 +129,7 @@ pub(super) unsafe fn multiply(gpu: &mut Gpu, job: &Product, operands: [Address; 
         return Ok(());
     }
     let [multiply, join_rows] = gpu.kernels(product_specs(gpu.target, job.arithmetic))?;
-    let copies = gpu.scratch(job.copy_bytes() + 2 * tiles * job.arithmetic.size())?;
-    let margins = copies + job.copy_bytes() as Address;
+    let [copies, margins] = gpu.scratch([job.copy_bytes(), 2 * tiles * job.arithmetic.size()])?;
 
     if let Some(strip_bits) = job.strip_bits {
         let [gather] = gpu.kernels([gather_spec(gpu.target, job.arithmetic, strip_bits)])?;

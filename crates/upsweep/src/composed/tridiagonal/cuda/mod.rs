@@ -185,7 +185,7 @@ pub(super) unsafe fn solve(gpu: &mut Gpu, job: &Solve, arrays: [Address; 5]) -> 
     let joins = Joins { real, systems: systems.height() };
     let [kernel, join] = gpu.kernels([spec, joins.spec(gpu.target)])?;
     let below_roots = joins.bytes_below_roots(tiling.tiles_per_system);
-    let nodes = gpu.scratch(below_roots + joins.level_bytes(1))?;
+    let [nodes] = gpu.scratch([below_roots + joins.level_bytes(1)])?;
     let arguments = Arguments { nodes, roots: nodes + below_roots as Address, ..arguments };
     // SAFETY: as above, and the scratch memory has every level.
     unsafe {

@@ -99,7 +99,7 @@ fn levels(gpu: &mut Gpu, job: &Ranking) -> Result<ArrayVec<Level, MOST_LEVELS>> 
         (!is_top(below)).then(|| splitters(below.sublists(), below.block_of(below.head)))
     });
     let bytes = |level: Splitters| level.count as usize * NODE_BYTES;
-    let mut next = gpu.scratch(all.clone().map(bytes).sum())?;
+    let [mut next] = gpu.scratch([all.clone().map(bytes).sum()])?;
     let place = |splitters| {
         let nodes = next;
         next += bytes(splitters) as Address;

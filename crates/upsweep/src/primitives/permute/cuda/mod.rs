@@ -69,7 +69,7 @@ pub(super) unsafe fn permute(
         (true, true) => &[("CLEAR", count), ("COMPETE", count), ("PUSH", count)],
         (true, false) => &[("COMPETE", count), ("PULL", places as u64)],
     };
-    let winners = if job.scatters { gpu.scratch(places * winner_bytes)? } else { 0 };
+    let [winners] = if job.scatters { gpu.scratch([places * winner_bytes])? } else { [0] };
     let arguments = Arguments {
         arrays: [input, indices, output, winners],
         length,

@@ -52,7 +52,7 @@ pub(super) unsafe fn search(
     let stride = (segmentation.len * job.key_bytes).div_ceil(MOST_SAMPLE_BYTES).next_power_of_two();
     let sample_count = segmentation.len / stride;
     let has_samples = is_whole && stride >= LEAST_STRIDE && needle_count >= sample_count as u64;
-    let samples = if has_samples { gpu.scratch(sample_count * job.key_bytes)? } else { 0 };
+    let [samples] = if has_samples { gpu.scratch([sample_count * job.key_bytes])? } else { [0] };
     let arguments = Arguments {
         arrays: [keys, needles, places, samples],
         key_length,

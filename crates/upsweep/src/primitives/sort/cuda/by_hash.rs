@@ -43,8 +43,6 @@ impl SortByHash {
         let length = DeviceLength::new(Length { capacity: self.count, stored_bytes: 0 }, 0);
         let variant = self.variant(gpu.target);
         // SAFETY: the caller's contract.
-        unsafe {
-            sort_as(gpu, &self.plan, variant, arrays, length, |gpu, bytes| gpu.scratch(bytes))
-        }
+        unsafe { sort_as(gpu, &self.plan, variant, arrays, length) }
     }
 }

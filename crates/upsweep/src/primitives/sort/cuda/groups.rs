@@ -1,7 +1,7 @@
 //! The segmented sort as a step of another job, which keeps its own arrays in scratch memory.
 
 use super::variant::Variant;
-use super::{lent_scratch, sort_segments};
+use super::{most_scratch_bytes, sort_segments};
 use crate::backend::cuda::{Address, DeviceLength, Gpu, KernelSpec, Target};
 use crate::base::key_map::KeyMap;
 use crate::base::length::Length;
@@ -40,8 +40,12 @@ impl GroupSort {
         Variant::new(target, &self.0, 0).segmented()
     }
 
-    /// Sorts `count` pairs. `scratch` is an address and its bytes: those of the pairs, 2 more for
-    /// each, and 256 KiB are enough.
+    /// Enough scratch memory for up to `count` pairs.
+    pub fn most_scratch_bytes(&self, target: Target, count: usize) -> usize {
+        most_scratch_bytes(target, &self.0, count)
+    }
+
+    /// Sorts `count` pairs.
     ///
     /// # Safety
     /// The arrays have these sizes, and the groups are as they say.
@@ -51,7 +55,6 @@ impl GroupSort {
         [keys, values]: [Address; 2],
         count: usize,
         groups: Groups,
-        (scratch, scratch_bytes): (Address, usize),
     ) -> Result<()> {
         let arrays = Arrays { keys, sorted_keys: keys, values, sorted_values: values };
         let length = DeviceLength::new(Length { capacity: count, stored_bytes: 0 }, 0);
@@ -61,8 +64,7 @@ impl GroupSort {
         };
         let segments =
             Segmentation { count: groups.count, len: count, longest: groups.largest, cuts };
-        let scratch = lent_scratch(scratch, scratch_bytes);
         // SAFETY: the caller's contract.
-        unsafe { sort_segments(gpu, &self.0, arrays, length, segments, groups.offsets, scratch) }
+        unsafe { sort_segments(gpu, &self.0, arrays, length, segments, groups.offsets) }
     }
 }

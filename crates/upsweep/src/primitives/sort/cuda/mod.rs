@@ -17,6 +17,7 @@ pub(crate) use self::groups::{GroupSort, Groups};
 pub(super) use self::segmented::sort_segments;
 use self::variant::Variant;
 pub(crate) use self::variant::kernels;
+pub(super) use self::workspace::most_scratch_bytes;
 use self::workspace::{Layout, Records, Roots};
 use super::{Arrays, Payload, Plan};
 use crate::backend::cuda::{Address, DeviceLength, Gpu, Kernel, Signals};
@@ -87,37 +88,19 @@ pub(super) unsafe fn sort(
     arrays: Arrays<Address>,
     length: DeviceLength,
 ) -> Result<()> {
-    // SAFETY: the caller's contract.
-    unsafe { sort_with_scratch(gpu, plan, arrays, length, |gpu, bytes| gpu.scratch(bytes)) }
-}
-
-/// [`sort`] for a job that keeps arrays of its own in the stream's scratch memory.
-///
-/// # Safety
-/// As for [`sort`], and `scratch` must give as many bytes as it is asked for, aligned to 256.
-pub(super) unsafe fn sort_with_scratch(
-    gpu: &mut Gpu,
-    plan: &Plan,
-    arrays: Arrays<Address>,
-    length: DeviceLength,
-    scratch: impl FnOnce(&mut Gpu, usize) -> Result<Address>,
-) -> Result<()> {
     let variant = Variant::new(gpu.target, plan, arrays.values | arrays.sorted_values);
     // SAFETY: the caller's contract.
-    unsafe {
-        sort_as(gpu, plan, variant.for_length(length.capacity as usize), arrays, length, scratch)
-    }
+    unsafe { sort_as(gpu, plan, variant.for_length(length.capacity as usize), arrays, length) }
 }
 
 /// # Safety
-/// As for [`sort_with_scratch`], and `variant` must suit the plan and the arrays.
+/// As for [`sort`], and `variant` must suit the plan and the arrays.
 unsafe fn sort_as(
     gpu: &mut Gpu,
     plan: &Plan,
     variant: Variant,
     arrays: Arrays<Address>,
     length: DeviceLength,
-    scratch: impl FnOnce(&mut Gpu, usize) -> Result<Address>,
 ) -> Result<()> {
     let capacity = length.capacity as usize;
     if capacity == 0 {
@@ -132,22 +115,11 @@ unsafe fn sort_as(
 
     let [partition, finish] = gpu.kernels([variant.partition(), variant.finish()])?;
     let roots = Roots { count: 1, shortest: capacity, longest: capacity };
-    let split = Split::new(gpu, plan, variant, arrays, &partition, roots, scratch)?;
+    let split = Split::new(gpu, plan, variant, arrays, &partition, roots)?;
     // SAFETY: the layout has room for the records that any keys can give rise to.
     unsafe {
         gpu.launch(&partition, split.blocks, &split.arguments)?;
         split.finish(gpu, &finish)
-    }
-}
-
-/// Scratch memory that a job has set aside for its sorts.
-pub(super) fn lent_scratch(
-    address: Address,
-    bytes: usize,
-) -> impl FnOnce(&mut Gpu, usize) -> Result<Address> {
-    move |_, needed| {
-        assert!(needed <= bytes, "a sort needs {needed} bytes of scratch memory, but has {bytes}");
-        Ok(address)
     }
 }
 
@@ -166,7 +138,6 @@ impl Split {
         mut arrays: DeviceArrays,
         partition: &Kernel,
         roots: Roots,
-        scratch: impl FnOnce(&mut Gpu, usize) -> Result<Address>,
     ) -> Result<Self> {
         let (capacity, leaf_items) = (arrays.length.capacity as usize, variant.leaf_items());
         let most_blocks = variant::MOST_BLOCKS.min(partition.resident_blocks as usize);
@@ -180,19 +151,18 @@ impl Split {
         let previews =
             variant.previews() && roots.shortest >= LEAST_PREVIEWED_BYTES / plan.key_bytes;
         let layout = Layout::new(plan, capacity, roots, blocks, tile_items, leaf_items, previews);
-        let scratch = scratch(gpu, layout.bytes)?;
-        arrays.keys[2] = scratch + layout.keys;
-        arrays.values[2] = scratch + layout.values;
+        let workspace = layout.take(gpu)?;
+        arrays.keys[2] = workspace.keys;
+        arrays.values[2] = workspace.values;
         if let Payload::Indices { .. } = plan.payload {
-            arrays.keys[OUTPUT as usize] = scratch + layout.unwanted_keys;
+            arrays.keys[OUTPUT as usize] = workspace.unwanted_keys;
         }
-        let records = layout.records.at(scratch);
         let (tile_items, leaf_items) = (tile_items as u32, leaf_items as u32);
         let arguments = PartitionArguments {
             arrays,
             signals: gpu.signals(0)?,
-            records,
-            preview: layout.preview.map_or(0, |offset| scratch + offset),
+            records: workspace.records,
+            preview: workspace.preview,
             tile_items,
             leaf_items,
         };

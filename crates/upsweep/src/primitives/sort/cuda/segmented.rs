@@ -31,7 +31,7 @@ struct SegmentedArguments {
 
 /// # Safety
 /// `arrays` must hold `length.capacity` items of the plan's widths, which `segmentation` cuts up,
-/// and `offsets` must have come with it. `scratch` is as for `sort_with_scratch`.
+/// and `offsets` must have come with it.
 pub(in crate::primitives::sort) unsafe fn sort_segments(
     gpu: &mut Gpu,
     plan: &Plan,
@@ -39,7 +39,6 @@ pub(in crate::primitives::sort) unsafe fn sort_segments(
     length: DeviceLength,
     segmentation: Segmentation,
     offsets: Address,
-    scratch: impl FnOnce(&mut Gpu, usize) -> Result<Address>,
 ) -> Result<()> {
     let variant = Variant::new(gpu.target, plan, arrays.values | arrays.sorted_values);
     let arrays = DeviceArrays::new(plan, arrays, length);
@@ -56,11 +55,8 @@ pub(in crate::primitives::sort) unsafe fn sort_segments(
         }
         let [partition, finish] = gpu.kernels([variant.partition_segments(), variant.finish()])?;
         let roots = Roots { count, shortest: short.lengths.end, longest: lengths.end - 1 };
-        split = Some((
-            Split::new(gpu, plan, variant, arrays, &partition, roots, scratch)?,
-            partition,
-            finish,
-        ));
+        split =
+            Some((Split::new(gpu, plan, variant, arrays, &partition, roots)?, partition, finish));
     }
     let mut launches = [None, None];
     for (launch, class) in launches.iter_mut().zip([tiny, short]) {

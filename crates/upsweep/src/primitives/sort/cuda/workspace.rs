@@ -2,8 +2,10 @@
 
 use bytemuck::NoUninit;
 
-use super::variant::DIGITS;
-use crate::backend::cuda::Address;
+use super::LEAST_TILE_ITEMS;
+use super::variant::{DIGITS, MOST_BLOCKS, Variant};
+use crate::backend::cuda::{Address, Arena, Gpu, Target};
+use crate::base::Result;
 use crate::primitives::sort::{Payload, Plan};
 
 /// The sizes of the structs in `level.cuh`, `leaves.cuh` and `preview.cuh`, which assert them.
@@ -25,20 +27,6 @@ pub(super) struct Records {
     stripe_counts: Address,
 }
 
-impl Records {
-    /// Turns offsets into addresses.
-    pub fn at(self, scratch: Address) -> Self {
-        Self {
-            leaves: scratch + self.leaves,
-            counters: scratch + self.counters,
-            segments: self.segments.map(|offset| scratch + offset),
-            tiles: scratch + self.tiles,
-            tile_counts: scratch + self.tile_counts,
-            stripe_counts: scratch + self.stripe_counts,
-        }
-    }
-}
-
 /// What a split starts from: at most `count` parts of the array, with lengths in this range.
 #[derive(Clone, Copy)]
 pub(super) struct Roots {
@@ -47,16 +35,20 @@ pub(super) struct Roots {
     pub longest: usize,
 }
 
-/// Offsets into the scratch memory.
-pub(super) struct Layout {
+pub(super) struct Workspace {
     pub keys: Address,
     pub values: Address,
     /// Stands in for the output keys, which an argsort lacks.
     pub unwanted_keys: Address,
     pub records: Records,
-    pub preview: Option<Address>,
+    /// Null for a split without one.
+    pub preview: Address,
+}
+
+/// The sizes of a [`Workspace`]'s arrays.
+pub(super) struct Layout {
+    sizes: [usize; 11],
     pub most_leaves: usize,
-    pub bytes: usize,
 }
 
 impl Layout {
@@ -84,27 +76,43 @@ impl Layout {
         let moves_keys = plan.key_bytes > 1 || plan.needs_stability();
         let key_bytes = if moves_keys { items * plan.key_bytes } else { 0 };
         let is_argsort = matches!(plan.payload, Payload::Indices { .. });
-        let mut bytes = 0;
-        let mut take = |size: usize| {
-            let offset = bytes;
-            bytes += size.next_multiple_of(256);
-            offset as Address
-        };
-        Self {
-            keys: take(key_bytes),
-            values: take(items * plan.payload.bytes()),
-            unwanted_keys: take(if is_argsort { key_bytes } else { 0 }),
-            records: Records {
-                leaves: take((1 + most_leaves) * LEAF_BYTES),
-                counters: take(COUNTERS_BYTES),
-                segments: [(); 2].map(|()| take(segments * SEGMENT_BYTES)),
-                tiles: take(tiles * TILE_BYTES),
-                tile_counts: take(tiles * size_of::<[u32; DIGITS]>()),
-                stripe_counts: take(blocks * size_of::<[u64; DIGITS]>()),
-            },
-            preview: previews.then(|| take(PREVIEW_BYTES)),
-            most_leaves,
-            bytes,
-        }
+        let sizes = [
+            key_bytes,
+            items * plan.payload.bytes(),
+            if is_argsort { key_bytes } else { 0 },
+            (1 + most_leaves) * LEAF_BYTES,
+            COUNTERS_BYTES,
+            segments * SEGMENT_BYTES,
+            segments * SEGMENT_BYTES,
+            tiles * TILE_BYTES,
+            tiles * size_of::<[u32; DIGITS]>(),
+            blocks * size_of::<[u64; DIGITS]>(),
+            if previews { PREVIEW_BYTES } else { 0 },
+        ];
+        Self { sizes, most_leaves }
     }
+
+    pub fn take(&self, gpu: &mut Gpu) -> Result<Workspace> {
+        let [keys, values, unwanted_keys, records @ .., preview] = gpu.scratch(self.sizes)?;
+        let [leaves, counters, segments @ .., tiles, tile_counts, stripe_counts] = records;
+        let records = Records { leaves, counters, segments, tiles, tile_counts, stripe_counts };
+        let preview = if self.sizes.last() == Some(&0) { 0 } else { preview };
+        Ok(Workspace { keys, values, unwanted_keys, records, preview })
+    }
+}
+
+/// Enough scratch memory for any sort of up to `items`, whole or in segments. A job that sorts ever
+/// fewer items needs this bound, because fewer may take more, for their shorter tiles.
+pub(in crate::primitives::sort) fn most_scratch_bytes(
+    target: Target,
+    plan: &Plan,
+    items: usize,
+) -> usize {
+    let variant = Variant::new(target, plan, 0);
+    let [_, short] = variant.short_classes();
+    let roots = Roots { count: items, shortest: short.lengths.end, longest: items };
+    let tile_items = LEAST_TILE_ITEMS.min(variant.tile_items());
+    let blocks = items.div_ceil(tile_items).min(MOST_BLOCKS);
+    let (leaf_items, previews) = (variant.leaf_items(), variant.previews());
+    Arena::bytes(Layout::new(plan, items, roots, blocks, tile_items, leaf_items, previews).sizes)
 }

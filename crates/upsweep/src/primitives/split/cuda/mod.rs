@@ -67,16 +67,15 @@ pub(super) unsafe fn split(gpu: &mut Gpu, job: &Split, operands: [Address; 5]) -
     let [key_bytes, value_bytes] = job.spare_bytes(pass_count);
     let stripe_bytes = (stripes + 1) * variant.digits() * size_of::<u64>();
     let tile_bytes = tiles * variant.digits() * size_of::<u32>();
-    let spare_keys = gpu.scratch(key_bytes + value_bytes + stripe_bytes + tile_bytes)?;
-    let spare_values = spare_keys + key_bytes as Address;
-    let before_stripe = spare_values + value_bytes as Address;
+    let [spare_keys, spare_values, before_stripe, before_tile] =
+        gpu.scratch([key_bytes, value_bytes, stripe_bytes, tile_bytes])?;
 
     let prefetch_bytes = if gpu.target.has_large_shared_memory() { PREFETCH_BYTES } else { 0 };
     let whole = Arguments {
         from: [keys, values],
         to: [split_keys, split_values],
         offsets,
-        before_tile: before_stripe + stripe_bytes as Address,
+        before_tile,
         before_stripe,
         length: job.len as u64,
         status: gpu.status(Fault::Bucket)?,

@@ -5,7 +5,7 @@ use bytemuck::NoUninit;
 
 use super::batch::EncodeBlocks;
 use super::block::{GROUP_SYMBOLS, MOST_SYMBOLS, most_groups};
-use crate::backend::cuda::{Address, Gpu, KernelSpec, Source, Target, embed};
+use crate::backend::cuda::{Address, Arena, Gpu, KernelSpec, Source, Target, embed};
 use crate::base::Result;
 use crate::composed::text::suffix::{self, Goal};
 use crate::composed::text::texts::Texts;
@@ -73,37 +73,40 @@ pub(super) unsafe fn encode(
 
     let texts = Texts::batch(offsets, job.count, job.block_bytes);
     let most_groups = most_groups(job.block_bytes);
-    // The stages before the entropy coding take the stream's scratch memory.
-    let allocate = |block_bytes: usize| gpu.stream.allocate(job.count * block_bytes);
-    let (transformed, positions) = (allocate(job.block_bytes)?, allocate(job.block_bytes)?);
-    let groups = allocate(most_groups * size_of::<[u16; GROUP_SYMBOLS]>())?;
-    let (indices, symbol_counts) =
-        (allocate(size_of::<u32>())?, allocate(size_of::<[u32; MOST_SYMBOLS]>())?);
-    let claimed_words = gpu.stream.allocate(size_of::<u32>())?;
+    // What each block has of each array.
+    let sizes = [
+        job.block_bytes,
+        job.block_bytes,
+        most_groups * size_of::<[u16; GROUP_SYMBOLS]>(),
+        size_of::<u32>(),
+        size_of::<[u32; MOST_SYMBOLS]>(),
+        size_of::<u32>(),
+    ]
+    .map(|bytes| job.count * bytes);
+    // SAFETY: a rehearsal runs nothing.
+    let mtf_bytes =
+        gpu.rehearse(|gpu| unsafe { mtf::cuda::transform(gpu, texts, mode, [0; 2]) })?;
+    let sort_bytes = suffix::cuda::scratch_bytes(gpu.target, texts)?;
+    gpu.reserve(Arena::bytes(sizes) + sort_bytes.max(mtf_bytes))?;
+    let [transformed, positions, groups, indices, symbol_counts, claimed_words] =
+        gpu.scratch(sizes)?;
 
-    // SAFETY: the caller's contract. The arrays have room for the longest blocks, which start at
-    // multiples of 16, and are freed in the stream's order.
+    // SAFETY: the operands are the job's, and the arrays hold the longest blocks, which start at
+    // multiples of 16.
     unsafe {
-        suffix::cuda::sort(
-            gpu,
-            texts,
-            job.total_bytes,
-            goal,
-            [bytes, transformed.address, indices.address],
-        )?;
-        let occurrences =
-            mtf::cuda::transform(gpu, texts, mode, [transformed.address, positions.address])?;
+        suffix::cuda::sort(gpu, texts, job.total_bytes, goal, [bytes, transformed, indices])?;
+        let occurrences = mtf::cuda::transform(gpu, texts, mode, [transformed, positions])?;
         let arguments = Arguments {
             texts,
-            indices: indices.address,
-            positions: positions.address,
+            indices,
+            positions,
             occurrences,
             blocks,
-            symbol_counts: symbol_counts.address,
-            groups: groups.address,
+            symbol_counts,
+            groups,
             selectors,
             words,
-            claimed_words: claimed_words.address,
+            claimed_words,
             most_groups: most_groups as u64,
         };
         kernels[..3].iter().try_for_each(|kernel| gpu.launch(kernel, texts.count, &arguments))

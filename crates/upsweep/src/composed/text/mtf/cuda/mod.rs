@@ -96,8 +96,8 @@ pub(in crate::composed::text) unsafe fn transform(
     let groups_are_texts = mode == Mode::WithinAlphabet;
     let group_chunks = if groups_are_texts { text_chunks } else { count.isqrt() };
     let groups = count.div_ceil(group_chunks);
-    let effects = gpu.scratch((count + groups) as usize * EFFECT_BYTES)?;
-    let group_effects = effects + (count as usize * EFFECT_BYTES) as Address;
+    let [effects, group_effects] =
+        gpu.scratch([count, groups].map(|it| it as usize * EFFECT_BYTES))?;
     let chunks = Chunks { texts, arrays, effects, group_effects, text_chunks, group_chunks };
     let within_groups =
         CarryArguments { effects, totals: group_effects, count, group_size: group_chunks };

@@ -5,7 +5,7 @@ use bytemuck::NoUninit;
 
 use super::{BwtOrder, Goal};
 use crate::backend::cuda::tile_fold::prepare_lookback;
-use crate::backend::cuda::{Address, Gpu, KernelSpec, Signals, Source, Target, embed};
+use crate::backend::cuda::{Address, Arena, Gpu, KernelSpec, Signals, Source, Target, embed};
 use crate::base::{ElementType, Result};
 use crate::composed::text::texts::Texts;
 use crate::primitives::sort::cuda::{GroupSort, Groups};
@@ -30,6 +30,8 @@ const THREADS: usize = 256;
 const ROWS: usize = 8;
 const TILE_ITEMS: usize = THREADS * ROWS;
 const PREFIX_BYTES: u32 = 8;
+/// `Counts` of `round.cuh`.
+const COUNTS_BYTES: usize = size_of::<[u32; 3]>();
 
 /// `Tied` of `round.cuh`.
 #[derive(Clone, Copy, NoUninit)]
@@ -66,46 +68,25 @@ struct RegroupArguments {
     signals: Signals,
 }
 
-/// The scratch memory, in units of a little over two bytes a symbol:
-///
-/// | 0..4 | 4..8 | 8..12 | 12 | 13..15 |
-/// |---|---|---|---|---|
-/// | even rounds' `Tied` | keys | odd rounds' `Tied` | offsets | ranks |
-///
-/// A sort borrows what its round does not need yet: the first all from unit 8 on, and a later one
-/// the next round's `Tied` and the half of the keys beside it.
-struct Workspace {
-    start: Address,
-    unit: usize,
+/// The sizes of a round's suffixes, slots and keys.
+fn round_sizes(texts: Texts, round: usize) -> [usize; 3] {
+    [4, 4, if round == 0 { PREFIX_BYTES as usize } else { 4 }].map(|bytes| bytes * texts.span())
 }
 
-impl Workspace {
-    const UNITS: usize = 15;
-    const OFFSETS: usize = 12;
-    const RANKS: usize = 13;
+/// The sizes of what every round writes for the next: the ranks, and the offsets of the groups,
+/// which have at least two suffixes each.
+fn lasting_sizes(texts: Texts) -> [usize; 2] {
+    [texts.span(), texts.span() / 2 + 1].map(|words| words * size_of::<u32>())
+}
 
-    fn new(gpu: &mut Gpu, texts: Texts) -> Result<Self> {
-        let unit = (2 * texts.span() + (64 << 10)).next_multiple_of(256);
-        Ok(Self { start: gpu.scratch(Self::UNITS * unit + size_of::<[u32; 3]>())?, unit })
-    }
-
-    fn at(&self, unit: usize) -> Address {
-        self.start + (unit * self.unit) as Address
-    }
-
-    fn tied(&self, round: usize) -> Tied {
-        Tied { suffixes: self.at(round % 2 * 8), slots: self.at(round % 2 * 8 + 2) }
-    }
-
-    /// The keys, and the sort's scratch memory with its size.
-    fn for_sorting(&self, round: usize) -> (Address, (Address, usize)) {
-        let (keys, scratch) = match round {
-            0 => (4, 8..15),
-            _ if round.is_multiple_of(2) => (4, 6..12),
-            _ => (6, 0..6),
-        };
-        (self.at(keys), (self.at(scratch.start), scratch.len() * self.unit))
-    }
+/// The scratch memory that [`sort`] takes. The first round's sort is over before anything lasting
+/// is written, and each round's before the next round's suffixes are.
+pub(in crate::composed::text) fn scratch_bytes(target: Target, texts: Texts) -> Result<usize> {
+    let [first_sort, sort] = group_sorts()?.map(|it| it.most_scratch_bytes(target, texts.span()));
+    let [first, later] = [0, 1].map(|round| Arena::bytes(round_sizes(texts, round)));
+    let (lasting, next) = (Arena::bytes(lasting_sizes(texts)), Arena::bytes([4 * texts.span(); 2]));
+    let most = (first + first_sort.max(lasting + next)).max(later + lasting + sort.max(next));
+    Ok(Arena::bytes([COUNTS_BYTES]) + most)
 }
 
 fn specs(target: Target, output_bytes: usize) -> [KernelSpec; 4] {
@@ -150,7 +131,10 @@ pub(in crate::composed::text) unsafe fn sort(
     let sorts = group_sorts()?;
     let [prefixes, gather, first_regroup, regroup, ..] =
         gpu.kernels(every_spec(gpu.target, goal)?)?;
-    let workspace = Workspace::new(gpu, texts)?;
+    let mut all = gpu.reserve(scratch_bytes(gpu.target, texts)?)?;
+    let [next_counts] = all.take([COUNTS_BYTES])?;
+    let mut shared = all;
+    let [ranks, next_offsets] = shared.take(lasting_sizes(texts))?;
     let (_, signals) = prepare_lookback(gpu, count as u64, TILE_ITEMS, size_of::<[u32; 3]>())?;
     let are_rotations = goal == Goal::Bwt(BwtOrder::Rotations);
 
@@ -162,14 +146,22 @@ pub(in crate::composed::text) unsafe fn sort(
     let (mut count, mut depth) = (count, 0);
     for number in 0.. {
         let next_depth = PREFIX_BYTES.max(u32::saturating_mul(depth, 2));
-        let (keys, scratch) = workspace.for_sorting(number);
+        // Rounds take their arrays from the two ends in turn, and sort in what lies between.
+        shared = shared.reversed();
+        let mut between = shared;
+        let [suffixes, slots, keys] = between.take(round_sizes(texts, number))?;
+        let [next_suffixes, next_slots] = between.reversed().take([4 * texts.span(); 2])?;
+        if number == 0 {
+            between = all.reversed();
+            between.take(round_sizes(texts, number))?;
+        }
         let round = Round {
             texts,
             bytes,
-            ranks: workspace.at(Workspace::RANKS),
+            ranks,
             keys,
-            tied: workspace.tied(number),
-            next_counts: workspace.at(Workspace::UNITS),
+            tied: Tied { suffixes, slots },
+            next_counts,
             count: count as u32,
             depth,
             are_rotations: are_rotations.into(),
@@ -177,8 +169,8 @@ pub(in crate::composed::text) unsafe fn sort(
         };
         let arguments = RegroupArguments {
             round,
-            next: workspace.tied(number + 1),
-            next_offsets: workspace.at(Workspace::OFFSETS),
+            next: Tied { suffixes: next_suffixes, slots: next_slots },
+            next_offsets,
             output,
             indices,
             signals,
@@ -193,19 +185,18 @@ pub(in crate::composed::text) unsafe fn sort(
             ),
             _ => (&gather, tiles, &sorts[1], &regroup),
         };
-        // SAFETY: the caller's contract. The workspace has a place for every suffix, and for every
-        // group, since each has at least two.
+        // SAFETY: the caller's contract. There is a place for every suffix and every group.
         let [tied, next_groups, largest] = unsafe {
             gpu.launch(start, start_tiles, &round)?;
-            sort.run(gpu, [keys, round.tied.suffixes], count, groups, scratch)?;
+            gpu.step_within(between, |gpu| sort.run(gpu, [keys, suffixes], count, groups))?;
             gpu.launch(end, tiles, &arguments)?;
-            gpu.fetch::<[u32; 3]>(round.next_counts)?
+            gpu.fetch::<[u32; 3]>(next_counts)?
         };
         if tied == 0 {
             break;
         }
         groups = Groups {
-            offsets: arguments.next_offsets,
+            offsets: next_offsets,
             count: next_groups as usize,
             largest: largest as usize,
         };

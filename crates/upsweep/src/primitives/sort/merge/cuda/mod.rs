@@ -63,13 +63,11 @@ pub(super) unsafe fn sort(
     let [sort_runs, find_cuts, merge_runs] =
         gpu.kernels([variant.sort_runs(), variant.find_cuts(), variant.merge_runs()])?;
     let tiles = capacity.div_ceil(variant.tile_items());
-    let [key_bytes, value_bytes, cut_bytes] =
-        [capacity * variant.key.size(), capacity * variant.value.size(), tiles * CUT_BYTES]
-            .map(|bytes| bytes.next_multiple_of(256) as Address);
-    let scratch = gpu.scratch((key_bytes + value_bytes + cut_bytes) as usize + size_of::<u32>())?;
-    let mut spare = [scratch, scratch + key_bytes];
-    pass.cuts = scratch + key_bytes + value_bytes;
-    pass.cuts_crossed = pass.cuts + cut_bytes;
+    let [key_bytes, value_bytes] =
+        [variant.key.size(), variant.value.size()].map(|it| it * capacity);
+    let [mut spare @ .., cuts, cuts_crossed] =
+        gpu.scratch([key_bytes, value_bytes, tiles * CUT_BYTES, size_of::<u32>()])?;
+    (pass.cuts, pass.cuts_crossed) = (cuts, cuts_crossed);
 
     let run_lengths = successors(Some(run_items), |items| items.checked_mul(WAYS))
         .take_while(|&items| items < capacity);

@@ -5,13 +5,15 @@ use bytemuck::NoUninit;
 
 use super::{StringSort, key_plan};
 use crate::backend::cuda::coverage::Coverage;
-use crate::backend::cuda::{Address, DeviceLength, Gpu, KernelSpec, Source, Status, Target, embed};
+use crate::backend::cuda::{
+    Address, Arena, DeviceLength, Gpu, KernelSpec, Source, Status, Target, embed,
+};
 use crate::base::Result;
 use crate::base::error::Fault;
 use crate::base::length::Length;
 use crate::base::order::Order;
 use crate::primitives::sort::Arrays;
-use crate::primitives::sort::cuda::{lent_scratch, sort_with_scratch};
+use crate::primitives::sort::cuda as radix;
 
 static GATHER: Source = Source {
     entry: c"string_gather",
@@ -120,18 +122,11 @@ pub(super) unsafe fn sort(
     // The keys are flipped already, because groups must stay in their order.
     let plan = key_plan(Order::Ascending)?;
 
-    // Twelve bytes for each key and number, and the radix sort's documented margin.
-    let sort_bytes = job.count * 14 + (4 << 20);
     let group_bytes = (1 + job.count / (SHORT_RUN + 1)) * size_of::<Group>();
-    let sizes =
-        [sort_bytes, job.count * 8, job.count * 4, job.count * 4, group_bytes, group_bytes, 8]
-            .map(|bytes| bytes.next_multiple_of(256));
-    let mut next = gpu.scratch(sizes.iter().sum())?;
-    let [sort_scratch, keys, strings, mut spare_strings, groups, next_groups, next_counts] = sizes
-        .map(|bytes| {
-            next += bytes as Address;
-            next - bytes as Address
-        });
+    let sizes = [job.count * 8, job.count * 4, job.count * 4, group_bytes, group_bytes, 8];
+    gpu.reserve(Arena::bytes(sizes) + radix::most_scratch_bytes(gpu.target, &plan, job.count))?;
+    let [keys, strings, mut spare_strings, groups, next_groups, next_counts] =
+        gpu.scratch(sizes)?;
     let mut round = Round {
         text: Text {
             bytes,
@@ -166,12 +161,11 @@ pub(super) unsafe fn sort(
         let arrays =
             Arrays { keys, sorted_keys: keys, values: round.strings, sorted_values: round.strings };
         let length = DeviceLength::new(Length { capacity, stored_bytes: 0 }, 0);
-        let scratch = lent_scratch(sort_scratch, sort_bytes);
         // SAFETY: there is a slot for every string, and a record for every run that is not short.
         let counts = unsafe {
             gpu.launch(&gather, blocks, &round)?;
             gpu.launch(&make_keys, blocks, &round)?;
-            sort_with_scratch(gpu, &plan, arrays, length, scratch)?;
+            gpu.step(|gpu| radix::sort(gpu, &plan, arrays, length))?;
             gpu.launch(&settle, blocks, &round)?;
             gpu.fetch::<[u32; 2]>(next_counts)?
         };
