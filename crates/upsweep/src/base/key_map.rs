@@ -2,41 +2,42 @@
 
 use std::ops::Range;
 
-use bytemuck::{NoUninit, Zeroable};
+use bytemuck::Zeroable;
 use half::{bf16, f16};
 
 use super::order::{FloatOrder, Order};
 use crate::base::element::{Kind, Word};
-use crate::base::{ElementType, Error, Result};
+use crate::base::{ElementType, Error, Result, mirrored};
 
-/// Maps a key's bits to its *image*, an unsigned word of the same width whose ascending order is
-/// the order asked for, and which equal keys share:
-///
-/// ```text
-/// negative = sign_spread(key)
-/// rank = ((key ^ (negative & negative_flip) ^ flip) & mask) + offset
-/// image = min(rank + (negative & negative_step), ceiling) ^ reversal
-/// ```
-///
-/// The last line makes the ties among floats, and changes nothing in a map without them. With a
-/// full mask such a map is one-to-one, so an unstable sort of bare keys cannot show.
-#[derive(Clone, Copy, Debug, NoUninit)]
-#[repr(C)]
-pub(crate) struct KeyMap {
-    /// The magnitude's bits, for floats: negative ones grow downwards. Never the sign bit.
-    pub negative_flip: u64,
-    /// The sign bit for signed types, inverted whole for descending ranks.
-    pub flip: u64,
-    /// The bits that count.
-    pub mask: u64,
-    /// Rotates the NaNs of one sign round to those of the other. Zero unless the mask is full.
-    pub offset: u64,
-    /// 1 or -1, which moves -0 onto +0.
-    pub negative_step: u64,
-    /// The least rank of a NaN. They all lie above the numbers.
-    pub ceiling: u64,
-    /// Every bit if NaNs come first.
-    pub reversal: u64,
+mirrored! {
+    /// Maps a key's bits to its *image*, an unsigned word of the same width whose ascending order is
+    /// the order asked for, and which equal keys share:
+    ///
+    /// ```text
+    /// negative = sign_spread(key)
+    /// rank = ((key ^ (negative & negative_flip) ^ flip) & mask) + offset
+    /// image = min(rank + (negative & negative_step), ceiling) ^ reversal
+    /// ```
+    ///
+    /// The last line makes the ties among floats, and changes nothing in a map without them. With a
+    /// full mask such a map is one-to-one, so an unstable sort of bare keys cannot show.
+    #[derive(Debug)]
+    pub(crate) struct KeyMap {
+        /// The magnitude's bits, for floats: negative ones grow downwards. Never the sign bit.
+        pub negative_flip: u64,
+        /// The sign bit for signed types, inverted whole for descending ranks.
+        pub flip: u64,
+        /// The bits that count.
+        pub mask: u64,
+        /// Rotates the NaNs of one sign round to those of the other. Zero unless the mask is full.
+        pub offset: u64,
+        /// 1 or -1, which moves -0 onto +0.
+        pub negative_step: u64,
+        /// The least rank of a NaN. They all lie above the numbers.
+        pub ceiling: u64,
+        /// Every bit if NaNs come first.
+        pub reversal: u64,
+    }
 }
 
 impl KeyMap {
@@ -124,12 +125,13 @@ impl KeyMap {
     }
 }
 
-/// Which keys are equal, for algorithms that need no order.
-#[derive(Clone, Copy, Debug, NoUninit, Zeroable)]
-#[repr(C)]
-pub(crate) struct Equality {
-    /// The bits of infinity if both zeros are equal, and all NaNs. Otherwise zero.
-    infinity: u64,
+mirrored! {
+    /// Which keys are equal, for algorithms that need no order.
+    #[derive(Debug, Zeroable)]
+    pub(crate) struct Equality {
+        /// The bits of infinity if both zeros are equal, and all NaNs. Otherwise zero.
+        infinity: u64,
+    }
 }
 
 impl Equality {

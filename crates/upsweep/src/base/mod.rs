@@ -6,6 +6,7 @@ pub(crate) mod element;
 pub(crate) mod error;
 pub(crate) mod key_map;
 pub(crate) mod length;
+pub(crate) mod mirror;
 pub(crate) mod op;
 pub(crate) mod order;
 pub(crate) mod seed;
@@ -14,6 +15,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use element::{Element, ElementType, Flag, Index, Integer, Number, WidensTo};
 pub use error::{Error, Result};
+pub(crate) use mirror::{Mirrored, mirrored};
 pub use op::Op;
 
 /// Locks a mutex whose data stays valid if its holder panics.

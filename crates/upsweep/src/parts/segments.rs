@@ -3,11 +3,11 @@
 use std::ops::Range;
 use std::slice;
 
-use bytemuck::{NoUninit, Zeroable};
+use bytemuck::Zeroable;
 
 use crate::backend::cuda::{Address, Gpu, Status};
 use crate::base::error::Fault;
-use crate::base::{Error, Index, Result};
+use crate::base::{Error, Index, Result, mirrored};
 use crate::runtime::{Operand, Pitched, View};
 
 /// Cuts an array into parts that a call treats one by one: the rows of a [`Pitched`], which
@@ -184,17 +184,18 @@ impl HostSegments<'_> {
     }
 }
 
-/// `Segments` of `segments.cuh`.
-#[derive(Clone, Copy, NoUninit, Zeroable)]
-#[repr(C)]
-pub(crate) struct DeviceSegments {
-    count: u64,
-    length: u64,
-    offsets: Address,
-    offset_bytes: u64,
-    width: u64,
-    pitch: u64,
-    bad_offsets: Status,
+mirrored! {
+    /// `Segments` of `segments.cuh`.
+    #[derive(Zeroable)]
+    pub(crate) struct DeviceSegments {
+        count: u64,
+        length: u64,
+        offsets: Address,
+        offset_bytes: u64,
+        width: u64,
+        pitch: u64,
+        bad_offsets: Status,
+    }
 }
 
 /// The segments of one array, each of which has an equal share of another's items, in their order.
@@ -252,10 +253,10 @@ impl Shares {
     }
 }
 
-/// `Shares` of `segments.cuh`.
-#[derive(Clone, Copy, NoUninit)]
-#[repr(C)]
-pub(crate) struct DeviceShares {
-    segments: DeviceSegments,
-    share: u64,
+mirrored! {
+    /// `Shares` of `segments.cuh`.
+    pub(crate) struct DeviceShares {
+        segments: DeviceSegments,
+        share: u64,
+    }
 }

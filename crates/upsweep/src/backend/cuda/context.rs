@@ -3,7 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::sync::{Arc, MutexGuard};
 
-use bytemuck::{NoUninit, Pod};
+use bytemuck::Pod;
 use upsweep_cuda::{
     Command, Copy2d, Current, Function, HostFunction, KernelArguments, Launch, Memset,
 };
@@ -14,7 +14,7 @@ use super::staging::Direction;
 use super::stream::Workspace;
 use super::{Address, CudaStream, KernelSpec, Signals, Status, Target};
 use crate::base::error::Fault;
-use crate::base::{Error, Result};
+use crate::base::{Error, Mirrored, Result};
 
 /// One job's hold on a GPU stream. The job cannot tell whether its work is queued or recorded.
 pub(crate) struct Gpu<'a> {
@@ -69,13 +69,14 @@ impl Gpu<'_> {
     /// Queues `blocks` blocks of a kernel whose one parameter is `arguments`.
     ///
     /// # Safety
-    /// `A` must have the layout of that parameter, and the kernel must be sound for its value.
-    pub unsafe fn launch<A: NoUninit>(
+    /// The kernel must be sound for this value.
+    pub unsafe fn launch<A: Mirrored>(
         &self,
         kernel: &Kernel,
         blocks: u32,
         arguments: &A,
     ) -> Result<()> {
+        kernel.source.check_arguments::<A>()?;
         let launch = Launch { grid: [blocks, 1, 1], ..kernel.shape };
         if self.recording.is_none() {
             let arguments = [std::ptr::from_ref(arguments).cast()];

@@ -1,9 +1,7 @@
 //! The host's side of `elementwise.cuh`.
 
-use bytemuck::NoUninit;
-
 use super::{Address, Gpu, KernelSpec, Source, Target};
-use crate::base::{Error, Result};
+use crate::base::{Error, Mirrored, Result};
 
 const THREADS: usize = 256;
 
@@ -31,7 +29,7 @@ impl Elementwise {
     ///
     /// # Safety
     /// As for [`Gpu::launch`].
-    pub unsafe fn launch(self, gpu: &Gpu, capacity: u64, arguments: &impl NoUninit) -> Result<()> {
+    pub unsafe fn launch(self, gpu: &Gpu, capacity: u64, arguments: &impl Mirrored) -> Result<()> {
         let blocks = i32::try_from(capacity.div_ceil(self.tile_items).max(1))
             .map_err(|_| Error::invalid("the array", "has 2^39 items or more"))?;
         let [kernel] = gpu.kernels([self.spec])?;

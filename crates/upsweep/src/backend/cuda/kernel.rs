@@ -1,5 +1,6 @@
 //! From a `.cu` file to a loaded kernel, one instantiation at a time.
 
+use std::any::{TypeId, type_name};
 use std::collections::HashMap;
 use std::ffi::CStr;
 use std::hash::{Hash, Hasher};
@@ -8,14 +9,14 @@ use std::sync::{Arc, Mutex};
 use std::{ptr, thread};
 
 use arrayvec::ArrayVec;
-use bytemuck::NoUninit;
 use upsweep_cuda::{
     Fingerprint, Function, KernelCache, KernelPack, Launch, Module, Nvrtc, Program,
 };
 
 use super::{Address, CudaDevice, Target};
 use crate::base::length::Length;
-use crate::base::{Error, Result, lock};
+use crate::base::mirror::{Mirrored, assertions};
+use crate::base::{Error, Result, lock, mirrored};
 
 /// Pairs each file's name with its text.
 macro_rules! embed {
@@ -80,11 +81,49 @@ fn for_oldest_driver(ptx: &str) -> String {
 
 /// A `.cu` file with one kernel. Each is a `static`, and equal only to itself.
 pub(crate) struct Source {
-    pub entry: &'static CStr,
+    entry: &'static CStr,
     /// The `.cu` file, then the headers of its folder, as (name, text).
-    pub files: &'static [(&'static str, &'static str)],
+    files: &'static [(&'static str, &'static str)],
     /// Whether all blocks must run at once, because they meet at barriers.
-    pub cooperative: bool,
+    cooperative: bool,
+    arguments: fn() -> TypeId,
+    assertions: fn(&CStr) -> String,
+}
+
+impl Source {
+    /// `A` is the twin of the kernel's one parameter.
+    pub const fn new<A: Mirrored>(
+        entry: &'static CStr,
+        files: &'static [(&'static str, &'static str)],
+    ) -> Self {
+        let (arguments, assertions) = (TypeId::of::<A>, assertions_for::<A>);
+        Self { entry, files, cooperative: false, arguments, assertions }
+    }
+
+    pub const fn cooperative(self) -> Self {
+        Self { cooperative: true, ..self }
+    }
+
+    #[inline]
+    pub(super) fn check_arguments<A: Mirrored>(&self) -> Result<()> {
+        if (self.arguments)() == TypeId::of::<A>() {
+            return Ok(());
+        }
+        let problem = format!("gives {:?} the wrong arguments: {}", self.entry, type_name::<A>());
+        Err(Error::invalid("by a bug in Upsweep, a launch", problem))
+    }
+}
+
+/// CUDA that compiles only if the parameter of the kernel `entry` has the layout of `A`.
+fn assertions_for<A: Mirrored>(entry: &CStr) -> String {
+    let (entry, bytes) = (entry.to_string_lossy(), size_of::<A>());
+    format!(
+        "namespace upsweep_layout {{\n\
+         template <class T> T parameter_of(void (*)(T));\n\
+         using Mirrored = decltype(parameter_of({entry}));\n\
+         static_assert(sizeof(Mirrored) == {bytes}, \"in Rust, the arguments are {bytes} bytes\");\n{}}}\n",
+        assertions("Mirrored", A::FIELDS, 0)
+    )
 }
 
 impl PartialEq for Source {
@@ -168,7 +207,7 @@ impl KernelSpec {
         let offered = [SHARED_HEADERS, &self.source.files[1..], snippet.as_slice()].concat();
         let program = Program {
             name,
-            source,
+            source: &format!("{source}\n{}", (self.source.assertions)(self.source.entry)),
             headers: &included_by(source, &offered),
             options: [architecture].into_iter().chain(fixed).chain(macros).collect(),
         };
@@ -238,12 +277,13 @@ impl KernelSpec {
         let resident_blocks =
             function.blocks_per_multiprocessor(threads, shared_bytes)? * device.multiprocessors;
         let shape = Launch { grid: [1; 3], block: [threads, 1, 1], shared_bytes, cooperative };
-        Ok(Kernel { function, shape, resident_blocks })
+        Ok(Kernel { source: self.source, function, shape, resident_blocks })
     }
 }
 
 /// A kernel that is ready to launch.
 pub(crate) struct Kernel {
+    pub(super) source: &'static Source,
     pub(super) function: Function,
     pub(super) shape: Launch,
     /// How many blocks the context's multiprocessors run at once.
@@ -288,13 +328,13 @@ impl LoadedKernels {
     }
 }
 
-/// `Length` of `core.cuh`.
-#[derive(Clone, Copy, NoUninit)]
-#[repr(C)]
-pub(crate) struct DeviceLength {
-    pub capacity: u64,
-    stored: Address,
-    stored_bytes: u64,
+mirrored! {
+    /// `Length` of `core.cuh`.
+    pub(crate) struct DeviceLength {
+        pub capacity: u64,
+        stored: Address,
+        stored_bytes: u64,
+    }
 }
 
 impl DeviceLength {

@@ -1,21 +1,20 @@
 //! The host's side of `signals.cuh`.
 
-use bytemuck::NoUninit;
-
 use super::{Address, DeviceMemory};
+use crate::base::mirrored;
 
 /// Each counter has a cache line of its own, because it is polled or updated by every block.
 const LINE_BYTES: usize = 128;
 const COUNTER_BYTES: usize = 2 * LINE_BYTES;
 
-/// `Signals` of `signals.cuh`.
-#[derive(Clone, Copy, NoUninit)]
-#[repr(C)]
-pub(crate) struct Signals {
-    tickets: Address,
-    arrivals: Address,
-    slot_words: Address,
-    slot_word_count: u64,
+mirrored! {
+    /// `Signals` of `signals.cuh`.
+    pub(crate) struct Signals {
+        tickets: Address,
+        arrivals: Address,
+        slot_words: Address,
+        slot_word_count: u64,
+    }
 }
 
 impl Signals {

@@ -6,24 +6,25 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 
-use bytemuck::{NoUninit, Zeroable};
+use bytemuck::Zeroable;
 use upsweep_cuda::PinnedMemory;
 
 use super::{Address, CudaDevice};
 use crate::base::error::Fault;
-use crate::base::{Result, lock};
+use crate::base::{Result, lock, mirrored};
 
 const PAGE_BYTES: usize = 4096;
 /// A report has the fault in its low bits, then an index, and then as much of its owner as fits.
 const FAULT_BITS: u32 = 6;
 const INDEX_BITS: u32 = 36;
 
-/// `Status` of `status.cuh`.
-#[derive(Clone, Copy, NoUninit, Zeroable)]
-#[repr(C)]
-pub(crate) struct Status {
-    address: Address,
-    word: u64,
+mirrored! {
+    /// `Status` of `status.cuh`.
+    #[derive(Zeroable)]
+    pub(crate) struct Status {
+        address: Address,
+        word: u64,
+    }
 }
 
 /// A device's words.

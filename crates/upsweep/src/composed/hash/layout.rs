@@ -8,6 +8,8 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use crate::base::mirrored;
+
 /// A bucket's bytes: its hashes, then its values.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
@@ -59,12 +61,14 @@ impl Layout {
     }
 }
 
-/// The bits of a key's value, or its absence.
-#[derive(Clone, Copy, Default, Pod, Zeroable)]
-#[repr(C)]
-pub(super) struct Entry {
-    is_present: u64,
-    value: u64,
+mirrored! {
+    @Pod
+    /// The bits of a key's value, or its absence.
+    #[derive(Default, Zeroable)]
+    pub(super) struct Entry {
+        is_present: u64,
+        value: u64,
+    }
 }
 
 impl Entry {

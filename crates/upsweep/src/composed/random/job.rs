@@ -5,29 +5,31 @@
 
 use std::slice;
 
-use bytemuck::{Pod, Zeroable};
+use bytemuck::Zeroable;
 
 use super::options::Layout;
 use super::sampler::{Sampler, Sink};
 use super::{cuda, lanes, mt19937, mtgp32, philox, sobol};
 use crate::backend::cpu::{Cpu, SharedPtr};
 use crate::backend::cuda::{Address, Gpu};
-use crate::base::Result;
+use crate::base::{Result, mirrored};
 use crate::runtime::Job;
 
-/// Where a stream stands: `Header` of `header.cuh`.
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-#[repr(C)]
-pub(super) struct Header {
-    pub seed: u64,
-    /// The items drawn or passed over, wrapping. While the offset is owed, the offset.
-    pub position: u64,
-    /// Whose turn it is: the items drawn or passed over, modulo the layout's period.
-    pub cursor: u64,
-    /// The last fill's [`DrawShape::code`](super::sampler::DrawShape::code).
-    pub last_draw: u32,
-    /// What the next fill must pass over first: one of the three constants.
-    pub owed: u32,
+mirrored! {
+    @Pod
+    /// Where a stream stands: `Header` of `header.cuh`.
+    #[derive(Debug, Zeroable)]
+    pub(super) struct Header {
+        pub seed: u64,
+        /// The items drawn or passed over, wrapping. While the offset is owed, the offset.
+        pub position: u64,
+        /// Whose turn it is: the items drawn or passed over, modulo the layout's period.
+        pub cursor: u64,
+        /// The last fill's [`DrawShape::code`](super::sampler::DrawShape::code).
+        pub last_draw: u32,
+        /// What the next fill must pass over first: one of the three constants.
+        pub owed: u32,
+    }
 }
 
 impl Header {

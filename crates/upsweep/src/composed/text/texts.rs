@@ -1,20 +1,19 @@
 //! One text on a GPU, or a batch of them that go through each stage together.
 
-use bytemuck::NoUninit;
-
 use crate::backend::cuda::Address;
+use crate::base::mirrored;
 
-/// `Texts` of `texts.cuh`. Text `t` starts `t * pitch` bytes into the array, and so do its results
-/// in theirs. None is empty.
-#[derive(Clone, Copy, NoUninit)]
-#[repr(C)]
-pub(super) struct Texts {
-    /// The bytes in the texts before each, and last in all, as `u32`. Null for one text.
-    pub offsets: Address,
-    pub count: u32,
-    pub pitch: u32,
-    /// 2^64 over the pitch, rounded up, which spares kernels a division. 0 for one text.
-    inverse_pitch: u64,
+mirrored! {
+    /// `Texts` of `texts.cuh`. Text `t` starts `t * pitch` bytes into the array, and so do its results
+    /// in theirs. None is empty.
+    pub(super) struct Texts {
+        /// The bytes in the texts before each, and last in all, as `u32`. Null for one text.
+        pub offsets: Address,
+        pub count: u32,
+        pub pitch: u32,
+        /// 2^64 over the pitch, rounded up, which spares kernels a division. 0 for one text.
+        inverse_pitch: u64,
+    }
 }
 
 impl Texts {

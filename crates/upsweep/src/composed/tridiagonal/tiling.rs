@@ -8,6 +8,8 @@ use std::ops::Range;
 
 use bytemuck::NoUninit;
 
+use crate::base::mirrored;
+
 #[derive(Clone, Copy, PartialEq, NoUninit)]
 #[repr(u64)]
 pub(super) enum Step {
@@ -19,16 +21,18 @@ pub(super) enum Step {
     Finish,
 }
 
-#[derive(Clone, Copy, NoUninit)]
-#[repr(C)]
-pub(super) struct Tiling {
-    pub size: usize,
-    count: usize,
-    pitch: usize,
-    /// The most items in a tile.
-    pub capacity: usize,
-    systems_per_tile: usize,
-    pub tiles_per_system: usize,
+impl crate::base::Mirrored for Step {}
+
+mirrored! {
+    pub(super) struct Tiling {
+        pub size: usize,
+        count: usize,
+        pitch: usize,
+        /// The most items in a tile.
+        pub capacity: usize,
+        systems_per_tile: usize,
+        pub tiles_per_system: usize,
+    }
 }
 
 /// A range of the arrays. Its item `i` is an equation if `i % pitch < size`, and the last of its

@@ -2,18 +2,18 @@
 //! JaJa, 1999). Each block of nodes has one, at a random place that its number gives, so a walk
 //! knows one from its index alone, and no order of the nodes makes a sublist long.
 
-use bytemuck::NoUninit;
+use crate::base::mirrored;
 
-/// The last fields of `Level` in `level.cuh`.
-#[derive(Clone, Copy, NoUninit)]
-#[repr(C)]
-pub(super) struct Splitters {
-    /// The nodes; at least one.
-    pub count: u32,
-    pub head: u32,
-    /// A block has 2^stride_bits nodes.
-    pub stride_bits: u32,
-    pub seed: u32,
+mirrored! {
+    /// The last fields of `Level` in `level.cuh`.
+    pub(super) struct Splitters {
+        /// The nodes; at least one.
+        pub count: u32,
+        pub head: u32,
+        /// A block has 2^stride_bits nodes.
+        pub stride_bits: u32,
+        pub seed: u32,
+    }
 }
 
 impl Splitters {

@@ -1,7 +1,5 @@
 //! Launching `scan.cu`.
 
-use bytemuck::NoUninit;
-
 use super::Plan;
 use crate::backend::cuda::coverage::Coverage;
 use crate::backend::cuda::tile_fold::{TileShape, folds};
@@ -10,20 +8,20 @@ use crate::backend::cuda::{
 };
 use crate::base::element::Scalar;
 use crate::base::op::Fold;
-use crate::base::{ElementType, Op, Result};
+use crate::base::{ElementType, Op, Result, mirrored};
 
-static SOURCE: Source = Source { entry: c"scan", files: embed!["scan.cu"], cooperative: false };
+static SOURCE: Source = Source::new::<Arguments>(c"scan", embed!["scan.cu"]);
 
-#[derive(Clone, Copy, NoUninit)]
-#[repr(C)]
-struct Arguments {
-    input: Address,
-    output: Address,
-    length: DeviceLength,
-    signals: Signals,
-    seed: u64,
-    exclusive: u32,
-    backward: u32,
+mirrored! {
+    struct Arguments {
+        input: Address,
+        output: Address,
+        length: DeviceLength,
+        signals: Signals,
+        seed: u64,
+        exclusive: u32,
+        backward: u32,
+    }
 }
 
 /// How far ahead of its own tile a block asks L2 for input, on cards whose L2 is large.

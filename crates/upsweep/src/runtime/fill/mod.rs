@@ -3,7 +3,7 @@
 mod memset;
 
 use arrayvec::ArrayVec;
-use bytemuck::{NoUninit, Pod};
+use bytemuck::Pod;
 
 pub use self::memset::Memset;
 use super::transfer::BYTES_PER_WORKER;
@@ -11,12 +11,12 @@ use super::{Job, Operand, Pitched, Stream, ViewMut};
 use crate::backend::cpu::{Cpu, SharedPtr};
 use crate::backend::cuda::coverage::Coverage;
 use crate::backend::cuda::{Address, Gpu, KernelSpec, Source, Target, embed};
-use crate::base::{Error, Result};
+use crate::base::{Error, Result, mirrored};
 
 const MOST_ITEM_BYTES: usize = 256;
 const THREADS: usize = 256;
 
-static SOURCE: Source = Source { entry: c"fill", files: embed!["fill.cu"], cooperative: false };
+static SOURCE: Source = Source::new::<Arguments>(c"fill", embed!["fill.cu"]);
 
 impl Stream {
     /// Sets every item to `value`, which may have up to 256 bytes.
@@ -73,16 +73,16 @@ struct Fill {
     word_bytes: usize,
 }
 
-/// `Arguments` of `fill.cu`.
-#[derive(Clone, Copy, NoUninit)]
-#[repr(C)]
-struct Arguments {
-    item: [u8; MOST_ITEM_BYTES],
-    first: Address,
-    item_length: u64,
-    width: u64,
-    height: u64,
-    pitch: u64,
+mirrored! {
+    /// `Arguments` of `fill.cu`.
+    struct Arguments {
+        item: [u8; MOST_ITEM_BYTES],
+        first: Address,
+        item_length: u64,
+        width: u64,
+        height: u64,
+        pitch: u64,
+    }
 }
 
 impl Job<1> for Fill {

@@ -104,14 +104,13 @@ fn gpu_turns_to_the_pack_when_a_kernel_does_not_compile() {
     use crate::backend::cuda::{Address, Gpu, KernelSpec, Source};
     use crate::runtime::{Job, Operand};
 
-    static PICKY: Source = Source {
-        entry: c"picky",
-        files: &[(
+    static PICKY: Source = Source::new::<Address>(
+        c"picky",
+        &[(
             "picky.cu",
             r#"static_assert(PACKED); extern "C" __global__ void picky(int* item) { *item += 1; }"#,
         )],
-        cooperative: false,
-    };
+    );
     struct Increment;
     impl Job<1> for Increment {
         const NAME: &str = "test";

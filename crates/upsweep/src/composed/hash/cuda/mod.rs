@@ -1,7 +1,5 @@
 //! Launching the hash tables' kernels.
 
-use bytemuck::NoUninit;
-
 use super::MOST_KEYS;
 use super::layout::{Entry, Layout, Line, Widths};
 use super::lookup::Query;
@@ -10,42 +8,39 @@ use crate::backend::cuda::tile_fold::prepare_lookback;
 use crate::backend::cuda::{
     Address, DeviceLength, Gpu, KernelSpec, Signals, Source, Target, embed,
 };
-use crate::base::{Error, Result};
+use crate::base::{Error, Result, mirrored};
 use crate::composed::runs;
 use crate::primitives::sort::cuda::SortByHash;
 
-static PLACE: Source = Source {
-    entry: c"place_entries",
-    files: embed!["place.cu", "own_hashes.cuh", "table.cuh"],
-    cooperative: false,
-};
+static PLACE: Source = Source::new::<PlaceArguments>(
+    c"place_entries",
+    embed!["place.cu", "own_hashes.cuh", "table.cuh"],
+);
 static LOOKUP: Source =
-    Source { entry: c"look_up", files: embed!["lookup.cu", "table.cuh"], cooperative: false };
+    Source::new::<LookupArguments>(c"look_up", embed!["lookup.cu", "table.cuh"]);
 
 const THREADS: usize = 256;
 /// How far ahead of its own tile a block asks L2 for input, on cards whose L2 is large.
 const PREFETCH_BYTES: usize = 4 << 20;
 
-#[derive(Clone, Copy, NoUninit)]
-#[repr(C)]
-struct PlaceArguments {
-    arrays: [Address; 4],
-    count: u64,
-    seed: u64,
-    signals: Signals,
-    homes: u32,
-    bucket_count: u32,
-}
+mirrored! {
+    struct PlaceArguments {
+        arrays: [Address; 4] as [keys, values, buckets, outcome],
+        count: u64,
+        seed: u64,
+        signals: Signals,
+        homes: u32,
+        bucket_count: u32,
+    }
 
-#[derive(Clone, Copy, NoUninit)]
-#[repr(C)]
-struct LookupArguments {
-    arrays: [Address; 4],
-    length: DeviceLength,
-    seed: u64,
-    homes: u64,
-    missing: u64,
-    of_empty: Entry,
+    struct LookupArguments {
+        arrays: [Address; 4] as [buckets, keys, values, found],
+        length: DeviceLength,
+        seed: u64,
+        homes: u64,
+        missing: u64,
+        of_empty: Entry,
+    }
 }
 
 fn spec(source: &'static Source, target: Target, widths: Widths) -> KernelSpec {

@@ -4,8 +4,6 @@
 
 mod kernels;
 
-use bytemuck::NoUninit;
-
 pub(crate) use self::kernels::kernels;
 use self::kernels::{MOST_PIECES, SEED_LANES_THREADS, THREADS, WARP};
 use super::job::{Fill, Header, Seed};
@@ -15,18 +13,78 @@ use super::options::Layout;
 use super::sampler::Parameters;
 use super::{mt19937, mtgp32, philox, sobol};
 use crate::backend::cuda::{Address, Gpu, KernelSpec};
-use crate::base::Result;
+use crate::base::{Mirrored, Result, mirrored};
 
-/// Declares the twin of a kernel's `Arguments`, and gives its value.
-macro_rules! arguments {
-    ($($field:ident: $type:ty = $value:expr),* $(,)?) => {{
-        #[derive(Clone, Copy, NoUninit)]
-        #[repr(C)]
-        struct Arguments {
-            $($field: $type),*
-        }
-        Arguments { $($field: $value),* }
-    }};
+mirrored! {
+    struct SeedLanesArguments {
+        header: Header,
+        shared: Address,
+        planes: Address,
+        jumps: Address,
+        seed_step: u64,
+        offset: Jump,
+    }
+
+    struct StartArguments {
+        header: Header,
+        shared: Address,
+        counters: Address,
+        lanes: u64,
+    }
+
+    struct SpreadArguments {
+        lanes: Address,
+        jump: Address,
+    }
+
+    struct SkipArguments {
+        shared: Address,
+        lanes: Address,
+        item_values: u32,
+        draw_values: u32,
+        value_words: u32,
+        draw_code: u32,
+        keeps_spare: u64,
+    }
+
+    /// `Fill` of `fill.cuh`.
+    struct DeviceFill {
+        output: Address,
+        len: u64,
+        items: u64,
+        cursor_step: u32,
+        period: u32,
+        shared: Address,
+        lanes: Address,
+        constants: Address,
+        table: Address,
+        parameters: Parameters,
+    }
+
+    struct PhiloxArguments {
+        fill: DeviceFill,
+        across: u32,
+        down: u32,
+        group_ends: u64,
+    }
+
+    struct LanesArguments {
+        fill: DeviceFill,
+        piece_draws: u64,
+        jumps: [Jump; MOST_PIECES],
+    }
+
+    struct SobolArguments {
+        fill: DeviceFill,
+        tiles: u32,
+        first_dimension: u32,
+        dimensions: u64,
+    }
+
+    struct Md5Arguments {
+        md5: Md5,
+        output: Address,
+    }
 }
 
 /// # Safety
@@ -35,7 +93,7 @@ unsafe fn launch(
     gpu: &Gpu,
     spec: KernelSpec,
     blocks: usize,
-    arguments: &impl NoUninit,
+    arguments: &impl Mirrored,
 ) -> Result<()> {
     let [kernel] = gpu.kernels([spec])?;
     // SAFETY: the caller's contract.
@@ -47,13 +105,13 @@ unsafe fn launch(
 pub(super) unsafe fn seed(gpu: &Gpu, job: &Seed, operands: [Address; 3]) -> Result<()> {
     let [shared, lanes, constants] = operands;
     if let Layout::Lanes(shape) = job.layout {
-        let arguments = arguments! {
-            header: Header = job.header,
-            shared: Address = shared,
-            planes: Address = lanes,
-            jumps: Address = constants,
-            seed_step: u64 = shape.seed_step,
-            offset: Jump = shape.offset_jump(job.header.position),
+        let arguments = SeedLanesArguments {
+            header: job.header,
+            shared,
+            planes: lanes,
+            jumps: constants,
+            seed_step: shape.seed_step,
+            offset: shape.offset_jump(job.header.position),
         };
         let spec = kernels::seed_lanes(gpu.target, shape);
         // SAFETY: there is a thread for each lane, and a jump for each digit of its number.
@@ -61,12 +119,8 @@ pub(super) unsafe fn seed(gpu: &Gpu, job: &Seed, operands: [Address; 3]) -> Resu
     }
 
     let counters = if matches!(job.layout, Layout::Philox) { philox::LANES } else { 0 };
-    let arguments = arguments! {
-        header: Header = job.header,
-        shared: Address = shared,
-        counters: Address = lanes,
-        lanes: u64 = counters as u64,
-    };
+    let arguments =
+        StartArguments { header: job.header, shared, counters: lanes, lanes: counters as u64 };
     // SAFETY: the kernel writes the header and that many counters.
     unsafe { launch(gpu, kernels::start(gpu.target), (counters / THREADS).max(1), &arguments) }?;
 
@@ -75,7 +129,12 @@ pub(super) unsafe fn seed(gpu: &Gpu, job: &Seed, operands: [Address; 3]) -> Resu
             let jump = constants + (level * mt19937::STATE_WORDS * size_of::<u32>()) as Address;
             // SAFETY: a level doubles the known lanes, and the last one reaches all of them.
             unsafe {
-                launch(gpu, kernels::spread_mt19937(gpu.target), 1 << level, &[lanes, jump])
+                launch(
+                    gpu,
+                    kernels::spread_mt19937(gpu.target),
+                    1 << level,
+                    &SpreadArguments { lanes, jump },
+                )
             }?;
         }
     }
@@ -93,33 +152,17 @@ unsafe fn skip_offset(gpu: &Gpu, job: &Fill, shared: Address, lanes: Address) ->
         _ => return Ok(()),
     };
     let draw = job.sampler.draw();
-    let arguments = arguments! {
-        shared: Address = shared,
-        lanes: Address = lanes,
-        item_values: u32 = job.item_values as u32,
-        draw_values: u32 = draw.values as u32,
-        value_words: u32 = draw.value_words as u32,
-        draw_code: u32 = draw.code(),
-        keeps_spare: u64 = lanes::keeps_spare(&job.sampler).into(),
+    let arguments = SkipArguments {
+        shared,
+        lanes,
+        item_values: job.item_values as u32,
+        draw_values: draw.values as u32,
+        value_words: draw.value_words as u32,
+        draw_code: draw.code(),
+        keeps_spare: lanes::keeps_spare(&job.sampler).into(),
     };
     // SAFETY: there is a thread for each lane.
     unsafe { launch(gpu, spec, blocks, &arguments) }
-}
-
-/// `Fill` of `fill.cuh`.
-#[derive(Clone, Copy, NoUninit)]
-#[repr(C)]
-struct DeviceFill {
-    output: Address,
-    len: u64,
-    items: u64,
-    cursor_step: u32,
-    period: u32,
-    shared: Address,
-    lanes: Address,
-    constants: Address,
-    table: Address,
-    parameters: Parameters,
 }
 
 /// # Safety
@@ -178,21 +221,21 @@ fn most_touched(len: usize, run: usize) -> usize {
     (len + run - 1).div_ceil(run)
 }
 
-fn plan_philox(job: &Fill, fill: DeviceFill) -> (usize, impl NoUninit) {
+fn plan_philox(job: &Fill, fill: DeviceFill) -> (usize, PhiloxArguments) {
     let groups = most_touched(job.len, philox::GROUP_VALUES);
     let tile_lanes = THREADS / philox::blocks_per_group(&job.sampler);
     let across = groups.min(philox::LANES).div_ceil(tile_lanes);
     let down = groups.div_ceil(philox::LANES * kernels::philox_rows(&job.sampler));
-    let arguments = arguments! {
-        fill: DeviceFill = fill,
-        across: u32 = across as u32,
-        down: u32 = down as u32,
-        group_ends: u64 = job.group_ends.0,
+    let arguments = PhiloxArguments {
+        fill,
+        across: across as u32,
+        down: down as u32,
+        group_ends: job.group_ends.0,
     };
     (across * down, arguments)
 }
 
-fn plan_lanes(job: &Fill, shape: lanes::Shape, fill: DeviceFill) -> (usize, impl NoUninit) {
+fn plan_lanes(job: &Fill, shape: lanes::Shape, fill: DeviceFill) -> (usize, LanesArguments) {
     let (columns, pieces) = kernels::lanes_tile(shape);
     let rows_per_draw = if lanes::keeps_spare(&job.sampler) { 2 } else { 1 };
     let most_items = job.items(job.may_owe_offset && job.sampler.values() == 2);
@@ -204,22 +247,18 @@ fn plan_lanes(job: &Fill, shape: lanes::Shape, fill: DeviceFill) -> (usize, impl
         let needed = jumps[..draws.div_ceil(piece_draws)].iter_mut();
         needed.zip(multiples).for_each(|(jump, multiple)| *jump = multiple);
     }
-    let arguments = arguments! {
-        fill: DeviceFill = fill,
-        piece_draws: u64 = piece_draws as u64,
-        jumps: [Jump; MOST_PIECES] = jumps,
-    };
+    let arguments = LanesArguments { fill, piece_draws: piece_draws as u64, jumps };
     (most_items.min(shape.lanes).div_ceil(columns), arguments)
 }
 
-fn plan_sobol(job: &Fill, shape: sobol::Shape, fill: DeviceFill) -> (usize, impl NoUninit) {
+fn plan_sobol(job: &Fill, shape: sobol::Shape, fill: DeviceFill) -> (usize, SobolArguments) {
     let row_points = WARP * 16 / job.sampler.value_bytes();
     let tiles = most_touched(job.items(false), row_points).div_ceil(kernels::SOBOL_ROWS);
-    let arguments = arguments! {
-        fill: DeviceFill = fill,
-        tiles: u32 = tiles as u32,
-        first_dimension: u32 = shape.first_dimension as u32,
-        dimensions: u64 = shape.dimensions as u64,
+    let arguments = SobolArguments {
+        fill,
+        tiles: tiles as u32,
+        first_dimension: shape.first_dimension as u32,
+        dimensions: shape.dimensions as u64,
     };
     ((tiles * shape.dimensions).div_ceil(THREADS / WARP), arguments)
 }
@@ -230,7 +269,7 @@ pub(super) unsafe fn md5(gpu: &Gpu, job: Md5, output: Address) -> Result<()> {
     if job.len == 0 {
         return Ok(());
     }
-    let arguments = arguments! { md5: Md5 = job, output: Address = output };
+    let arguments = Md5Arguments { md5: job, output };
     let blocks = (job.len as usize).div_ceil(4 * THREADS);
     // SAFETY: the kernel drops the words that lie beyond the output.
     unsafe { launch(gpu, kernels::md5(gpu.target), blocks, &arguments) }

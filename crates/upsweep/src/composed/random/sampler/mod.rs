@@ -12,10 +12,9 @@ pub mod math;
 pub mod poisson;
 mod sink;
 
-use bytemuck::NoUninit;
-
 pub use self::sink::{MOST_VALUES, Sink};
 use super::{lanes, philox};
+use crate::base::mirrored;
 
 /// How an engine's words stand for numbers. cuRAND has formulas of its own for each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -70,19 +69,20 @@ pub enum Method {
     ExactPoisson,
 }
 
-/// `Parameters` of `format.cuh`. A method leaves at zero what it does not use.
-#[derive(Clone, Copy, Debug, Default, NoUninit)]
-#[repr(C)]
-pub struct Parameters {
-    pub mean: f64,
-    pub stddev: f64,
-    /// The least value of a range or a table.
-    pub least: u64,
-    /// Its greatest value, less the least.
-    pub span: u64,
-    /// The remainders that a range rejects are those below these: at first, and on a retry.
-    pub threshold: u64,
-    pub retry_threshold: u64,
+mirrored! {
+    /// `Parameters` of `format.cuh`. A method leaves at zero what it does not use.
+    #[derive(Debug, Default)]
+    pub struct Parameters {
+        pub mean: f64,
+        pub stddev: f64,
+        /// The least value of a range or a table.
+        pub least: u64,
+        /// Its greatest value, less the least.
+        pub span: u64,
+        /// The remainders that a range rejects are those below these: at first, and on a retry.
+        pub threshold: u64,
+        pub retry_threshold: u64,
+    }
 }
 
 #[derive(Clone, Copy, Debug)]

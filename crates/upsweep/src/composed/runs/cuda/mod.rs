@@ -1,7 +1,5 @@
 //! Launching the kernels of runs.
 
-use bytemuck::NoUninit;
-
 use super::expand::Expand;
 use super::find::{Encode, Find};
 use crate::backend::cuda::coverage::{Coverage, key_and_index_sizes};
@@ -12,45 +10,39 @@ use crate::backend::cuda::{
 };
 use crate::base::error::Fault;
 use crate::base::key_map::Equality;
-use crate::base::{ElementType, Result};
+use crate::base::{ElementType, Result, mirrored};
 use crate::primitives::scan;
 
-static FIND: Source = Source { entry: c"find_runs", files: embed!["find.cu"], cooperative: false };
-static MEASURE: Source =
-    Source { entry: c"measure_runs", files: embed!["measure.cu"], cooperative: false };
-static EXPAND: Source =
-    Source { entry: c"expand_runs", files: embed!["expand.cu"], cooperative: false };
+static FIND: Source = Source::new::<FindArguments>(c"find_runs", embed!["find.cu"]);
+static MEASURE: Source = Source::new::<MeasureArguments>(c"measure_runs", embed!["measure.cu"]);
+static EXPAND: Source = Source::new::<ExpandArguments>(c"expand_runs", embed!["expand.cu"]);
 
 const FIND_THREADS: usize = 256;
 const FIND_TILE_ITEMS: usize = FIND_THREADS * 32;
 /// How far ahead of its own tile a block asks L2 for keys, on cards whose L2 is large.
 const PREFETCH_BYTES: usize = 2 << 20;
 
-#[derive(Clone, Copy, NoUninit)]
-#[repr(C)]
-struct FindArguments {
-    arrays: [Address; 4],
-    length: DeviceLength,
-    room: u64,
-    count_bytes: u64,
-    equality: Equality,
-    signals: Signals,
-}
+mirrored! {
+    struct FindArguments {
+        arrays: [Address; 4] as [keys, run_keys, count, offsets],
+        length: DeviceLength,
+        room: u64,
+        count_bytes: u64,
+        equality: Equality,
+        signals: Signals,
+    }
 
-#[derive(Clone, Copy, NoUninit)]
-#[repr(C)]
-struct MeasureArguments {
-    arrays: [Address; 2],
-    runs: DeviceLength,
-}
+    struct MeasureArguments {
+        arrays: [Address; 2] as [offsets, lengths],
+        runs: DeviceLength,
+    }
 
-#[derive(Clone, Copy, NoUninit)]
-#[repr(C)]
-struct ExpandArguments {
-    arrays: [Address; 4],
-    length: DeviceLength,
-    room: u64,
-    wraps: Status,
+    struct ExpandArguments {
+        arrays: [Address; 4] as [ends, items, ranks, count],
+        length: DeviceLength,
+        room: u64,
+        wraps: Status,
+    }
 }
 
 pub(crate) fn find_spec(target: Target, key_bytes: usize, offset_bytes: usize) -> KernelSpec {

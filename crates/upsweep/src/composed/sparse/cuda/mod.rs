@@ -5,25 +5,60 @@ use super::slots::{Measure, Pack, SHARE_SLOTS, TILE_SLOTS};
 use super::strips::{NumberSlots, Relink};
 use crate::backend::cuda::coverage::Coverage;
 use crate::backend::cuda::{Address, Gpu, KernelSpec, Source, Target, embed};
-use crate::base::{ElementType, Result};
+use crate::base::{ElementType, Mirrored, Result, mirrored};
 
 macro_rules! sources {
-    ($($name:ident: $entry:literal in $file:literal;)*) => {$(
-        static $name: Source = Source {
-            entry: $entry,
-            files: embed![$file, "product.cuh", "slots.cuh"],
-            cooperative: false,
-        };
+    ($($name:ident: $entry:literal($arguments:ty) in $file:literal;)*) => {$(
+        static $name: Source =
+            Source::new::<$arguments>($entry, embed![$file, "product.cuh", "slots.cuh"]);
     )*};
 }
 sources! {
-    MEASURE: c"measure" in "measure.cu";
-    PACK: c"pack" in "pack.cu";
-    NUMBER_SLOTS: c"number_slots" in "number_slots.cu";
-    RELINK: c"relink" in "relink.cu";
-    GATHER: c"gather" in "gather.cu";
-    MULTIPLY: c"multiply" in "multiply.cu";
-    JOIN_ROWS: c"join_rows" in "join_rows.cu";
+    MEASURE: c"measure"(MeasureArguments) in "measure.cu";
+    PACK: c"pack"(PackArguments) in "pack.cu";
+    NUMBER_SLOTS: c"number_slots"(Address) in "number_slots.cu";
+    RELINK: c"relink"(RelinkArguments) in "relink.cu";
+    GATHER: c"gather"(GatherArguments) in "gather.cu";
+    MULTIPLY: c"multiply"(ProductArguments) in "multiply.cu";
+    JOIN_ROWS: c"join_rows"(ProductArguments) in "join_rows.cu";
+}
+
+mirrored! {
+    /// Offsets or columns as the caller gave them.
+    struct Indices {
+        items: Address,
+        bytes: usize,
+    }
+
+    struct MeasureArguments {
+        offsets: Indices,
+        outputs: [Address; 2] as [widths, last_fall],
+        rows: usize,
+    }
+
+    struct PackArguments {
+        offsets: Indices,
+        columns: Indices,
+        arrays: [Address; 6]
+            as [values, row_starts, slot_columns, slot_values, first_rows, greatest_column],
+        rows: usize,
+    }
+
+    struct RelinkArguments {
+        arrays: [Address; 4] as [grouped_columns, grouped_slots, slot_columns, strip_columns],
+        strip_mask: u64,
+    }
+
+    struct GatherArguments {
+        arrays: [Address; 4] as [x, starts, columns, copies],
+        x_length: usize,
+    }
+
+    struct ProductArguments {
+        arrays: [Address; 6] as [columns, values, first_rows, x, y, margins],
+        tiles: usize,
+        factors: [u64; 2] as [alpha_bits, beta_bits],
+    }
 }
 
 const LANES: usize = 32;
@@ -62,12 +97,15 @@ fn product_specs(target: Target, value: ElementType) -> [KernelSpec; 2] {
     ]
 }
 
-/// Runs a kernel, if it has work. Its `Arguments` must be these words.
-unsafe fn launch<const N: usize>(
+/// Runs a kernel, if it has work.
+///
+/// # Safety
+/// As for [`Gpu::launch`].
+unsafe fn launch(
     gpu: &Gpu,
     spec: KernelSpec,
     blocks: usize,
-    arguments: [u64; N],
+    arguments: impl Mirrored,
 ) -> Result<()> {
     if blocks == 0 {
         return Ok(());
@@ -80,8 +118,9 @@ unsafe fn launch<const N: usize>(
 /// # Safety
 /// The operands must be the job's. So too for the functions below.
 pub(super) unsafe fn measure(gpu: &Gpu, job: &Measure, operands: [Address; 3]) -> Result<()> {
-    let [offsets, widths, last_fall] = operands;
-    let arguments = [offsets, job.offset_bytes as u64, widths, last_fall, job.rows as u64];
+    let [items, outputs @ ..] = operands;
+    let offsets = Indices { items, bytes: job.offset_bytes };
+    let arguments = MeasureArguments { offsets, outputs, rows: job.rows };
     // SAFETY: the kernel uses no offset as an index.
     unsafe {
         launch(gpu, untyped_spec(&MEASURE, gpu.target), job.rows.div_ceil(THREADS), arguments)
@@ -89,21 +128,10 @@ pub(super) unsafe fn measure(gpu: &Gpu, job: &Measure, operands: [Address; 3]) -
 }
 
 pub(super) unsafe fn pack(gpu: &Gpu, job: &Pack, operands: [Address; 8]) -> Result<()> {
-    let [offsets, columns, values, row_starts, slot_columns, slot_values, first_rows, greatest] =
-        operands;
-    let arguments = [
-        offsets,
-        job.offset_bytes as u64,
-        columns,
-        job.column_bytes as u64,
-        values,
-        row_starts,
-        slot_columns,
-        slot_values,
-        first_rows,
-        greatest,
-        job.rows as u64,
-    ];
+    let [offsets, columns, arrays @ ..] = operands;
+    let offsets = Indices { items: offsets, bytes: job.offset_bytes };
+    let columns = Indices { items: columns, bytes: job.column_bytes };
+    let arguments = PackArguments { offsets, columns, arrays, rows: job.rows };
     let spec = spec(&PACK, gpu.target, job.arithmetic, THREADS);
     // SAFETY: the offsets are valid, and the kernel uses no column as an index.
     unsafe { launch(gpu, spec, job.slots / TILE_SLOTS, arguments) }
@@ -111,13 +139,11 @@ pub(super) unsafe fn pack(gpu: &Gpu, job: &Pack, operands: [Address; 8]) -> Resu
 
 pub(super) unsafe fn number_slots(gpu: &Gpu, job: &NumberSlots, numbers: Address) -> Result<()> {
     // SAFETY: the slots fill whole blocks.
-    unsafe { launch(gpu, untyped_spec(&NUMBER_SLOTS, gpu.target), job.0 / THREADS, [numbers]) }
+    unsafe { launch(gpu, untyped_spec(&NUMBER_SLOTS, gpu.target), job.0 / THREADS, numbers) }
 }
 
 pub(super) unsafe fn relink(gpu: &Gpu, job: &Relink, operands: [Address; 4]) -> Result<()> {
-    let [grouped_columns, grouped_slots, slot_columns, strip_columns] = operands;
-    let arguments =
-        [grouped_columns, grouped_slots, slot_columns, strip_columns, job.strip_mask.into()];
+    let arguments = RelinkArguments { arrays: operands, strip_mask: job.strip_mask.into() };
     // SAFETY: the slots fill whole blocks.
     unsafe { launch(gpu, untyped_spec(&RELINK, gpu.target), job.slots / THREADS, arguments) }
 }
@@ -133,13 +159,16 @@ pub(super) unsafe fn multiply(gpu: &mut Gpu, job: &Product, operands: [Address; 
 
     if let Some(strip_bits) = job.strip_bits {
         let [gather] = gpu.kernels([gather_spec(gpu.target, job.arithmetic, strip_bits)])?;
-        let arguments = [x, strip_starts, strip_columns, copies, job.width as u64];
+        let arguments = GatherArguments {
+            arrays: [x, strip_starts, strip_columns, copies],
+            x_length: job.width,
+        };
         // SAFETY: the strips' columns lie in `x`, and there is room for a copy a slot.
         unsafe { gpu.launch(&gather, gather.resident_blocks, &arguments) }?;
         x = copies;
     }
-    let arguments =
-        [columns, values, first_rows, x, y, margins, tiles as u64, job.alpha.0, job.beta.0];
+    let arrays = [columns, values, first_rows, x, y, margins];
+    let arguments = ProductArguments { arrays, tiles, factors: [job.alpha.0, job.beta.0] };
     // SAFETY: the slots' columns lie in `x` and their rows in `y`, and each tile has its margins.
     unsafe {
         gpu.launch(&multiply, tiles as u32, &arguments)?;

@@ -2,14 +2,12 @@
 
 use std::{array, slice};
 
-use bytemuck::NoUninit;
-
 use crate::backend::cpu::Cpu;
 use crate::backend::cuda::{Address, Gpu, KernelSpec, Source, Target, embed};
-use crate::base::Result;
+use crate::base::{Result, mirrored};
 use crate::runtime::{Job, Operand, Stream, View};
 
-static CRC32: Source = Source { entry: c"crc32", files: embed!["crc32.cu"], cooperative: false };
+static CRC32: Source = Source::new::<Arguments>(c"crc32", embed!["crc32.cu"]);
 
 /// One for each entry of the kernel's table.
 const THREADS: usize = 256;
@@ -31,13 +29,13 @@ struct Crc32 {
     len: usize,
 }
 
-#[derive(Clone, Copy, NoUninit)]
-#[repr(C)]
-struct Arguments {
-    arrays: [Address; 2],
-    len: u64,
-    /// What 1, 2, 4 and so on zero bytes multiply a remainder by.
-    shifts: [u32; 32],
+mirrored! {
+    struct Arguments {
+        arrays: [Address; 2] as [text, crc],
+        len: u64,
+        /// What 1, 2, 4 and so on zero bytes multiply a remainder by.
+        shifts: [u32; 32],
+    }
 }
 
 impl Job<2> for Crc32 {

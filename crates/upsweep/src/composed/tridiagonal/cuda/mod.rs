@@ -1,17 +1,15 @@
 //! Launching `tridiagonal.cu`, and for long systems `join.cu` between its two steps.
 
-use bytemuck::NoUninit;
-
 use super::Solve;
 use super::tiling::{Step, Tiling};
 use crate::backend::cuda::coverage::Coverage;
 use crate::backend::cuda::{Address, Gpu, Kernel, KernelSpec, Source, Status, Target, embed};
 use crate::base::error::Fault;
-use crate::base::{ElementType, Result};
+use crate::base::{ElementType, Result, mirrored};
 
-static TILES: Source = Source {
-    entry: c"tridiagonal",
-    files: embed![
+static TILES: Source = Source::new::<Arguments>(
+    c"tridiagonal",
+    embed![
         "tridiagonal.cu",
         "determinant.cuh",
         "node.cuh",
@@ -22,14 +20,12 @@ static TILES: Source = Source {
         "tile.cuh",
         "verdict.cuh"
     ],
-    cooperative: false,
-};
+);
 
-static JOIN: Source = Source {
-    entry: c"join_tiles",
-    files: embed!["join.cu", "node.cuh", "real.cuh", "relation.cuh"],
-    cooperative: false,
-};
+static JOIN: Source = Source::new::<JoinArguments>(
+    c"join_tiles",
+    embed!["join.cu", "node.cuh", "real.cuh", "relation.cuh"],
+);
 
 /// The numbers in a slot of `RelationTree`.
 const SLOT_ITEMS: usize = 11;
@@ -37,27 +33,25 @@ const SLOT_ITEMS: usize = 11;
 /// How far ahead of its own tile a block asks for another in L2.
 const PREFETCH_BYTES: usize = 8 << 20;
 
-#[derive(Clone, Copy, NoUninit)]
-#[repr(C)]
-struct Arguments {
-    arrays: [Address; 5],
-    nodes: Address,
-    roots: Address,
-    tiling: Tiling,
-    step: Step,
-    pivots: u64,
-    singular: Status,
-    not_finite: Status,
-}
+mirrored! {
+    struct Arguments {
+        arrays: [Address; 5],
+        nodes: Address,
+        roots: Address,
+        tiling: Tiling,
+        step: Step,
+        pivots: u64,
+        singular: Status,
+        not_finite: Status,
+    }
 
-#[derive(Clone, Copy, NoUninit)]
-#[repr(C)]
-struct JoinArguments {
-    nodes: Address,
-    parents: Address,
-    node_count: usize,
-    parent_count: usize,
-    step: Step,
+    struct JoinArguments {
+        nodes: Address,
+        parents: Address,
+        node_count: usize,
+        parent_count: usize,
+        step: Step,
+    }
 }
 
 #[derive(Clone, Copy)]

@@ -30,9 +30,7 @@ struct Arguments {
     u16 backward;
     u64 initial[16];
     u64 of_nothing[16];
-#ifndef OP
     Parameters parameters;
-#endif
 };
 
 __forceinline__ Item item_of(const u64 (&words)[16]) {

@@ -4,7 +4,7 @@ mod variant;
 
 use std::alloc::Layout;
 
-use bytemuck::{NoUninit, Zeroable};
+use bytemuck::Zeroable;
 
 use self::variant::Variant;
 pub(crate) use self::variant::kernels;
@@ -15,7 +15,7 @@ use crate::base::element::Kind;
 use crate::base::error::MOST_ITEM_BYTES;
 use crate::base::length::Length;
 use crate::base::op::{BuiltIn, Fold};
-use crate::base::{ElementType, Result};
+use crate::base::{ElementType, Result, mirrored};
 use crate::parts::custom::{Parameters, Snippet};
 use crate::parts::segments::DeviceSegments;
 
@@ -24,46 +24,44 @@ const SMALL_BYTES: usize = 8 << 20;
 
 type ItemWords = [u64; MOST_ITEM_BYTES / 8];
 
-#[derive(Clone, Copy, NoUninit)]
-#[repr(C)]
-struct Arguments {
-    input: Address,
-    output: Address,
-    flags: Address,
-    segments: DeviceSegments,
-    keyed: Keyed,
-    height: u64,
-    width: DeviceLength,
-    pitch: u64,
-    signals: Signals,
-    shift: u16,
-    narrow: Narrow,
-    exclusive: u16,
-    backward: u16,
-    initial: ItemWords,
-    of_nothing: ItemWords,
-    parameters: Parameters,
-}
+mirrored! {
+    struct Arguments {
+        input: Address,
+        output: Address,
+        flags: Address,
+        segments: DeviceSegments,
+        keyed: Keyed,
+        height: u64,
+        width: DeviceLength,
+        pitch: u64,
+        signals: Signals,
+        shift: u16,
+        narrow: Narrow,
+        exclusive: u16,
+        backward: u16,
+        initial: ItemWords,
+        of_nothing: ItemWords,
+        parameters: Parameters,
+    }
 
-/// `Narrow` of `widen.cuh`: the input's type, for a kernel that learns it at run time.
-#[derive(Clone, Copy, NoUninit, Zeroable)]
-#[repr(C)]
-struct Narrow {
-    /// 0 if the input is not widened.
-    bytes: u8,
-    is_signed_or_f16: bool,
-}
+    /// `Narrow` of `widen.cuh`: the input's type, for a kernel that learns it at run time.
+    #[derive(Zeroable)]
+    struct Narrow {
+        /// 0 if the input is not widened.
+        bytes: u8,
+        is_signed_or_f16: bool,
+    }
 
-/// `Keyed` of `keys.cuh`: the keys of a reduction by key, and where its runs go.
-#[derive(Clone, Copy, NoUninit, Zeroable)]
-#[repr(C)]
-pub(crate) struct Keyed {
-    pub keys: Address,
-    pub run_keys: Address,
-    pub count: Address,
-    pub count_bytes: u64,
-    pub room: u64,
-    pub equality: crate::base::key_map::Equality,
+    /// `Keyed` of `keys.cuh`: the keys of a reduction by key, and where its runs go.
+    #[derive(Zeroable)]
+    pub(crate) struct Keyed {
+        pub keys: Address,
+        pub run_keys: Address,
+        pub count: Address,
+        pub count_bytes: u64,
+        pub room: u64,
+        pub equality: crate::base::key_map::Equality,
+    }
 }
 
 #[derive(Clone, Copy)]

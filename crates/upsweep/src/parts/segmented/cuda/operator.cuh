@@ -7,6 +7,8 @@
 
 enum Cuts { BY_ROWS, BY_OFFSETS, BY_BYTE_FLAGS, BY_WORD_FLAGS, BY_KEYS };
 
+#include "custom.cuh"
+
 #ifdef OP
 using Input = INPUT;
 using Item = OUTPUT;
@@ -14,8 +16,6 @@ using Operator = OP<OUTPUT>;
 // Whether every bracketing gives the same bits.
 constexpr bool IS_EXACT = !ROUNDS<Operator>;
 #else
-#include "custom.cuh"
-
 // The bytes of the user's item, which may have constructors that shared memory does not allow.
 struct Item {
     Unsigned<WORD_BYTES> words[ITEM_BYTES / WORD_BYTES];

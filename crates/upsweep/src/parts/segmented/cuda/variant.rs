@@ -11,9 +11,9 @@ use crate::base::element::Scalar;
 use crate::base::op::{BuiltIn, Fold};
 use crate::parts::custom::Snippet;
 
-static SOURCE: Source = Source {
-    entry: c"fold_segments",
-    files: embed![
+static SOURCE: Source = Source::new::<super::Arguments>(
+    c"fold_segments",
+    embed![
         "fold.cu",
         "heads.cuh",
         "keys.cuh",
@@ -26,8 +26,7 @@ static SOURCE: Source = Source {
         "widen.cuh",
         "window.cuh"
     ],
-    cooperative: false,
-};
+);
 
 /// How far ahead of its own tile a block asks L2 for input, on cards whose L2 is large. On an
 /// H100, 8 MiB with their flags are evicted before they are used.

@@ -2,34 +2,31 @@
 
 use std::alloc::Layout;
 
-use bytemuck::NoUninit;
-
 use super::{Plan, Selection};
 use crate::backend::cuda::coverage::{Coverage, word_layouts};
 use crate::backend::cuda::tile_fold::prepare_lookback;
 use crate::backend::cuda::{
     Address, DeviceLength, Gpu, KernelSpec, Signals, Source, Target, embed,
 };
-use crate::base::Result;
+use crate::base::{Result, mirrored};
 use crate::parts::custom::{Parameters, Snippet};
 
-static SOURCE: Source =
-    Source { entry: c"compact", files: embed!["compact.cu"], cooperative: false };
+static SOURCE: Source = Source::new::<Arguments>(c"compact", embed!["compact.cu"]);
 
 /// Arrays up to this size are quicker in small tiles, which spread over more multiprocessors.
 const SMALL_BYTES: u64 = 8 << 20;
 
-#[derive(Clone, Copy, NoUninit)]
-#[repr(C)]
-struct Arguments {
-    /// The input, the flags, the output and the count.
-    arrays: [Address; 4],
-    length: DeviceLength,
-    signals: Signals,
-    parameters: Parameters,
-    room: u64,
-    count_bytes: u32,
-    backward: u32,
+mirrored! {
+    struct Arguments {
+        /// The input, the flags, the output and the count.
+        arrays: [Address; 4] as [input, flags, output, count],
+        length: DeviceLength,
+        signals: Signals,
+        parameters: Parameters,
+        room: u64,
+        count_bytes: u32,
+        backward: u32,
+    }
 }
 
 /// The kernel for items that move in words of `word_bytes`, and the items in its tile.

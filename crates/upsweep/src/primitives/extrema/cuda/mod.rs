@@ -1,30 +1,27 @@
 //! Launching `extremum.cu`.
 
-use bytemuck::NoUninit;
-
 use super::Extremum;
 use crate::backend::cuda::coverage::Coverage;
 use crate::backend::cuda::tile_fold::prepare_lookback;
 use crate::backend::cuda::{
     Address, DeviceLength, Gpu, KernelSpec, Signals, Source, Target, embed,
 };
-use crate::base::Result;
 use crate::base::key_map::KeyMap;
+use crate::base::{Result, mirrored};
 
-static SOURCE: Source =
-    Source { entry: c"find_extremum", files: embed!["extremum.cu"], cooperative: false };
+static SOURCE: Source = Source::new::<Arguments>(c"find_extremum", embed!["extremum.cu"]);
 
 const THREADS: usize = 256;
 const ROWS: usize = 64;
 
-#[derive(Clone, Copy, NoUninit)]
-#[repr(C)]
-struct Arguments {
-    arrays: [Address; 2],
-    length: DeviceLength,
-    map: KeyMap,
-    index_bytes: u64,
-    signals: Signals,
+mirrored! {
+    struct Arguments {
+        arrays: [Address; 2] as [keys, index],
+        length: DeviceLength,
+        map: KeyMap,
+        index_bytes: u64,
+        signals: Signals,
+    }
 }
 
 fn spec(target: Target, key_bytes: usize) -> KernelSpec {

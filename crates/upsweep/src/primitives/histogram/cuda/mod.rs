@@ -1,15 +1,12 @@
 //! Launching `histogram.cu`.
 
-use bytemuck::NoUninit;
-
 use super::Histogram;
 use crate::backend::cuda::coverage::{Coverage, key_and_index_sizes};
 use crate::backend::cuda::{Address, DeviceLength, Gpu, KernelSpec, Source, Status, Target, embed};
-use crate::base::Result;
 use crate::base::error::Fault;
+use crate::base::{Result, mirrored};
 
-static SOURCE: Source =
-    Source { entry: c"histogram", files: embed!["histogram.cu"], cooperative: false };
+static SOURCE: Source = Source::new::<Arguments>(c"histogram", embed!["histogram.cu"]);
 
 const THREADS: usize = 1024;
 /// The bins that a block loads at a time.
@@ -19,14 +16,14 @@ const MOST_COPIES: usize = 32;
 /// A block counts in 32 bits.
 const MOST_BLOCK_ITEMS: u64 = 1 << 31;
 
-#[derive(Clone, Copy, NoUninit)]
-#[repr(C)]
-struct Arguments {
-    arrays: [Address; 2],
-    length: DeviceLength,
-    reachable: u64,
-    copy_bits: u64,
-    bad_bin: Status,
+mirrored! {
+    struct Arguments {
+        arrays: [Address; 2] as [bins, counts],
+        length: DeviceLength,
+        reachable: u64,
+        copy_bits: u64,
+        bad_bin: Status,
+    }
 }
 
 fn spec(target: Target, bin_bytes: usize, count_bytes: usize, is_shared: bool) -> KernelSpec {

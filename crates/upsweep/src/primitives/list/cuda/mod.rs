@@ -1,24 +1,19 @@
 //! The GPU's list ranking: walks cut the list into a shorter list of sublists, level by level, until
 //! one block can rank it. The ranks then spread down again.
 
-use arrayvec::ArrayVec;
-use bytemuck::NoUninit;
-
 use super::splitters::Splitters;
 use super::{Goal, Ranking};
 use crate::backend::cuda::coverage::Coverage;
 use crate::backend::cuda::{Address, Gpu, KernelSpec, Source, Status, Target, embed};
-use crate::base::Result;
 use crate::base::error::Fault;
+use crate::base::{Result, mirrored};
+use arrayvec::ArrayVec;
 
-static LINK: Source =
-    Source { entry: c"link_nodes", files: embed!["link.cu", "level.cuh"], cooperative: false };
-static WALK: Source =
-    Source { entry: c"walk_sublists", files: embed!["walk.cu", "level.cuh"], cooperative: false };
-static TOP: Source =
-    Source { entry: c"rank_top", files: embed!["top.cu", "level.cuh"], cooperative: false };
+static LINK: Source = Source::new::<LinkArguments>(c"link_nodes", embed!["link.cu", "level.cuh"]);
+static WALK: Source = Source::new::<Level>(c"walk_sublists", embed!["walk.cu", "level.cuh"]);
+static TOP: Source = Source::new::<TopArguments>(c"rank_top", embed!["top.cu", "level.cuh"]);
 static SPREAD: Source =
-    Source { entry: c"spread_ranks", files: embed!["spread.cu", "level.cuh"], cooperative: false };
+    Source::new::<SpreadArguments>(c"spread_ranks", embed!["spread.cu", "level.cuh"]);
 
 /// The shape of the kernels that stream through a level.
 const THREADS: usize = 256;
@@ -37,39 +32,33 @@ const MOST_LEVELS: usize = 8;
 
 const NODE_BYTES: usize = 8;
 
-/// `Level` of `level.cuh`.
-#[derive(Clone, Copy, NoUninit)]
-#[repr(C)]
-struct Level {
-    nodes: Address,
-    above: Address,
-    splitters: Splitters,
-}
+mirrored! {
+    /// `Level` of `level.cuh`.
+    struct Level {
+        nodes: Address,
+        above: Address,
+        splitters: Splitters as [],
+    }
 
-#[derive(Clone, Copy, NoUninit)]
-#[repr(C)]
-struct LinkArguments {
-    level: Level,
-    successors: Address,
-    bad_successor: Status,
-}
+    struct LinkArguments {
+        level: Level,
+        successors: Address,
+        bad_successor: Status,
+    }
 
-#[derive(Clone, Copy, NoUninit)]
-#[repr(C)]
-struct TopArguments {
-    level: Level,
-    total: u64,
-    bad_successor: Status,
-    broken: Status,
-}
+    struct TopArguments {
+        level: Level,
+        total: u64,
+        bad_successor: Status,
+        broken: Status,
+    }
 
-#[derive(Clone, Copy, NoUninit)]
-#[repr(C)]
-struct SpreadArguments {
-    level: Level,
-    values: Address,
-    output: Address,
-    value_words: u64,
+    struct SpreadArguments {
+        level: Level,
+        values: Address,
+        output: Address,
+        value_words: u64,
+    }
 }
 
 fn specs(target: Target, index_bytes: usize, goal: Goal, word_bytes: usize) -> [KernelSpec; 5] {

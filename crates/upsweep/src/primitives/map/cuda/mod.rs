@@ -2,33 +2,29 @@
 
 use std::alloc::Layout;
 
-use bytemuck::NoUninit;
-
 use crate::backend::cuda::coverage::Coverage;
 use crate::backend::cuda::elementwise::{Elementwise, word_bytes};
 use crate::backend::cuda::{Address, DeviceLength, Gpu, KernelSpec, Source, Target, embed};
-use crate::base::{ElementType, Result};
+use crate::base::{ElementType, Result, mirrored};
 use crate::parts::Custom;
 use crate::parts::custom::{Parameters, Snippet};
 use crate::runtime::Stream;
 
-static MAP: Source = Source { entry: c"map_items", files: embed!["map.cu"], cooperative: false };
-static CAST: Source = Source { entry: c"cast_items", files: embed!["cast.cu"], cooperative: false };
+static MAP: Source = Source::new::<MapArguments>(c"map_items", embed!["map.cu"]);
+static CAST: Source = Source::new::<CastArguments>(c"cast_items", embed!["cast.cu"]);
 
-#[derive(Clone, Copy, NoUninit)]
-#[repr(C)]
-struct MapArguments {
-    arrays: [Address; 3],
-    length: DeviceLength,
-    parameters: Parameters,
-}
+mirrored! {
+    struct MapArguments {
+        arrays: [Address; 3] as [input, other, output],
+        length: DeviceLength,
+        parameters: Parameters,
+    }
 
-#[derive(Clone, Copy, NoUninit)]
-#[repr(C)]
-struct CastArguments {
-    arrays: [Address; 3],
-    length: DeviceLength,
-    first: u64,
+    struct CastArguments {
+        arrays: [Address; 3] as [input, unused, output],
+        length: DeviceLength,
+        first: u64,
+    }
 }
 
 pub(super) enum Function {

@@ -2,30 +2,27 @@
 
 use std::alloc::Layout;
 
-use bytemuck::NoUninit;
-
 use super::Permute;
 use crate::backend::cuda::coverage::{Coverage, word_layouts};
 use crate::backend::cuda::elementwise::{Elementwise, word_bytes};
 use crate::backend::cuda::{Address, DeviceLength, Gpu, KernelSpec, Source, Status, Target, embed};
-use crate::base::Result;
 use crate::base::error::Fault;
+use crate::base::{Result, mirrored};
 use crate::parts::segments::DeviceShares;
 
-static SOURCE: Source =
-    Source { entry: c"permute", files: embed!["permute.cu"], cooperative: false };
+static SOURCE: Source = Source::new::<Arguments>(c"permute", embed!["permute.cu"]);
 
 /// Two more scattered accesses for each index cost as much as a pass over so many places.
 const PLACES_PER_INDEX: usize = 32;
 
-#[derive(Clone, Copy, NoUninit)]
-#[repr(C)]
-struct Arguments {
-    /// The input, the indices, the output and the winners.
-    arrays: [Address; 4],
-    length: DeviceLength,
-    shares: DeviceShares,
-    bad_index: Status,
+mirrored! {
+    struct Arguments {
+        /// The input, the indices, the output and the winners.
+        arrays: [Address; 4] as [input, indices, output, winners],
+        length: DeviceLength,
+        shares: DeviceShares,
+        bad_index: Status,
+    }
 }
 
 /// The bytes of an item, of the words that it moves in, of an index, and of a winner.

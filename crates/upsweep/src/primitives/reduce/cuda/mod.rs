@@ -1,26 +1,24 @@
 //! Launching `reduce.cu`.
 
-use bytemuck::NoUninit;
-
 use crate::backend::cuda::coverage::Coverage;
 use crate::backend::cuda::tile_fold::{TileShape, folds};
 use crate::backend::cuda::{
     Address, DeviceLength, Gpu, KernelSpec, Signals, Source, Target, embed,
 };
-use crate::base::Result;
 use crate::base::op::{BuiltIn, Fold};
+use crate::base::{Result, mirrored};
 
-static SOURCE: Source = Source { entry: c"reduce", files: embed!["reduce.cu"], cooperative: false };
+static SOURCE: Source = Source::new::<Arguments>(c"reduce", embed!["reduce.cu"]);
 
-#[derive(Clone, Copy, NoUninit)]
-#[repr(C)]
-struct Arguments {
-    input: Address,
-    output: Address,
-    length: DeviceLength,
-    signals: Signals,
-    seed: u64,
-    of_nothing: u64,
+mirrored! {
+    struct Arguments {
+        input: Address,
+        output: Address,
+        length: DeviceLength,
+        signals: Signals,
+        seed: u64,
+        of_nothing: u64,
+    }
 }
 
 fn shape(fold: Fold) -> TileShape {

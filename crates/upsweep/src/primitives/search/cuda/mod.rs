@@ -1,33 +1,31 @@
 //! Launching `search.cu`.
 
-use bytemuck::NoUninit;
-
 use super::Search;
 use crate::backend::cuda::coverage::{Coverage, key_and_index_sizes};
 use crate::backend::cuda::elementwise::Elementwise;
 use crate::backend::cuda::{Address, DeviceLength, Gpu, KernelSpec, Source, Target, embed};
-use crate::base::Result;
 use crate::base::key_map::KeyMap;
+use crate::base::{Result, mirrored};
 use crate::parts::segments::DeviceShares;
 
-static SOURCE: Source = Source { entry: c"search", files: embed!["search.cu"], cooperative: false };
+static SOURCE: Source = Source::new::<Arguments>(c"search", embed!["search.cu"]);
 
 /// What stays in a large L2 cache while the last probes stream through it.
 const MOST_SAMPLE_BYTES: usize = 16 << 20;
 /// Fewer keys than this fit the cache themselves.
 const LEAST_STRIDE: usize = 4;
 
-#[derive(Clone, Copy, NoUninit)]
-#[repr(C)]
-struct Arguments {
-    /// The keys, the needles, the places and the samples.
-    arrays: [Address; 4],
-    key_length: DeviceLength,
-    length: DeviceLength,
-    shares: DeviceShares,
-    map: KeyMap,
-    stride_bits: u32,
-    passes_equal: u32,
+mirrored! {
+    struct Arguments {
+        /// The keys, the needles, the places and the samples.
+        arrays: [Address; 4] as [keys, needles, places, samples],
+        key_length: DeviceLength,
+        length: DeviceLength,
+        shares: DeviceShares,
+        map: KeyMap,
+        stride_bits: u32,
+        passes_equal: u32,
+    }
 }
 
 fn kernel(target: Target, key_bytes: usize, index_bytes: usize, samples: bool) -> Elementwise {

@@ -9,8 +9,6 @@ mod segmented;
 mod variant;
 mod workspace;
 
-use bytemuck::NoUninit;
-
 pub(crate) use self::by_hash::SortByHash;
 #[cfg(feature = "text")]
 pub(crate) use self::groups::{GroupSort, Groups};
@@ -21,8 +19,8 @@ pub(super) use self::workspace::most_scratch_bytes;
 use self::workspace::{Layout, Records, Roots};
 use super::{Arrays, Payload, Plan};
 use crate::backend::cuda::{Address, DeviceLength, Gpu, Kernel, Signals};
-use crate::base::Result;
 use crate::base::key_map::KeyMap;
+use crate::base::{Result, mirrored};
 
 /// `Place` of `arrays.cuh`.
 const INPUT: u32 = 0;
@@ -34,17 +32,17 @@ const LEAST_TILE_ITEMS: usize = 2048;
 /// Below this, adding up a preview costs more than the read that it saves.
 const LEAST_PREVIEWED_BYTES: usize = 64 << 20;
 
-/// `Arrays` of `arrays.cuh`.
-#[derive(Clone, Copy, NoUninit)]
-#[repr(C)]
-struct DeviceArrays {
-    keys: [Address; 3],
-    values: [Address; 3],
-    length: DeviceLength,
-    map: KeyMap,
-    first_bit: u16,
-    bit_count: u16,
-    first_place: u32,
+mirrored! {
+    /// `Arrays` of `arrays.cuh`.
+    struct DeviceArrays {
+        keys: [Address; 3],
+        values: [Address; 3],
+        length: DeviceLength,
+        map: KeyMap,
+        first_bit: u16,
+        bit_count: u16,
+        first_place: u32,
+    }
 }
 
 impl DeviceArrays {
@@ -62,22 +60,20 @@ impl DeviceArrays {
     }
 }
 
-#[derive(Clone, Copy, NoUninit)]
-#[repr(C)]
-struct PartitionArguments {
-    arrays: DeviceArrays,
-    signals: Signals,
-    records: Records,
-    preview: Address,
-    tile_items: u32,
-    leaf_items: u32,
-}
+mirrored! {
+    struct PartitionArguments {
+        arrays: DeviceArrays,
+        signals: Signals,
+        records: Records as [],
+        preview: Address,
+        tile_items: u32,
+        leaf_items: u32,
+    }
 
-#[derive(Clone, Copy, NoUninit)]
-#[repr(C)]
-struct FinishArguments {
-    arrays: DeviceArrays,
-    leaves: Address,
+    struct FinishArguments {
+        arrays: DeviceArrays,
+        leaves: Address as [list],
+    }
 }
 
 /// # Safety

@@ -1,32 +1,28 @@
 //! The GPU's segmented sort. `short_segments.cu` sorts what fits a warp's registers, and longer
 //! segments join the whole-array sort, as its first level or as its leaves.
 
-use bytemuck::NoUninit;
-
 use super::variant::{LANES, Variant};
 use super::workspace::Roots;
 use super::{DeviceArrays, PartitionArguments, Split};
 use crate::backend::cuda::{Address, DeviceLength, Gpu};
-use crate::base::Result;
+use crate::base::{Result, mirrored};
 use crate::parts::segments::{DeviceSegments, Segmentation};
 use crate::primitives::sort::{Arrays, Plan};
 
 /// Enough blocks for each that the card holds to even out their loads.
 const WAVES: usize = 8;
 
-#[derive(Clone, Copy, NoUninit)]
-#[repr(C)]
-struct ShortArguments {
-    arrays: DeviceArrays,
-    segments: DeviceSegments,
-    batch_segments: u64,
-}
+mirrored! {
+    pub(super) struct ShortArguments {
+        arrays: DeviceArrays,
+        segments: DeviceSegments,
+        batch_segments: u64,
+    }
 
-#[derive(Clone, Copy, NoUninit)]
-#[repr(C)]
-struct SegmentedArguments {
-    partition: PartitionArguments,
-    segments: DeviceSegments,
+    pub(super) struct SegmentedArguments {
+        partition: PartitionArguments,
+        segments: DeviceSegments,
+    }
 }
 
 /// # Safety

@@ -6,9 +6,9 @@ use crate::backend::cuda::coverage::{Coverage, WORD_SIZES};
 use crate::backend::cuda::{Address, KernelSpec, Source, Target, embed};
 use crate::primitives::sort::{Payload, Plan};
 
-static PARTITION: Source = Source {
-    entry: c"partition",
-    files: embed![
+static PARTITION: Source = Source::new::<super::PartitionArguments>(
+    c"partition",
+    embed![
         "partition.cu",
         "arrays.cuh",
         "bundles.cuh",
@@ -21,12 +21,12 @@ static PARTITION: Source = Source {
         "move.cuh",
         "preview.cuh"
     ],
-    cooperative: true,
-};
+)
+.cooperative();
 
-static PARTITION_SEGMENTS: Source = Source {
-    entry: c"partition_segments",
-    files: embed![
+static PARTITION_SEGMENTS: Source = Source::new::<super::segmented::SegmentedArguments>(
+    c"partition_segments",
+    embed![
         "partition_segments.cu",
         "arrays.cuh",
         "bundles.cuh",
@@ -39,27 +39,18 @@ static PARTITION_SEGMENTS: Source = Source {
         "move.cuh",
         "preview.cuh"
     ],
-    cooperative: true,
-};
+)
+.cooperative();
 
-static SHORT_SEGMENTS: Source = Source {
-    entry: c"sort_short_segments",
-    files: embed!["short_segments.cu", "arrays.cuh", "items.cuh", "network.cuh"],
-    cooperative: false,
-};
+static SHORT_SEGMENTS: Source = Source::new::<super::segmented::ShortArguments>(
+    c"sort_short_segments",
+    embed!["short_segments.cu", "arrays.cuh", "items.cuh", "network.cuh"],
+);
 
-static FINISH: Source = Source {
-    entry: c"finish",
-    files: embed![
-        "finish.cu",
-        "arrays.cuh",
-        "items.cuh",
-        "leaves.cuh",
-        "network.cuh",
-        "windows.cuh"
-    ],
-    cooperative: false,
-};
+static FINISH: Source = Source::new::<super::FinishArguments>(
+    c"finish",
+    embed!["finish.cu", "arrays.cuh", "items.cuh", "leaves.cuh", "network.cuh", "windows.cuh"],
+);
 
 pub(super) const DIGITS: usize = 256;
 /// The stripes that one warp can sum in its registers.

@@ -1,11 +1,9 @@
 //! A sort's scratch memory, sized for the worst keys.
 
-use bytemuck::NoUninit;
-
 use super::LEAST_TILE_ITEMS;
 use super::variant::{DIGITS, MOST_BLOCKS, Variant};
 use crate::backend::cuda::{Address, Arena, Gpu, Target};
-use crate::base::Result;
+use crate::base::{Result, mirrored};
 use crate::primitives::sort::{Payload, Plan};
 
 /// The sizes of the structs in `level.cuh`, `leaves.cuh` and `preview.cuh`, which assert them.
@@ -15,16 +13,16 @@ const TILE_BYTES: usize = 48;
 const LEAF_BYTES: usize = 16;
 const PREVIEW_BYTES: usize = 6 * DIGITS * DIGITS;
 
-/// The records that `Arguments` of `level.cuh` points to.
-#[derive(Clone, Copy, NoUninit)]
-#[repr(C)]
-pub(super) struct Records {
-    pub leaves: Address,
-    counters: Address,
-    segments: [Address; 2],
-    tiles: Address,
-    tile_counts: Address,
-    stripe_counts: Address,
+mirrored! {
+    /// The records that `Arguments` of `level.cuh` points to.
+    pub(super) struct Records {
+        pub leaves: Address,
+        counters: Address,
+        segments: [Address; 2],
+        tiles: Address,
+        tile_counts: Address,
+        stripe_counts: Address,
+    }
 }
 
 /// What a split starts from: at most `count` parts of the array, with lengths in this range.

@@ -3,46 +3,42 @@
 
 mod variant;
 
-use bytemuck::NoUninit;
-
 pub(crate) use self::variant::kernels;
 use self::variant::{MOST_DIGIT_BITS, MOST_STRIPES, THREADS, Variant};
 use super::{Rule, Split, passes};
 use crate::backend::cuda::{Address, Gpu, Status};
-use crate::base::Result;
 use crate::base::error::Fault;
+use crate::base::{Result, mirrored};
 use crate::parts::custom::Parameters;
 
 /// How far ahead of its own tile a block asks L2 for keys, on cards whose L2 is large.
 const PREFETCH_BYTES: usize = 2 << 20;
 
-/// `Arguments` of `pass.cuh`.
-#[derive(Clone, Copy, NoUninit)]
-#[repr(C)]
-struct Arguments {
-    from: [Address; 2],
-    to: [Address; 2],
-    offsets: Address,
-    before_tile: Address,
-    before_stripe: Address,
-    length: u64,
-    status: Status,
-    parameters: Parameters,
-    stripe_tiles: u32,
-    stripe_count: u32,
-    first_bit: u32,
-    last_bucket: u32,
-    shift: u32,
-    digit_mask: u32,
-    offset_bytes: u32,
-    prefetch_tiles: u32,
-}
+mirrored! {
+    /// `Arguments` of `pass.cuh`.
+    struct Arguments {
+        from: [Address; 2] as [keys, values],
+        to: [Address; 2] as [split_keys, split_values],
+        offsets: Address,
+        before_tile: Address,
+        before_stripe: Address,
+        length: u64,
+        status: Status,
+        parameters: Parameters,
+        stripe_tiles: u32,
+        stripe_count: u32,
+        first_bit: u32,
+        last_bucket: u32,
+        shift: u32,
+        digit_mask: u32,
+        offset_bytes: u32,
+        prefetch_tiles: u32,
+    }
 
-#[derive(Clone, Copy, NoUninit)]
-#[repr(C)]
-struct SumArguments {
-    before_stripe: Address,
-    stripe_count: u64,
+    struct SumArguments {
+        before_stripe: Address,
+        stripe_count: u64,
+    }
 }
 
 /// # Safety

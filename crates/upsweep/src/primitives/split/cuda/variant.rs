@@ -7,12 +7,11 @@ use crate::primitives::split::quotient::Quotient;
 use crate::primitives::split::{CudaFunction, Split};
 
 static COUNT: Source =
-    Source { entry: c"split_count", files: embed!["count.cu", "pass.cuh"], cooperative: false };
-static SUM: Source = Source { entry: c"split_sum", files: embed!["sum.cu"], cooperative: false };
-static MOVE: Source =
-    Source { entry: c"split_move", files: embed!["move.cu", "pass.cuh"], cooperative: false };
+    Source::new::<super::Arguments>(c"split_count", embed!["count.cu", "pass.cuh"]);
+static SUM: Source = Source::new::<super::SumArguments>(c"split_sum", embed!["sum.cu"]);
+static MOVE: Source = Source::new::<super::Arguments>(c"split_move", embed!["move.cu", "pass.cuh"]);
 static OFFSETS: Source =
-    Source { entry: c"split_offsets", files: embed!["offsets.cu", "pass.cuh"], cooperative: false };
+    Source::new::<super::Arguments>(c"split_offsets", embed!["offsets.cu", "pass.cuh"]);
 
 pub(super) const MOST_DIGIT_BITS: u32 = 8;
 /// Each bit of a digit costs a vote for each key, so kernels come in these widths.

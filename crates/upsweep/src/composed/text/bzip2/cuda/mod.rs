@@ -1,49 +1,44 @@
 //! A batch on a GPU: the block sort and move-to-front of all its blocks at once, and then the
 //! entropy coding's three kernels.
 
-use bytemuck::NoUninit;
-
 use super::batch::EncodeBlocks;
 use super::block::{GROUP_SYMBOLS, MOST_SYMBOLS, most_groups};
 use crate::backend::cuda::{Address, Arena, Gpu, KernelSpec, Source, Target, embed};
-use crate::base::Result;
+use crate::base::{Result, mirrored};
 use crate::composed::text::suffix::{self, Goal};
 use crate::composed::text::texts::Texts;
 use crate::composed::text::{BwtOrder, mtf};
 
-static SYMBOLS: Source = Source {
-    entry: c"bzip2_symbols",
-    files: embed!["symbols.cu", "batch.cuh", "../../texts.cuh"],
-    cooperative: false,
-};
-static TABLES: Source = Source {
-    entry: c"bzip2_tables",
-    files: embed!["tables.cu", "batch.cuh", "huffman.cuh", "../../texts.cuh"],
-    cooperative: false,
-};
-static CODES: Source = Source {
-    entry: c"bzip2_codes",
-    files: embed!["codes.cu", "batch.cuh", "../../bits.cuh", "../../texts.cuh"],
-    cooperative: false,
-};
+static SYMBOLS: Source = Source::new::<Arguments>(
+    c"bzip2_symbols",
+    embed!["symbols.cu", "batch.cuh", "../../texts.cuh"],
+);
+static TABLES: Source = Source::new::<Arguments>(
+    c"bzip2_tables",
+    embed!["tables.cu", "batch.cuh", "huffman.cuh", "../../texts.cuh"],
+);
+static CODES: Source = Source::new::<Arguments>(
+    c"bzip2_codes",
+    embed!["codes.cu", "batch.cuh", "../../bits.cuh", "../../texts.cuh"],
+);
 
 const THREADS: usize = 1024;
 
-/// `Batch` of `batch.cuh`.
-#[derive(Clone, Copy, NoUninit)]
-#[repr(C)]
-struct Arguments {
-    texts: Texts,
-    indices: Address,
-    positions: Address,
-    occurrences: Address,
-    blocks: Address,
-    symbol_counts: Address,
-    groups: Address,
-    selectors: Address,
-    words: Address,
-    claimed_words: Address,
-    most_groups: u64,
+mirrored! {
+    /// `Batch` of `batch.cuh`.
+    struct Arguments {
+        texts: Texts,
+        indices: Address,
+        positions: Address,
+        occurrences: Address,
+        blocks: Address,
+        symbol_counts: Address,
+        groups: Address as [all_groups],
+        selectors: Address as [all_selectors],
+        words: Address,
+        claimed_words: Address,
+        most_groups: u64,
+    }
 }
 
 fn specs(target: Target) -> [KernelSpec; 3] {

@@ -2,30 +2,32 @@
 
 use std::ops::Range;
 
-use bytemuck::NoUninit;
-
 use super::BLOCK_SYMBOLS;
 use crate::backend::cuda::{Address, Gpu, KernelSpec, Source, Status, Target, embed};
-use crate::base::Result;
 use crate::base::error::Fault;
+use crate::base::{Result, mirrored};
 
 static PACK: Source =
-    Source { entry: c"pack_codes", files: embed!["pack.cu", "../../bits.cuh"], cooperative: false };
-static UNPACK: Source =
-    Source { entry: c"unpack_codes", files: embed!["unpack.cu"], cooperative: false };
+    Source::new::<PackArguments>(c"pack_codes", embed!["pack.cu", "../../bits.cuh"]);
+static UNPACK: Source = Source::new::<UnpackArguments>(c"unpack_codes", embed!["unpack.cu"]);
 
 const PACK_THREADS: usize = 256;
 /// There are few blocks of codes, which should spread over every multiprocessor.
 const UNPACK_THREADS: usize = 32;
 
-#[derive(Clone, Copy, NoUninit)]
-#[repr(C)]
-struct UnpackArguments {
-    arrays: [Address; 4],
-    count: u64,
-    first_word: u64,
-    word_count: u64,
-    damaged: Status,
+mirrored! {
+    struct PackArguments {
+        arrays: [Address; 4] as [symbols, codes, offsets, words],
+        count: u64,
+    }
+
+    struct UnpackArguments {
+        arrays: [Address; 4] as [tree, offsets, words, symbols],
+        count: u64,
+        first_word: u64,
+        word_count: u64,
+        damaged: Status,
+    }
 }
 
 fn specs(target: Target) -> [KernelSpec; 2] {
@@ -40,16 +42,12 @@ pub(in crate::composed::text) fn kernels(target: Target) -> Vec<KernelSpec> {
 
 /// # Safety
 /// The arrays are the operands of a `Pack` of `len` symbols, which is not zero.
-pub(super) unsafe fn pack(
-    gpu: &Gpu,
-    [symbols, codes, offsets, words]: [Address; 4],
-    len: usize,
-) -> Result<()> {
+pub(super) unsafe fn pack(gpu: &Gpu, arrays: [Address; 4], len: usize) -> Result<()> {
     let [spec, _] = specs(gpu.target);
     let [kernel] = gpu.kernels([spec])?;
     let blocks = len.div_ceil(BLOCK_SYMBOLS) as u32;
     // SAFETY: the caller's contract.
-    unsafe { gpu.launch(&kernel, blocks, &[symbols, codes, offsets, words, len as u64]) }
+    unsafe { gpu.launch(&kernel, blocks, &PackArguments { arrays, count: len as u64 }) }
 }
 
 /// # Safety

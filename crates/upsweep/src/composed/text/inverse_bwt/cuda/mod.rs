@@ -1,39 +1,37 @@
 //! Launching the inverse BWT's kernels.
 
-use bytemuck::NoUninit;
-
 use super::Links;
 use crate::backend::cuda::{Address, Gpu, KernelSpec, Source, Target, embed};
-use crate::base::Result;
+use crate::base::{Result, mirrored};
 use crate::composed::text::BwtOrder;
 
-static REPEATS: Source =
-    Source { entry: c"find_repeats", files: embed!["repeats.cu"], cooperative: false };
-static LINK: Source = Source { entry: c"link_rows", files: embed!["link.cu"], cooperative: false };
+static REPEATS: Source = Source::new::<RepeatsArguments>(c"find_repeats", embed!["repeats.cu"]);
+static LINK: Source = Source::new::<LinkArguments>(c"link_rows", embed!["link.cu"]);
 
 const THREADS: usize = 256;
 
-#[derive(Clone, Copy, NoUninit)]
-#[repr(C)]
-struct LinkArguments {
-    arrays: [Address; 4],
-    rows: u32,
-    repeats: u32,
-    index: u32,
-    are_rotations: u32,
+mirrored! {
+    struct RepeatsArguments {
+        arrays: [Address; 2] as [bytes, repeats],
+        count: u64,
+    }
+
+    struct LinkArguments {
+        arrays: [Address; 4] as [bytes, sources, successors, firsts],
+        rows: u32,
+        repeats: u32,
+        index: u32,
+        are_rotations: u32,
+    }
 }
 
 /// # Safety
 /// The arrays are `len` bytes, and a `u32` that holds `len`.
-pub(super) unsafe fn find_repeats(
-    gpu: &Gpu,
-    [bytes, repeats]: [Address; 2],
-    len: usize,
-) -> Result<()> {
+pub(super) unsafe fn find_repeats(gpu: &Gpu, arrays: [Address; 2], len: usize) -> Result<()> {
     let [kernel] = gpu.kernels([KernelSpec::new(&REPEATS, gpu.target, THREADS)])?;
     let blocks = kernel.resident_blocks.min(len.div_ceil(THREADS) as u32);
     // SAFETY: the caller's contract.
-    unsafe { gpu.launch(&kernel, blocks, &[bytes, repeats, len as u64]) }
+    unsafe { gpu.launch(&kernel, blocks, &RepeatsArguments { arrays, count: len as u64 }) }
 }
 
 /// # Safety

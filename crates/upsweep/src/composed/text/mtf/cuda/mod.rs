@@ -1,31 +1,21 @@
 //! Launching the kernels of move-to-front, which `chunks.cuh` explains.
 
-use bytemuck::NoUninit;
-
 use crate::backend::cuda::{Address, Gpu, KernelSpec, Source, Target, embed};
-use crate::base::Result;
+use crate::base::{Result, mirrored};
 use crate::composed::text::texts::Texts;
 
-static STAMPS: Source = Source {
-    entry: c"mtf_stamps",
-    files: embed!["stamps.cu", "chunks.cuh", "../../texts.cuh"],
-    cooperative: false,
-};
-static CARRY: Source = Source {
-    entry: c"mtf_carry",
-    files: embed!["carry.cu", "chunks.cuh", "../../texts.cuh"],
-    cooperative: false,
-};
-static TRANSFORM: Source = Source {
-    entry: c"mtf_transform",
-    files: embed!["transform.cu", "chunks.cuh", "list.cuh", "../../texts.cuh"],
-    cooperative: false,
-};
-static RELABEL: Source = Source {
-    entry: c"mtf_relabel",
-    files: embed!["relabel.cu", "chunks.cuh", "../../texts.cuh"],
-    cooperative: false,
-};
+static STAMPS: Source =
+    Source::new::<Chunks>(c"mtf_stamps", embed!["stamps.cu", "chunks.cuh", "../../texts.cuh"]);
+static CARRY: Source = Source::new::<CarryArguments>(
+    c"mtf_carry",
+    embed!["carry.cu", "chunks.cuh", "../../texts.cuh"],
+);
+static TRANSFORM: Source = Source::new::<Chunks>(
+    c"mtf_transform",
+    embed!["transform.cu", "chunks.cuh", "list.cuh", "../../texts.cuh"],
+);
+static RELABEL: Source =
+    Source::new::<Chunks>(c"mtf_relabel", embed!["relabel.cu", "chunks.cuh", "../../texts.cuh"]);
 
 /// Ordering a chunk's starting list takes as long as a few hundred moves.
 const CHUNK_BYTES: usize = 8192;
@@ -41,25 +31,23 @@ pub(in crate::composed::text) enum Mode {
     Inverse,
 }
 
-/// `Chunks` of `chunks.cuh`.
-#[derive(Clone, Copy, NoUninit)]
-#[repr(C)]
-struct Chunks {
-    texts: Texts,
-    arrays: [Address; 2],
-    effects: Address,
-    group_effects: Address,
-    text_chunks: u32,
-    group_chunks: u32,
-}
+mirrored! {
+    /// `Chunks` of `chunks.cuh`.
+    struct Chunks {
+        texts: Texts,
+        arrays: [Address; 2] as [input, output],
+        effects: Address,
+        group_effects: Address,
+        text_chunks: u32,
+        group_chunks: u32,
+    }
 
-#[derive(Clone, Copy, NoUninit)]
-#[repr(C)]
-struct CarryArguments {
-    effects: Address,
-    totals: Address,
-    count: u32,
-    group_size: u32,
+    struct CarryArguments {
+        effects: Address,
+        totals: Address,
+        count: u32,
+        group_size: u32,
+    }
 }
 
 /// The kernels that find the chunks' effects, carry them, and use them.

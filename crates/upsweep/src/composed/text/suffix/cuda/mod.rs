@@ -1,30 +1,21 @@
 //! The GPU's suffix sorting, in rounds: `prefixes.cu` or `gather.cu`, a segmented sort, and
 //! `regroup.cu`. The host then waits to learn how many suffixes are still tied.
 
-use bytemuck::NoUninit;
-
 use super::{BwtOrder, Goal};
 use crate::backend::cuda::tile_fold::prepare_lookback;
 use crate::backend::cuda::{Address, Arena, Gpu, KernelSpec, Signals, Source, Target, embed};
-use crate::base::{ElementType, Result};
+use crate::base::{ElementType, Result, mirrored};
 use crate::composed::text::texts::Texts;
 use crate::primitives::sort::cuda::{GroupSort, Groups};
 
-static PREFIXES: Source = Source {
-    entry: c"suffix_prefixes",
-    files: embed!["prefixes.cu", "round.cuh", "../../texts.cuh"],
-    cooperative: false,
-};
-static GATHER: Source = Source {
-    entry: c"suffix_gather",
-    files: embed!["gather.cu", "round.cuh", "../../texts.cuh"],
-    cooperative: false,
-};
-static REGROUP: Source = Source {
-    entry: c"suffix_regroup",
-    files: embed!["regroup.cu", "round.cuh", "../../texts.cuh"],
-    cooperative: false,
-};
+static PREFIXES: Source =
+    Source::new::<Round>(c"suffix_prefixes", embed!["prefixes.cu", "round.cuh", "../../texts.cuh"]);
+static GATHER: Source =
+    Source::new::<Round>(c"suffix_gather", embed!["gather.cu", "round.cuh", "../../texts.cuh"]);
+static REGROUP: Source = Source::new::<RegroupArguments>(
+    c"suffix_regroup",
+    embed!["regroup.cu", "round.cuh", "../../texts.cuh"],
+);
 
 const THREADS: usize = 256;
 const ROWS: usize = 8;
@@ -33,39 +24,35 @@ const PREFIX_BYTES: u32 = 8;
 /// `Counts` of `round.cuh`.
 const COUNTS_BYTES: usize = size_of::<[u32; 3]>();
 
-/// `Tied` of `round.cuh`.
-#[derive(Clone, Copy, NoUninit)]
-#[repr(C)]
-struct Tied {
-    suffixes: Address,
-    slots: Address,
-}
+mirrored! {
+    /// `Tied` of `round.cuh`.
+    struct Tied {
+        suffixes: Address,
+        slots: Address,
+    }
 
-/// `Round` of `round.cuh`.
-#[derive(Clone, Copy, NoUninit)]
-#[repr(C)]
-struct Round {
-    texts: Texts,
-    bytes: Address,
-    ranks: Address,
-    keys: Address,
-    tied: Tied,
-    next_counts: Address,
-    count: u32,
-    depth: u32,
-    are_rotations: u32,
-    is_last: u32,
-}
+    /// `Round` of `round.cuh`.
+    struct Round {
+        texts: Texts,
+        bytes: Address,
+        ranks: Address,
+        keys: Address,
+        tied: Tied,
+        next_counts: Address,
+        count: u32,
+        depth: u32,
+        are_rotations: u32,
+        is_last: u32,
+    }
 
-#[derive(Clone, Copy, NoUninit)]
-#[repr(C)]
-struct RegroupArguments {
-    round: Round,
-    next: Tied,
-    next_offsets: Address,
-    output: Address,
-    indices: Address,
-    signals: Signals,
+    struct RegroupArguments {
+        round: Round,
+        next: Tied,
+        next_offsets: Address,
+        output: Address,
+        indices: Address,
+        signals: Signals,
+    }
 }
 
 /// The sizes of a round's suffixes, slots and keys.

@@ -5,12 +5,10 @@ mod variant;
 
 use std::iter::successors;
 
-use bytemuck::NoUninit;
-
 pub(super) use self::variant::Variant;
 pub(crate) use self::variant::kernels;
 use crate::backend::cuda::{Address, DeviceLength, Gpu};
-use crate::base::Result;
+use crate::base::{Result, mirrored};
 use crate::parts::custom::Parameters;
 
 /// These three follow `pass.cuh` and `find_cuts.cu`.
@@ -18,17 +16,17 @@ const WAYS: usize = 4;
 const CUT_BYTES: usize = 48;
 const CUTS_PER_WARP: usize = 31;
 
-/// `Pass` of `pass.cuh`.
-#[derive(Clone, Copy, NoUninit)]
-#[repr(C)]
-struct Pass {
-    from: [Address; 2],
-    to: [Address; 2],
-    length: DeviceLength,
-    run_items: u64,
-    cuts: Address,
-    cuts_crossed: Address,
-    parameters: Parameters,
+mirrored! {
+    /// `Pass` of `pass.cuh`.
+    struct Pass {
+        from: [Address; 2],
+        to: [Address; 2],
+        length: DeviceLength,
+        run_items: u64,
+        cuts: Address,
+        cuts_crossed: Address,
+        parameters: Parameters,
+    }
 }
 
 /// # Safety

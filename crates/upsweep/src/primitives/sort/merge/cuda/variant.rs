@@ -9,23 +9,14 @@ use crate::backend::cuda::{KernelSpec, Source, Target, embed};
 use crate::base::order::Order;
 use crate::parts::custom::Snippet;
 
-static SORT_RUNS: Source = Source {
-    entry: c"merge_sort_runs",
-    files: embed!["sort_runs.cu", "pass.cuh", "tile.cuh"],
-    cooperative: false,
-};
+static SORT_RUNS: Source =
+    Source::new::<super::Pass>(c"merge_sort_runs", embed!["sort_runs.cu", "pass.cuh", "tile.cuh"]);
 
-static FIND_CUTS: Source = Source {
-    entry: c"merge_find_cuts",
-    files: embed!["find_cuts.cu", "pass.cuh"],
-    cooperative: false,
-};
+static FIND_CUTS: Source =
+    Source::new::<super::Pass>(c"merge_find_cuts", embed!["find_cuts.cu", "pass.cuh"]);
 
-static MERGE_RUNS: Source = Source {
-    entry: c"merge_runs",
-    files: embed!["merge_runs.cu", "pass.cuh", "tile.cuh"],
-    cooperative: false,
-};
+static MERGE_RUNS: Source =
+    Source::new::<super::Pass>(c"merge_runs", embed!["merge_runs.cu", "pass.cuh", "tile.cuh"]);
 
 const LANES: usize = 32;
 

@@ -1,35 +1,24 @@
 //! The GPU's string sort, in rounds over all groups at once: `gather.cu`, `keys.cu`, one radix sort
 //! and `settle.cu`. The host then waits to learn how many strings are still tied.
 
-use bytemuck::NoUninit;
-
 use super::{StringSort, key_plan};
 use crate::backend::cuda::coverage::Coverage;
 use crate::backend::cuda::{
     Address, Arena, DeviceLength, Gpu, KernelSpec, Source, Status, Target, embed,
 };
-use crate::base::Result;
 use crate::base::error::Fault;
 use crate::base::length::Length;
 use crate::base::order::Order;
+use crate::base::{Result, mirrored};
 use crate::primitives::sort::Arrays;
 use crate::primitives::sort::cuda as radix;
 
-static GATHER: Source = Source {
-    entry: c"string_gather",
-    files: embed!["gather.cu", "round.cuh", "text.cuh"],
-    cooperative: false,
-};
-static KEYS: Source = Source {
-    entry: c"string_keys",
-    files: embed!["keys.cu", "round.cuh", "text.cuh"],
-    cooperative: false,
-};
-static SETTLE: Source = Source {
-    entry: c"string_settle",
-    files: embed!["settle.cu", "round.cuh", "text.cuh"],
-    cooperative: false,
-};
+static GATHER: Source =
+    Source::new::<Round>(c"string_gather", embed!["gather.cu", "round.cuh", "text.cuh"]);
+static KEYS: Source =
+    Source::new::<Round>(c"string_keys", embed!["keys.cu", "round.cuh", "text.cuh"]);
+static SETTLE: Source =
+    Source::new::<Round>(c"string_settle", embed!["settle.cu", "round.cuh", "text.cuh"]);
 
 const THREADS: usize = 256;
 /// The longest run of equal keys that is ranked by comparing every pair.
@@ -39,16 +28,16 @@ const LEAST_REACH: u32 = 64;
 /// `COUNT_BITS` of `round.cuh`.
 const COUNT_BITS: u32 = 4;
 
-/// `Text` of `text.cuh`.
-#[derive(Clone, Copy, NoUninit)]
-#[repr(C)]
-struct Text {
-    bytes: Address,
-    byte_count: u64,
-    offsets: Address,
-    offset_bytes: u32,
-    is_terminated: u16,
-    terminator: u16,
+mirrored! {
+    /// `Text` of `text.cuh`.
+    struct Text {
+        bytes: Address,
+        byte_count: u64,
+        offsets: Address,
+        offset_bytes: u32,
+        is_terminated: u16,
+        terminator: u16,
+    }
 }
 
 /// `Group` of `round.cuh`.
@@ -61,24 +50,24 @@ struct Group {
     place: u32,
 }
 
-/// `Round` of `round.cuh`.
-#[derive(Clone, Copy, NoUninit)]
-#[repr(C)]
-struct Round {
-    text: Text,
-    keys: Address,
-    strings: Address,
-    old_strings: Address,
-    groups: Address,
-    next_groups: Address,
-    next_counts: Address,
-    indices: Address,
-    status: Status,
-    count: u32,
-    group_count: u32,
-    key_bytes: u32,
-    index_bytes: u32,
-    flip: u64,
+mirrored! {
+    /// `Round` of `round.cuh`.
+    struct Round {
+        text: Text,
+        keys: Address,
+        strings: Address,
+        old_strings: Address,
+        groups: Address,
+        next_groups: Address,
+        next_counts: Address,
+        indices: Address,
+        status: Status,
+        count: u32,
+        group_count: u32,
+        key_bytes: u32,
+        index_bytes: u32,
+        flip: u64,
+    }
 }
 
 /// The bytes of a string that fit a key beside the number of its group: four to seven.
