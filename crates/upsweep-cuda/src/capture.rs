@@ -3,7 +3,8 @@
 use std::ffi::c_void;
 use std::ptr::null_mut;
 
-use crate::driver::{Handle, call};
+use crate::abi::Handle;
+use crate::driver::call;
 use crate::host::as_host_function;
 use crate::{Lender, Result, Stream};
 

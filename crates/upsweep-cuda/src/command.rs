@@ -1,12 +1,13 @@
 //! The work that a stream queues or a graph holds, and its forms for the driver.
 
-use std::ffi::{c_int, c_uint, c_void};
+use std::ffi::{c_int, c_void};
 use std::ptr::null_mut;
 use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use crate::driver::{Handle, HostEntry, call};
+use crate::abi::{CopyEnd, CopyParameters, HostParameters, KernelParameters, Memset};
+use crate::driver::call;
 use crate::{DeviceAddress, Function, HostFunction, Launch, Result, Stream, host};
 
 /// One piece of work.
@@ -52,24 +53,6 @@ impl KernelArguments {
     }
 }
 
-/// `CUDA_MEMSET_NODE_PARAMS`: `height` rows of `width` elements of 1, 2 or 4 bytes.
-#[derive(Clone, Copy)]
-#[repr(C)]
-pub struct Memset {
-    /// The first element.
-    pub destination: DeviceAddress,
-    /// The bytes from row to row.
-    pub pitch: usize,
-    /// Bits above the element's would corrupt the fill.
-    pub value: u32,
-    /// In bytes.
-    pub element_size: u32,
-    /// In elements.
-    pub width: usize,
-    /// In rows.
-    pub height: usize,
-}
-
 /// A copy of `height` rows between any two kinds of memory. Pitches must be below 2^31.
 #[derive(Clone, Copy)]
 pub struct Copy2d {
@@ -81,25 +64,6 @@ pub struct Copy2d {
     pub width: usize,
     /// In rows.
     pub height: usize,
-}
-
-/// One end of a `CUDA_MEMCPY3D`.
-#[repr(C)]
-struct CopyEnd {
-    origin_and_level: [usize; 4],
-    memory_type: c_int,
-    host: usize,
-    device: DeviceAddress,
-    array_and_reserved: [usize; 2],
-    pitch: usize,
-    height: usize,
-}
-
-/// `CUDA_MEMCPY3D`.
-#[repr(C)]
-pub(crate) struct CopyParameters {
-    ends: [CopyEnd; 2],
-    extent: [usize; 3],
 }
 
 impl Copy2d {
@@ -124,17 +88,6 @@ impl Copy2d {
     }
 }
 
-/// The first version of `CUDA_KERNEL_NODE_PARAMS`.
-#[repr(C)]
-pub(crate) struct KernelParameters {
-    function: Handle,
-    grid: [c_uint; 3],
-    block: [c_uint; 3],
-    shared_bytes: c_uint,
-    values: *const *const c_void,
-    extra: *mut *mut c_void,
-}
-
 impl KernelParameters {
     pub fn new(function: &Function, launch: &Launch, values: &[*const c_void]) -> Self {
         let Launch { grid, block, shared_bytes, .. } = *launch;
@@ -147,13 +100,6 @@ impl KernelParameters {
             extra: null_mut(),
         }
     }
-}
-
-/// `CUDA_HOST_NODE_PARAMS`.
-#[repr(C)]
-pub(crate) struct HostParameters {
-    entry: HostEntry,
-    data: *mut c_void,
 }
 
 impl HostParameters {
@@ -190,6 +136,23 @@ impl Stream {
         }
     }
 
+    /// Queues one call of `function`.
+    ///
+    /// # Safety
+    /// The stream must not be capturing, since a replay would release the function again.
+    pub unsafe fn call_once(&self, function: Arc<HostFunction>) -> Result<()> {
+        let _current = self.context.enter()?;
+        let data = Arc::into_raw(function).cast_mut();
+        // SAFETY: the call owns `data` if it is queued, and otherwise we still do.
+        unsafe {
+            call!(
+                self.context.driver,
+                cuLaunchHostFunc(self.raw(), host::run_and_release, data.cast())
+            )
+            .inspect_err(|_| drop(Arc::from_raw(data)))
+        }
+    }
+
     unsafe fn memset(&self, memset: &Memset) -> Result<()> {
         let Memset { destination: to, pitch, value, element_size, width, height } = *memset;
         let (driver, queue) = (self.context.driver, self.raw());
@@ -207,6 +170,3 @@ impl Stream {
         }
     }
 }
-
-#[cfg(target_pointer_width = "64")]
-const _: () = assert!(size_of::<CopyParameters>() == 200 && size_of::<KernelParameters>() == 56);

@@ -6,7 +6,8 @@ use std::marker::PhantomData;
 use std::ptr::null_mut;
 use std::sync::Arc;
 
-use crate::driver::{Driver, Handle, Resource, call, check_not_inherited};
+use crate::abi::{Handle, Resource};
+use crate::driver::{Driver, call, check_not_inherited};
 use crate::host::{in_host_function, outside_host_function};
 use crate::{Error, Result};
 

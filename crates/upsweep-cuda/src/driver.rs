@@ -6,18 +6,13 @@ use std::sync::OnceLock;
 
 use libloading::Library;
 
-use crate::command::{CopyParameters, HostParameters, KernelParameters, Memset};
+use crate::abi::{
+    CopyParameters, Handle, HostEntry, HostParameters, KernelParameters, Memset, PoolProperties,
+    Resource,
+};
 use crate::fork::{Lazy, Process};
 use crate::{Error, Result};
 
-/// Any of the driver's opaque pointers.
-pub type Handle = *mut c_void;
-
-/// A `CUhostFn`.
-pub(crate) type HostEntry = unsafe extern "C" fn(*mut c_void);
-
-pub(crate) const OUT_OF_MEMORY: c_int = 2;
-pub(crate) const NOT_FOUND: c_int = 500;
 const NOT_READY: c_int = 600;
 
 const LIBRARY: &str = if cfg!(windows) { "nvcuda.dll" } else { "libcuda.so.1" };
@@ -58,16 +53,6 @@ macro_rules! call {
     };
 }
 pub(crate) use call;
-
-/// `CUmemPoolProps`.
-#[repr(C)]
-pub(crate) struct PoolProperties {
-    pub allocation_type: c_int,
-    pub handle_types: c_int,
-    pub location_type: c_int,
-    pub location_id: c_int,
-    pub reserved: [u64; 9],
-}
 
 function_table!(Driver {
     cuInit(c_uint);
@@ -185,14 +170,6 @@ function_table!(Driver {
 
 type ParameterInfo = unsafe extern "C" fn(Handle, usize, *mut usize, *mut usize) -> c_int;
 type ContextResource = unsafe extern "C" fn(Handle, *mut Resource, c_int) -> c_int;
-
-/// `CUdevResource`, of multiprocessors.
-#[repr(C, align(8))]
-pub(crate) struct Resource {
-    pub header: [c_uint; 24],
-    pub multiprocessors: c_uint,
-    pub rest: [c_uint; 15],
-}
 
 /// The process in which we set about initialising the driver.
 static STARTER: OnceLock<Process> = OnceLock::new();

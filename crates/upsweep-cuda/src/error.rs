@@ -30,6 +30,9 @@ pub enum Error {
     },
 }
 
+const OUT_OF_MEMORY: i32 = 2;
+const NOT_FOUND: i32 = 500;
+
 impl Error {
     /// The `CUresult`, if the driver gave this error.
     pub fn code(&self) -> Option<i32> {
@@ -41,11 +44,11 @@ impl Error {
 
     /// Whether a module lacks the name that was looked up.
     pub fn is_not_found(&self) -> bool {
-        self.code() == Some(crate::driver::NOT_FOUND)
+        self.code() == Some(NOT_FOUND)
     }
 
     /// Whether the driver ran out of memory.
     pub fn is_out_of_memory(&self) -> bool {
-        self.code() == Some(crate::driver::OUT_OF_MEMORY)
+        self.code() == Some(OUT_OF_MEMORY)
     }
 }

@@ -3,7 +3,8 @@
 use std::ptr::null_mut;
 use std::sync::Arc;
 
-use crate::driver::{Handle, call};
+use crate::abi::Handle;
+use crate::driver::call;
 use crate::{Context, Result};
 
 /// A point in a stream. One that was never recorded counts as having happened.

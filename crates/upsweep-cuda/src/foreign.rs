@@ -4,7 +4,8 @@
 use std::ffi::{c_int, c_void};
 use std::ptr::null_mut;
 
-use crate::driver::{Driver, Handle};
+use crate::abi::Handle;
+use crate::driver::Driver;
 use crate::{DeviceAddress, Result};
 
 /// Asks the driver, and says whether there is one at work. Any other failure is an error, not a "no":

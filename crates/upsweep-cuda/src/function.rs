@@ -1,10 +1,11 @@
 //! Kernels, and launching them.
 
-use std::ffi::c_void;
+use std::ffi::{CStr, c_void};
 use std::ptr::null_mut;
 use std::sync::Arc;
 
-use crate::driver::{Handle, call};
+use crate::abi::Handle;
+use crate::driver::call;
 use crate::{Module, Result, Stream};
 
 /// The shape of a launch.
@@ -31,6 +32,19 @@ pub struct Function {
 unsafe impl Send for Function {}
 // SAFETY: as above.
 unsafe impl Sync for Function {}
+
+impl Module {
+    /// Looks up a kernel by its linker name.
+    pub fn function(self: &Arc<Self>, name: &CStr) -> Result<Function> {
+        let _current = self.context.enter_relaxed()?;
+        let mut raw = null_mut();
+        // SAFETY: `raw` is writable, and the module is alive.
+        unsafe {
+            call!(self.context.driver, cuModuleGetFunction(&mut raw, self.raw, name.as_ptr()))
+        }?;
+        Ok(Function { module: self.clone(), raw })
+    }
+}
 
 impl Function {
     /// The `CUfunction_attribute` that limits dynamic shared memory. It starts at 48 KiB.

@@ -4,8 +4,8 @@ use std::ffi::c_int;
 use std::ptr::null_mut;
 use std::sync::Arc;
 
-use crate::command::{HostParameters, KernelParameters};
-use crate::driver::{Handle, call};
+use crate::abi::{Handle, HostParameters, KernelParameters};
+use crate::driver::call;
 use crate::{Command, Context, Result, Stream};
 
 /// A node of a [`Graph`], and of what was instantiated from it.

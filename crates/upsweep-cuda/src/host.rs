@@ -5,8 +5,7 @@ use std::ffi::c_void;
 use std::mem::ManuallyDrop;
 use std::sync::Arc;
 
-use crate::driver::{call, check_not_inherited};
-use crate::{Result, Stream};
+use crate::driver::check_not_inherited;
 
 /// Code for the driver to run in a stream's order. A panic in it ends the process.
 pub type HostFunction = Box<dyn Fn() + Send + Sync>;
@@ -49,24 +48,8 @@ pub(crate) unsafe extern "C" fn run_borrowed(function: *mut c_void) {
 
 /// # Safety
 /// `function` must come from `Arc::<HostFunction>::into_raw`.
-unsafe extern "C" fn run_and_release(function: *mut c_void) {
+pub(crate) unsafe extern "C" fn run_and_release(function: *mut c_void) {
     // SAFETY: the caller vouches for the pointer.
     let function = unsafe { Arc::from_raw(function.cast::<HostFunction>()) };
     as_host_function(move || function());
-}
-
-impl Stream {
-    /// Queues one call of `function`.
-    ///
-    /// # Safety
-    /// The stream must not be capturing, since a replay would release the function again.
-    pub unsafe fn call_once(&self, function: Arc<HostFunction>) -> Result<()> {
-        let _current = self.context.enter()?;
-        let data = Arc::into_raw(function).cast_mut();
-        // SAFETY: the call owns `data` if it is queued, and otherwise we still do.
-        unsafe {
-            call!(self.context.driver, cuLaunchHostFunc(self.raw(), run_and_release, data.cast()))
-                .inspect_err(|_| drop(Arc::from_raw(data)))
-        }
-    }
 }

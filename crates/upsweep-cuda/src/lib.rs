@@ -4,6 +4,7 @@
 //! instead. Handles here free themselves and make their context current for each call, but they
 //! do not track which work uses which memory, so whatever touches device memory is `unsafe`.
 
+mod abi;
 mod cache;
 mod capture;
 mod command;
@@ -24,18 +25,19 @@ mod pack;
 mod settings;
 mod stream;
 
+pub use abi::{DeviceAddress, Handle, Memset};
 pub use cache::KernelCache;
 pub use capture::Capture;
-pub use command::{Command, Copy2d, KernelArguments, Memset};
+pub use command::{Command, Copy2d, KernelArguments};
 pub use context::{Attribute, Context, Current, Lender, device_count, driver_version};
-pub use driver::{Handle, check_not_inherited};
+pub use driver::check_not_inherited;
 pub use error::{Error, Result};
 pub use event::Event;
 pub use foreign::{Location, context_id, current_context, locate};
 pub use function::{Function, Launch};
 pub use graph::{ExecutableGraph, Graph, GraphNode};
 pub use host::{HostFunction, outside_host_function};
-pub use memory::{DeviceAddress, MemoryPool, PinnedMemory};
+pub use memory::{MemoryPool, PinnedMemory};
 pub use module::Module;
 pub use nvrtc::{Fingerprint, Nvrtc, Program};
 pub use pack::KernelPack;

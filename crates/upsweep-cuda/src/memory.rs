@@ -3,11 +3,9 @@
 use std::ptr::null_mut;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use crate::driver::{Handle, PoolProperties, call};
+use crate::abi::{DeviceAddress, Handle, PoolProperties};
+use crate::driver::call;
 use crate::{Attribute, Context, Result, Stream};
-
-/// An address in the space that the host and its GPUs share: a `CUdeviceptr`.
-pub type DeviceAddress = u64;
 
 /// The `CUmemLocationType` of a GPU.
 const ON_DEVICE: i32 = 1;

@@ -4,14 +4,15 @@ use std::ffi::CStr;
 use std::ptr::null_mut;
 use std::sync::Arc;
 
-use crate::driver::{Handle, call};
+use crate::abi::Handle;
+use crate::driver::call;
 use crate::jit::JitRun;
-use crate::{Context, DeviceAddress, Function, Result};
+use crate::{Context, DeviceAddress, Result};
 
 /// Code that is loaded into a context.
 pub struct Module {
     pub(crate) context: Arc<Context>,
-    raw: Handle,
+    pub(crate) raw: Handle,
 }
 
 // SAFETY: the driver lets any thread use a module, also at the same time.
@@ -54,17 +55,6 @@ impl Module {
         };
         let ((), log) = run.finish("the module", loaded)?;
         Ok((Arc::new(Self { context: context.clone(), raw }), log))
-    }
-
-    /// Looks up a kernel by its linker name.
-    pub fn function(self: &Arc<Self>, name: &CStr) -> Result<Function> {
-        let _current = self.context.enter_relaxed()?;
-        let mut raw = null_mut();
-        // SAFETY: `raw` is writable, and the module is alive.
-        unsafe {
-            call!(self.context.driver, cuModuleGetFunction(&mut raw, self.raw, name.as_ptr()))
-        }?;
-        Ok(Function { module: self.clone(), raw })
     }
 
     /// The address and size of a `__device__` or `__constant__` variable.

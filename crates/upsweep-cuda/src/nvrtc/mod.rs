@@ -10,7 +10,8 @@ use std::sync::OnceLock;
 use libloading::Library;
 use sha2::{Digest, Sha256};
 
-use crate::driver::{Handle, function_table};
+use crate::abi::Handle;
+use crate::driver::function_table;
 use crate::{Error, Result, driver_version};
 
 function_table!(Functions {

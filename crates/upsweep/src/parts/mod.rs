@@ -1,6 +1,7 @@
 //! The fourth layer: what algorithms share above the runtime.
 
 pub(crate) mod custom;
+pub(crate) mod merge_path;
 mod operator;
 pub(crate) mod options;
 pub(crate) mod segmented;

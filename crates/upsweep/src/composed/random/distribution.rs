@@ -172,11 +172,9 @@ impl Poisson {
                 return Err(Error::invalid("output", problem));
             }
             (PoissonMethod::Curand, false) => {
-                (poisson::curand_method(layout, lambda), 4e5, "cuRAND's method")
+                (layout.curand_poisson(lambda), 4e5, "cuRAND's method")
             }
-            (PoissonMethod::Default, false) => {
-                (poisson::default_method(layout, lambda), 4e9, "u32")
-            }
+            (PoissonMethod::Default, false) => (layout.default_poisson(lambda), 4e9, "u32"),
             (PoissonMethod::Exact, false) => (Method::ExactPoisson, 4e9, "u32"),
             (_, true) => (Method::ExactPoisson, 1e15, "u64"),
         };

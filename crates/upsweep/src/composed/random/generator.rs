@@ -5,10 +5,11 @@ use std::fmt;
 use bytemuck::cast_slice;
 
 use super::distribution::sealed::Request;
-use super::job::{Fill, HEADER_WORDS, Header, Seed};
+use super::header::{HEADER_WORDS, Header};
 use super::options::{Layout, Settings};
 use super::philox::GroupEnds;
 use super::sampler::{Method, Sampler, poisson};
+use super::work::{Fill, Seed};
 use super::{Distribution, Engine, Options, mt19937, mtgp32, sobol};
 use crate::base::{Element, Error, Result};
 use crate::runtime::{Buffer, Device, Operand, Stream, ViewMut};
@@ -252,7 +253,7 @@ impl Generator {
             }
             Layout::Philox | Layout::Sobol(_) => {}
         }
-        let header = Header::new(layout, seed, settings.offset);
+        let header = layout.first_header(seed, settings.offset);
         let operands = [
             Operand::update("the generator", (&mut self.header).into()),
             Operand::update("the generator", (&mut self.lanes).into()),

@@ -5,61 +5,15 @@
 
 use std::slice;
 
-use bytemuck::Zeroable;
-
+use super::header::Header;
 use super::options::Layout;
-use super::sampler::{Sampler, Sink};
+use super::sampler::Sink;
+use super::work::{Fill, Seed};
 use super::{cuda, lanes, mt19937, mtgp32, philox, sobol};
 use crate::backend::cpu::{Cpu, SharedPtr};
 use crate::backend::cuda::{Address, Gpu};
-use crate::base::{Result, mirrored};
+use crate::base::Result;
 use crate::runtime::Job;
-
-mirrored! {
-    @Pod
-    /// Where a stream stands: `Header` of `header.cuh`.
-    #[derive(Debug, Zeroable)]
-    pub(super) struct Header {
-        pub seed: u64,
-        /// The items drawn or passed over, wrapping. While the offset is owed, the offset.
-        pub position: u64,
-        /// Whose turn it is: the items drawn or passed over, modulo the layout's period.
-        pub cursor: u64,
-        /// The last fill's [`DrawShape::code`](super::sampler::DrawShape::code).
-        pub last_draw: u32,
-        /// What the next fill must pass over first: one of the three constants.
-        pub owed: u32,
-    }
-}
-
-impl Header {
-    pub const NOTHING: u32 = 0;
-    /// It counts values, so only the first fill can tell how many words that is.
-    pub const OFFSET: u32 = 1;
-    /// What an odd offset leaves owing to the fill that skipped it, if that makes pairs by lane.
-    pub const HALF_A_PAIR: u32 = 2;
-
-    pub fn new(layout: Layout, seed: u64, offset: u64) -> Self {
-        // Every quasi-random value takes one point, and the position alone selects that.
-        let is_reached = offset == 0 || matches!(layout, Layout::Sobol(_));
-        let owed = if is_reached { Self::NOTHING } else { Self::OFFSET };
-        Self { seed, position: offset, cursor: 0, last_draw: 0, owed }
-    }
-
-    pub fn advance(&mut self, items: usize, period: usize) {
-        self.position = self.position.wrapping_add(items as u64);
-        self.cursor = ((self.cursor as usize + items) % period) as u64;
-    }
-}
-
-/// The `u64`s of `SharedHeader` in `header.cuh`: a [`Header`], then what only kernels use.
-pub(super) const HEADER_WORDS: usize = 264;
-
-/// Sets the header, and every lane that the generator has not set itself.
-pub(super) struct Seed {
-    pub layout: Layout,
-    pub header: Header,
-}
 
 impl Job<3> for Seed {
     const NAME: &str = "seed";
@@ -85,31 +39,7 @@ impl Job<3> for Seed {
     }
 }
 
-/// A fill of no values only skips the offset.
-pub(super) struct Fill {
-    pub layout: Layout,
-    pub sampler: Sampler,
-    /// The number of values, in all dimensions together.
-    pub len: usize,
-    /// The values that make an item of the caller's array, which is what the offset counts.
-    pub item_values: usize,
-    /// False if the host knows that an earlier fill has skipped the offset.
-    pub may_owe_offset: bool,
-    pub group_ends: philox::GroupEnds,
-}
-
 impl Fill {
-    /// How far the fill moves the position, with or without a first value that it drops.
-    pub fn items(&self, drops_first: bool) -> usize {
-        match self.layout {
-            Layout::Lanes(_) if !lanes::keeps_spare(&self.sampler) => {
-                (self.len + usize::from(drops_first)).div_ceil(self.sampler.values())
-            }
-            Layout::Sobol(shape) => self.len / shape.dimensions,
-            _ => self.len,
-        }
-    }
-
     /// Moves past whatever comes before the fill's first value.
     fn prepare_on_cpu(&self, header: &mut Header, lanes: &mut [u32]) {
         if header.owed == Header::OFFSET {

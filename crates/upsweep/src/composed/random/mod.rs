@@ -42,6 +42,7 @@
 pub(crate) mod cuda;
 mod distribution;
 mod generator;
+mod header;
 mod job;
 mod lanes;
 mod md5;
@@ -49,11 +50,13 @@ mod mt19937;
 mod mtgp32;
 mod options;
 mod philox;
+mod philox_block;
 mod sampler;
 mod saved;
 mod sobol;
 #[cfg(test)]
 mod tests;
+mod work;
 
 pub use distribution::{Bits, Distribution, LogNormal, Normal, Poisson, PoissonMethod, Uniform};
 pub use generator::Generator;

@@ -2,7 +2,9 @@
 
 use std::fmt;
 
-use super::sampler::Format;
+use super::header::Header;
+use super::sampler::poisson::CURAND_MOST_TABLED;
+use super::sampler::{Format, Method};
 use super::{lanes, mt19937, mtgp32, philox, sobol};
 use crate::base::error::check_length;
 use crate::base::{Error, Result};
@@ -242,7 +244,43 @@ pub(super) enum Layout {
     Sobol(sobol::Shape),
 }
 
+/// Up to here a table, of some 18 columns for each standard deviation, fits a GPU's first cache.
+const MOST_TABLED: f64 = (1 << 20) as f64;
+
 impl Layout {
+    pub fn first_header(self, seed: u64, offset: u64) -> Header {
+        // Every quasi-random value takes one point, and the position alone selects that.
+        let is_reached = offset == 0 || matches!(self, Self::Sobol(_));
+        let owed = if is_reached { Header::NOTHING } else { Header::OFFSET };
+        Header { seed, position: offset, cursor: 0, last_draw: 0, owed }
+    }
+
+    /// The method that cuRAND chooses for Poisson values.
+    pub fn curand_poisson(self, lambda: f64) -> Method {
+        let (alias_below, rounds) = match self {
+            Self::Mtgp32 { .. } => (32.0, lambda > CURAND_MOST_TABLED),
+            Self::Sobol(shape) if shape.wide => (0.0, lambda >= 2000.0),
+            Self::Sobol(_) => (10.0, lambda > CURAND_MOST_TABLED),
+            _ => (2000.0, lambda >= 2000.0),
+        };
+        match () {
+            () if rounds => Method::RoundedNormal,
+            () if lambda < alias_below => Method::AliasTable,
+            () => Method::Inversion,
+        }
+    }
+
+    /// cuRAND's method where that is right.
+    pub fn default_poisson(self, lambda: f64) -> Method {
+        match self.curand_poisson(lambda) {
+            _ if lambda > MOST_TABLED => Method::ExactPoisson,
+            // Inversion keeps the points' order, and so their evenness.
+            Method::RoundedNormal if matches!(self, Self::Sobol(_)) => Method::Inversion,
+            Method::RoundedNormal => Method::AliasTable,
+            tabled => tabled,
+        }
+    }
+
     /// The number of items after which the cursor is back at the first lane.
     pub fn period(self) -> usize {
         match self {

@@ -5,7 +5,7 @@ use bytemuck::{
     Pod, Zeroable, bytes_of, bytes_of_mut, cast_slice, cast_slice_mut, pod_read_unaligned,
 };
 
-use super::job::Header;
+use super::header::Header;
 use super::options::{Layout, Settings};
 use super::philox::GroupEnds;
 use super::{Engine, Generator, Ordering, sobol};
@@ -124,7 +124,7 @@ impl Generator {
         let table: Option<Vec<sobol::Dimension>> =
             has_own_scramble.then(|| aligned(body)).transpose()?;
         let lanes: Vec<u32> = if has_own_scramble { Vec::new() } else { aligned(body)? };
-        let may_owe = Header::new(layout, header.seed, settings.offset).owed;
+        let may_owe = layout.first_header(header.seed, settings.offset).owed;
         let reachable = header.cursor < layout.period() as u64
             && header.last_draw <= GroupEnds::UNKNOWN_DRAW
             && [Header::NOTHING, may_owe].contains(&header.owed)

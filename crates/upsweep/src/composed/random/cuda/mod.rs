@@ -6,11 +6,11 @@ mod kernels;
 
 pub(crate) use self::kernels::kernels;
 use self::kernels::{MOST_PIECES, SEED_LANES_THREADS, THREADS, WARP};
-use super::job::{Fill, Header, Seed};
+use super::header::Header;
 use super::lanes::{self, Jump};
-use super::md5::Md5;
 use super::options::Layout;
 use super::sampler::Parameters;
+use super::work::{Fill, Md5, Seed};
 use super::{mt19937, mtgp32, philox, sobol};
 use crate::backend::cuda::{Address, Gpu, KernelSpec};
 use crate::base::{Mirrored, Result, mirrored};

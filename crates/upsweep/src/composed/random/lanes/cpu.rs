@@ -6,7 +6,7 @@ use std::{array, slice};
 
 use super::{NO_SPARE, PLANES, Recurrence, STATE_WORDS, Shape, State, keeps_spare};
 use crate::backend::cpu::{Cpu, SharedPtr};
-use crate::composed::random::job::Header;
+use crate::composed::random::header::Header;
 use crate::composed::random::sampler::floats::box_muller;
 use crate::composed::random::sampler::{MOST_VALUES, Sampler, Sink};
 

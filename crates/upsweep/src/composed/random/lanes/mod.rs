@@ -24,8 +24,6 @@ const STATE_WORDS: usize = 6;
 pub const PLANES: usize = STATE_WORDS + 1;
 const NO_SPARE: u32 = u32::MAX;
 
-pub const MRG_MODULUS: u32 = mrg32k3a::MODULI[0];
-
 /// [`Shape::jumps`] has a jump for each value of each digit of a lane's number.
 const DIGITS: usize = 3;
 const RADIX: usize = 64;

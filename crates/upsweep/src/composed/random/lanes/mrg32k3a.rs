@@ -7,12 +7,13 @@
 use std::array;
 
 use super::{Jump, State};
+use crate::composed::random::sampler::MRG_MODULUS;
 
 pub const LANE_DISTANCE: u128 = 1 << 76;
 pub const NO_STEPS: Jump = [1, 0, 0, 1, 0, 0];
 pub const ONE_STEP: Jump = [0, 1, 0, 0, 1, 0];
 
-pub const MODULI: [u32; 2] = [4294967087, 4294944443];
+pub const MODULI: [u32; 2] = [MRG_MODULUS, 4294944443];
 
 /// What each recurrence multiplies its three words by.
 const FACTORS: [[u32; 3]; 2] = [[MODULI[0] - 810728, 1403580, 0], [MODULI[1] - 1370589, 0, 527612]];

@@ -5,9 +5,10 @@
 use std::slice;
 
 use super::cuda;
+use super::work::Md5;
 use crate::backend::cpu::{Cpu, SharedPtr};
 use crate::backend::cuda::{Address, Gpu};
-use crate::base::{Result, mirrored};
+use crate::base::Result;
 use crate::runtime::{Job, Operand, Stream, ViewMut};
 
 /// Fills `output` with the words that CUDPP's `cudppRand` gives for this seed and length.
@@ -42,15 +43,6 @@ const WIDEST_ROW: usize = 128;
 const LEAST_SHARE: usize = 32;
 
 const INITIAL: [u32; 4] = [0x6745_2301, 0xefcd_ab89, 0x98ba_dcfe, 0x1032_5476];
-
-mirrored! {
-    /// `Md5` of `md5.cu`.
-    pub(super) struct Md5 {
-        pub len: u64,
-        seed: u32,
-        width: u32,
-    }
-}
 
 impl Job<1> for Md5 {
     const NAME: &str = "random fill";

@@ -8,7 +8,7 @@ use super::neon::make_groups;
 use super::portable::make_groups;
 use super::{GROUP_VALUES, GroupEnds, LANES, ROW_VALUES, blocks_per_group};
 use crate::backend::cpu::Cpu;
-use crate::composed::random::job::Header;
+use crate::composed::random::header::Header;
 use crate::composed::random::sampler::{MOST_VALUES, Sampler, Sink};
 
 const RUN_GROUPS: usize = MOST_VALUES / GROUP_VALUES;

@@ -2,7 +2,8 @@
 
 use std::arch::aarch64::*;
 
-use super::{KEY_STEPS, MULTIPLIERS};
+use super::MULTIPLIERS;
+use crate::composed::random::philox_block::KEY_STEPS;
 
 /// Makes `blocks` blocks for each of the lanes that have these counters.
 pub fn make_groups(

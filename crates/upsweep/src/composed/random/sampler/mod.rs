@@ -13,8 +13,11 @@ pub mod poisson;
 mod sink;
 
 pub use self::sink::{MOST_VALUES, Sink};
-use super::{lanes, philox};
+use super::philox_block;
 use crate::base::mirrored;
+
+/// The first modulus of MRG32k3a.
+pub const MRG_MODULUS: u32 = 4294967087;
 
 /// How an engine's words stand for numbers. cuRAND has formulas of its own for each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,7 +49,7 @@ impl Format {
 
     #[inline(always)]
     fn radix(self) -> u64 {
-        if self == Self::Modular { lanes::MRG_MODULUS.into() } else { 1 << 32 }
+        if self == Self::Modular { MRG_MODULUS.into() } else { 1 << 32 }
     }
 
     #[inline(always)]
@@ -153,7 +156,7 @@ struct SideStream {
 impl SideStream {
     #[inline(always)]
     fn block(self, attempt: u32) -> [u32; 4] {
-        let lane = u64::from(philox::SIDE_STREAM | self.dimension) << 32 | u64::from(attempt);
-        philox::block(self.seed, lane, self.index)
+        let lane = u64::from(philox_block::SIDE_STREAM | self.dimension) << 32 | u64::from(attempt);
+        philox_block::block(self.seed, lane, self.index)
     }
 }

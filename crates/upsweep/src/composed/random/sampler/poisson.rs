@@ -5,39 +5,9 @@ use std::f64::consts::TAU;
 use super::floats::{fine_bits, fine_centre, open_closed};
 use super::math::{exp, log, polynomial};
 use super::{Format, Method, Parameters, SideStream};
-use crate::composed::random::options::Layout;
-
-/// The method that cuRAND chooses.
-pub(in crate::composed::random) fn curand_method(layout: Layout, lambda: f64) -> Method {
-    let (alias_below, rounds) = match layout {
-        Layout::Mtgp32 { .. } => (32.0, lambda > CURAND_MOST_TABLED),
-        Layout::Sobol(shape) if shape.wide => (0.0, lambda >= 2000.0),
-        Layout::Sobol(_) => (10.0, lambda > CURAND_MOST_TABLED),
-        _ => (2000.0, lambda >= 2000.0),
-    };
-    match () {
-        () if rounds => Method::RoundedNormal,
-        () if lambda < alias_below => Method::AliasTable,
-        () => Method::Inversion,
-    }
-}
 
 /// cuRAND has no table for a greater lambda.
-const CURAND_MOST_TABLED: f64 = 8000.0;
-
-/// Up to here a table, of some 18 columns for each standard deviation, fits a GPU's first cache.
-const MOST_TABLED: f64 = (1 << 20) as f64;
-
-/// cuRAND's method where that is right.
-pub(in crate::composed::random) fn default_method(layout: Layout, lambda: f64) -> Method {
-    match curand_method(layout, lambda) {
-        _ if lambda > MOST_TABLED => Method::ExactPoisson,
-        // Inversion keeps the points' order, and so their evenness.
-        Method::RoundedNormal if matches!(layout, Layout::Sobol(_)) => Method::Inversion,
-        Method::RoundedNormal => Method::AliasTable,
-        tabled => tabled,
-    }
-}
+pub const CURAND_MOST_TABLED: f64 = 8000.0;
 
 /// The logarithm of the probability of `k`, in Loader's form, which does not cancel when lambda is
 /// large ("Fast and accurate computation of binomial probabilities", 2000).

@@ -10,7 +10,7 @@ use super::inversion::invert;
 use super::math::{Real, exp};
 use super::{Format, Method, Sampler, SideStream, integers, poisson};
 use crate::backend::cpu::{Cpu, SharedPtr, Simd, Team, prefetch_range};
-use crate::composed::random::job::Header;
+use crate::composed::random::header::Header;
 
 /// The most values in a run.
 pub const MOST_VALUES: usize = 1024;

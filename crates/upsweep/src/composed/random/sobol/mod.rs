@@ -13,7 +13,7 @@ use bytemuck::{Pod, Zeroable};
 use sobol::params::JoeKuoD6;
 use upsweep_cuda::fork::Lazy;
 
-use super::philox;
+use super::philox_block;
 use crate::backend::cpu::fallible;
 use crate::base::Result;
 
@@ -75,9 +75,9 @@ fn directions(dimension: usize) -> [u64; DIRECTIONS] {
 /// Matoušek's linear scramble ("On the L2-discrepancy for anchored boxes", 1998): each bit also
 /// flips a random choice of the bits below it, and a random shift follows.
 fn scramble(plain: Dimension, dimension: usize, seed: u64) -> Dimension {
-    let lane = u64::from(philox::SOBOL_SCRAMBLE) << 32 | dimension as u64;
+    let lane = u64::from(philox_block::SOBOL_SCRAMBLE) << 32 | dimension as u64;
     let random = |index: usize| {
-        let [low, high, ..] = philox::block(seed, lane, index as u64);
+        let [low, high, ..] = philox_block::block(seed, lane, index as u64);
         u64::from(high) << 32 | u64::from(low)
     };
     let images: [u64; 64] = array::from_fn(|bit| 1 << bit | random(bit) & ((1 << bit) - 1));

@@ -116,9 +116,15 @@ fn a_left_group_is_not_met_again(stream: &Stream) {
     let mut generator = generator(stream, Engine::Philox);
     take::<f64>(&mut generator, stream, 3, Uniform::OpenClosed);
     let words = take::<u32>(&mut generator, stream, 2 * philox::ROW_VALUES, Bits);
-    assert_eq!(words[..4], philox::block(SEED, 1, 0));
-    assert_eq!(words[philox::ROW_VALUES - 4..][..4], philox::block(SEED, 0, 2));
-    assert_eq!(words[2 * philox::ROW_VALUES - 4..], philox::block(SEED, 0, 3));
+    assert_eq!(words[..4], crate::composed::random::philox_block::block(SEED, 1, 0));
+    assert_eq!(
+        words[philox::ROW_VALUES - 4..][..4],
+        crate::composed::random::philox_block::block(SEED, 0, 2)
+    );
+    assert_eq!(
+        words[2 * philox::ROW_VALUES - 4..],
+        crate::composed::random::philox_block::block(SEED, 0, 3)
+    );
 }
 
 on_every_device! {

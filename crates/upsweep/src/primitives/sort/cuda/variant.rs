@@ -49,7 +49,15 @@ static SHORT_SEGMENTS: Source = Source::new::<super::segmented::ShortArguments>(
 
 static FINISH: Source = Source::new::<super::FinishArguments>(
     c"finish",
-    embed!["finish.cu", "arrays.cuh", "items.cuh", "leaves.cuh", "network.cuh", "windows.cuh"],
+    embed![
+        "finish.cu",
+        "arrays.cuh",
+        "items.cuh",
+        "leaves.cuh",
+        "network.cuh",
+        "windows.cuh",
+        "../../../parts/merge_path.cuh"
+    ],
 );
 
 pub(super) const DIGITS: usize = 256;

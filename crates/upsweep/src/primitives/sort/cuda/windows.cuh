@@ -2,6 +2,7 @@
 // A thread works on a window of consecutive items. The whole block calls these, after a barrier,
 // and they end with one.
 #pragma once
+#include "../../../parts/merge_path.cuh"
 #include "network.cuh"
 
 // Odd, so that the windows of a warp start in different banks.
@@ -47,18 +48,11 @@ __forceinline__ bool sort_neighbourhoods(T* items) {
     return __syncthreads_and(ordered);
 }
 
-// The items from `skipped` on of the merge of two neighbouring runs (Green et al.'s merge path).
+// The items from `skipped` on of the merge of two neighbouring runs.
 template <class T>
 __forceinline__ void merge_window(const T* runs, u32 run_items, u32 skipped, T (&window)[WINDOW]) {
-    u32 low = skipped - min(skipped, run_items), high = min(skipped, run_items);
-    while (low < high) {
-        u32 middle = (low + high) / 2;
-        if (runs[run_items + skipped - 1 - middle] < runs[middle]) {
-            high = middle;
-        } else {
-            low = middle + 1;
-        }
-    }
+    u32 low = taken_from_left(runs, run_items, runs + run_items, run_items, skipped,
+                              [](const T& right, const T& left) { return right < left; });
     u32 left = low, right = run_items + skipped - low, last = 2 * run_items - 1;
     T left_item = runs[left], right_item = runs[min(right, last)];
 #pragma unroll

@@ -13,6 +13,7 @@ use smallvec::SmallVec;
 
 use crate::backend::cpu::{Cpu, HostMemory, SharedPtr, Team};
 use crate::base::Result;
+use crate::parts::merge_path::taken_from_left;
 
 /// The least work that repays waking a thread.
 const WORKER_ITEMS: usize = 4096;
@@ -129,14 +130,10 @@ impl<K: Pod, V: Pod, F: Fn(K, K) -> bool + Sync> Sorter<'_, K, V, F> {
     /// cross, whatever the comparison says.
     unsafe fn cut(&self, side: usize, rest: &mut Merge, count: usize) -> Merge {
         let (from, left, right) = (self.sides[side], rest.left.start, rest.right.start);
-        let (mut low, mut high) =
-            (count.saturating_sub(rest.right.len()), count.min(rest.left.len()));
-        while low < high {
-            let middle = low.midpoint(high);
-            // SAFETY: the bounds of the search keep both indices in their runs.
-            let (a, b) = unsafe { (from.key(left + middle), from.key(right + count - 1 - middle)) };
-            (low, high) = if (self.less)(b, a) { (low, middle) } else { (middle + 1, high) };
-        }
+        // SAFETY: the search gives only indices that lie in the runs.
+        let low = taken_from_left([rest.left.len(), rest.right.len()], count, |a, b| unsafe {
+            (self.less)(from.key(right + b), from.key(left + a))
+        });
         let start = rest.start;
         (rest.left.start, rest.right.start) = (left + low, right + count - low);
         rest.start += count;

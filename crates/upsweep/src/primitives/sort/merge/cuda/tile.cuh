@@ -2,6 +2,7 @@
 // function. The host defines WINDOW, the consecutive items that a thread merges: an odd number, so
 // that the windows of a warp start in different banks.
 #pragma once
+#include "../../../../parts/merge_path.cuh"
 #include "fetch.cuh"
 #include "pass.cuh"
 
@@ -70,23 +71,6 @@ __forceinline__ void number_places(Tile& tile) {
     }
 }
 
-// How many of the first `skipped` items of a merge are from its left run (Green et al.'s merge
-// path).
-__forceinline__ u32 taken_from_left(const Tile& tile, Runs runs, u32 skipped, Less less) {
-    u32 low = skipped - min(skipped, runs.right_count), high = min(skipped, runs.left_count);
-    const Key* lefts = tile.keys + runs.left;
-    const Key* rights = tile.keys + runs.right + skipped;
-    while (low < high) {
-        u32 middle = (low + high) / 2;
-        if (less(*(rights - 1 - middle), lefts[middle])) {
-            high = middle;
-        } else {
-            low = middle + 1;
-        }
-    }
-    return low;
-}
-
 // Whether, in the whole block, each thread that has a successor stopped where that one started.
 // Includes a barrier.
 __forceinline__ bool windows_meet(u32 start, u32 stop, bool has_successor) {
@@ -109,7 +93,8 @@ __forceinline__ void merge_in_tile(Tile& tile, Runs runs, Less less) {
     Window window;
     u32 start = 0, left = 0;
     if (has_items) {
-        u32 taken = taken_from_left(tile, runs, skipped, less);
+        u32 taken = taken_from_left(tile.keys + runs.left, runs.left_count, tile.keys + runs.right,
+                                    runs.right_count, skipped, less);
         u32 left_end = runs.left + runs.left_count, right_end = runs.right + runs.right_count;
         u32 right = runs.right + skipped - taken;
         start = left = runs.left + taken;

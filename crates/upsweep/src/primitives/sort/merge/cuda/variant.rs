@@ -9,14 +9,18 @@ use crate::backend::cuda::{KernelSpec, Source, Target, embed};
 use crate::base::order::Order;
 use crate::parts::custom::Snippet;
 
-static SORT_RUNS: Source =
-    Source::new::<super::Pass>(c"merge_sort_runs", embed!["sort_runs.cu", "pass.cuh", "tile.cuh"]);
+static SORT_RUNS: Source = Source::new::<super::Pass>(
+    c"merge_sort_runs",
+    embed!["sort_runs.cu", "pass.cuh", "tile.cuh", "../../../../parts/merge_path.cuh"],
+);
 
 static FIND_CUTS: Source =
     Source::new::<super::Pass>(c"merge_find_cuts", embed!["find_cuts.cu", "pass.cuh"]);
 
-static MERGE_RUNS: Source =
-    Source::new::<super::Pass>(c"merge_runs", embed!["merge_runs.cu", "pass.cuh", "tile.cuh"]);
+static MERGE_RUNS: Source = Source::new::<super::Pass>(
+    c"merge_runs",
+    embed!["merge_runs.cu", "pass.cuh", "tile.cuh", "../../../../parts/merge_path.cuh"],
+);
 
 const LANES: usize = 32;
 
