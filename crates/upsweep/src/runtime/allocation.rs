@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use smallvec::SmallVec;
-use upsweep_cuda::{Module, PinnedMemory, outside_host_function};
+use upsweep_cuda::{Lender, Module, PinnedMemory, outside_host_function};
 
 use super::Device;
 use crate::backend::cpu::HostMemory;
@@ -29,6 +29,8 @@ pub(super) enum Memory {
     Foreign {
         scoped: bool,
     },
+    /// Someone else's, which stays valid while its owner lives.
+    Owned(Lender),
 }
 
 pub(super) struct Allocation {
@@ -132,6 +134,8 @@ impl Drop for Allocation {
             memory @ (Memory::Pinned(..) | Memory::Module(_)) => {
                 outside_host_function(move || history.drop_after_all(memory))
             }
+            Memory::Owned(owner) if self.device.is_cpu() => drop(owner),
+            Memory::Owned(owner) => outside_host_function(move || history.release_later(owner)),
             Memory::Foreign { .. } => {}
         }
     }

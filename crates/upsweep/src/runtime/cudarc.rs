@@ -23,6 +23,7 @@ use std::sync::Arc;
 use bytemuck::Pod;
 use cudarc::driver::{CudaStream, DevicePtr, DevicePtrMut};
 
+use super::allocation::Memory;
 use super::stream::Eager;
 use super::submit::hold_back;
 use super::{Buffer, Device, Operand, Stream, View, ViewMut};
@@ -92,7 +93,8 @@ impl CudarcStream {
     /// The items must be ours until the result drops.
     unsafe fn borrow<T: Pod>(&self, address: u64, len: usize) -> Result<Borrowed<'_, T>> {
         // SAFETY: no graph of ours can hold a scoped buffer, and `Borrowed` hands it back in order.
-        let buffer = unsafe { self.ours.borrow_memory(address, len, true) }?;
+        let buffer =
+            unsafe { self.ours.borrow_memory(address, len, Memory::Foreign { scoped: true }) }?;
         Ok(Borrowed { stream: self, buffer })
     }
 }

@@ -101,7 +101,34 @@ impl Stream {
     /// until the buffer and all graphs that hold it are gone and their work has run.
     pub unsafe fn buffer_from_raw<T: Pod>(&self, address: u64, len: usize) -> Result<Buffer<T>> {
         // SAFETY: the caller vouches for the items.
-        unsafe { self.borrow_memory(address, len, false) }
+        unsafe { self.borrow_memory(address, len, Memory::Foreign { scoped: false }) }
+    }
+
+    /// [`Stream::buffer_from_raw`] for memory that `owner` keeps valid, such as a framework's tensor.
+    /// It is dropped once the buffer and all graphs that hold it are gone and their work has run.
+    /// Dropping the buffer does not wait for that, so `owner` may be dropped on another thread.
+    ///
+    /// # Safety
+    /// The items must be initialised. While `owner` lives they must stay valid, and others may use
+    /// them only on loan, or behind all of our work on them.
+    ///
+    /// ```
+    /// # let stream = upsweep::Device::best().stream()?;
+    /// // Here Upsweep itself plays the other library.
+    /// let theirs = stream.upload(&[3u32, 1, 2])?;
+    /// // SAFETY: `theirs` keeps the items valid, and nothing else uses them.
+    /// let ours = unsafe { stream.buffer_from_owner::<u32>(theirs.raw_address(), 3, theirs) }?;
+    /// assert_eq!(ours.to_vec()?, [3, 1, 2]);
+    /// # Ok::<(), upsweep::Error>(())
+    /// ```
+    pub unsafe fn buffer_from_owner<T: Pod>(
+        &self,
+        address: u64,
+        len: usize,
+        owner: impl Send + Sync + 'static,
+    ) -> Result<Buffer<T>> {
+        // SAFETY: the allocation keeps `owner`, and with it the items, until their last use has run.
+        unsafe { self.borrow_memory(address, len, Memory::Owned(Box::new(owner))) }
     }
 
     /// # Safety
@@ -110,7 +137,7 @@ impl Stream {
         &self,
         address: u64,
         len: usize,
-        scoped: bool,
+        memory: Memory,
     ) -> Result<Buffer<T>> {
         let (bytes, alignment) = (byte_count::<T>(len)?, align_of::<T>() as u64);
         let address = if bytes == 0 { alignment } else { address };
@@ -126,7 +153,7 @@ impl Stream {
             Some(Eager::Cuda(cuda)) => History::starting_on(cuda),
             _ => History::default(),
         };
-        let allocation = Allocation::new(self.device(), Memory::Foreign { scoped }, history);
+        let allocation = Allocation::new(self.device(), memory, history);
         // SAFETY: the caller vouches for the items.
         Ok(unsafe { Buffer::within(allocation, address, len) })
     }

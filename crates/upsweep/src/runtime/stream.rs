@@ -127,7 +127,7 @@ impl Stream {
     /// Grows the scratch memory ahead of the calls that will need it.
     pub fn reserve_scratch(&self, bytes: usize) -> Result<()> {
         match self.eager_for("reserving scratch memory")? {
-            Eager::Cpu(cpu) => cpu.context().scratch(bytes).map(drop),
+            Eager::Cpu(cpu) => cpu.run(|cpu| cpu.scratch([bytes]).map(drop)),
             Eager::Cuda(cuda) => cuda.reserve_scratch(bytes),
         }
     }

@@ -39,7 +39,7 @@ impl Stream {
             Queue::Cpu(cpu) => {
                 let pointers = std::array::from_fn(|index| operands[index].region.start);
                 // SAFETY: borrows and leases keep the operands ours until this returns.
-                unsafe { job.run_on_cpu(&mut cpu.context(), pointers) }
+                cpu.run(|cpu| unsafe { job.run_on_cpu(cpu, pointers) })
             }
             Queue::Cuda(cuda) => {
                 submit_to_cuda(cuda, operands, !J::TAKES_ANY_MEMORY, &|gpu, addresses| {

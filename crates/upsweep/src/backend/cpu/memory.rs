@@ -11,7 +11,7 @@ use crate::base::{Error, Result};
 /// From this size on, memory is mapped, so that it can get huge pages.
 const HUGE_PAGE_BYTES: usize = 2 << 20;
 
-/// Initialised bytes, reached only through raw pointers.
+/// Initialised bytes.
 pub(crate) struct HostMemory {
     storage: Storage,
     _charge: Charge,
@@ -22,9 +22,9 @@ enum Storage {
     Mapped(MmapRaw),
 }
 
-// SAFETY: this owns its bytes and hands out only a raw pointer.
+// SAFETY: this owns its bytes as a `Box` does.
 unsafe impl Send for HostMemory {}
-// SAFETY: as above.
+// SAFETY: a shared reference gives only a raw pointer.
 unsafe impl Sync for HostMemory {}
 
 impl HostMemory {
@@ -58,6 +58,11 @@ impl HostMemory {
             Storage::Heap(start, _) => start.as_ptr(),
             Storage::Mapped(map) => map.as_mut_ptr(),
         }
+    }
+
+    pub fn as_mut_slice(&mut self) -> &mut [u8] {
+        // SAFETY: the bytes are initialised and ours, and `self` stays borrowed.
+        unsafe { std::slice::from_raw_parts_mut(self.as_ptr(), self.bytes()) }
     }
 
     pub fn bytes(&self) -> usize {

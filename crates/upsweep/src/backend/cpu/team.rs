@@ -106,6 +106,13 @@ unsafe impl Send for SharedPtr {}
 // SAFETY: as above.
 unsafe impl Sync for SharedPtr {}
 
+impl From<&mut [u8]> for SharedPtr {
+    #[inline]
+    fn from(bytes: &mut [u8]) -> Self {
+        SharedPtr(bytes.as_mut_ptr())
+    }
+}
+
 impl SharedPtr {
     #[inline]
     pub fn new(address: *const u8) -> Self {

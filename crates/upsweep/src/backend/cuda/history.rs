@@ -1,9 +1,11 @@
 //! The work that streams have queued on one allocation.
 
-use std::sync::Arc;
+use std::mem::ManuallyDrop;
+use std::sync::{Arc, LazyLock, mpsc};
+use std::thread;
 
 use smallvec::SmallVec;
-use upsweep_cuda::Event;
+use upsweep_cuda::{Event, Lender};
 
 use super::timeline::Timeline;
 use super::{CudaStream, DeviceMemory};
@@ -78,6 +80,31 @@ impl History {
         };
         if self.conflicts(true, None).and_then(wait).is_err() {
             std::mem::forget(used);
+        }
+    }
+
+    /// Drops `owner` when all recorded work has run, without waiting: now if that is so already, and
+    /// otherwise on a thread that serves all such owners in turn. If it cannot tell, `owner` is leaked.
+    pub fn release_later(&self, owner: Lender) {
+        type Release = (Vec<Arc<Event>>, ManuallyDrop<Lender>);
+        fn release((events, owner): Release) {
+            if events.iter().all(|event| event.synchronize().is_ok()) {
+                drop(ManuallyDrop::into_inner(owner));
+            }
+        }
+        static RELEASES: LazyLock<mpsc::Sender<Release>> = LazyLock::new(|| {
+            let (sender, receiver) = mpsc::channel();
+            // Without the thread, sending fails.
+            let _ = thread::Builder::new().spawn(move || receiver.into_iter().for_each(release));
+            sender
+        });
+
+        let owner = ManuallyDrop::new(owner);
+        let Ok(events) = self.conflicts(true, None) else { return };
+        if events.iter().all(|event| matches!(event.is_done(), Ok(true))) {
+            drop(ManuallyDrop::into_inner(owner));
+        } else if let Err(mpsc::SendError(unsent)) = RELEASES.send((events, owner)) {
+            release(unsent);
         }
     }
 

@@ -26,7 +26,7 @@ pub(super) struct Census<'a> {
 impl<'a> Census<'a> {
     /// # Safety
     /// The arrays are those of `job`, with `len` keys, for as long as the census lives.
-    pub unsafe fn take(cpu: &'a Cpu, job: &'a Find, arrays: [*mut u8; 3], len: usize) -> Self {
+    pub unsafe fn take(cpu: &Cpu<'a>, job: &'a Find, arrays: [*mut u8; 3], len: usize) -> Self {
         let team = cpu.team(cpu.workers(len / KEYS_PER_WORKER));
         let (arrays, counts) =
             (arrays.map(|array| SharedPtr::new(array)), team.workers().map(|_| 0.into()).collect());

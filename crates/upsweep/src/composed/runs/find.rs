@@ -1,7 +1,7 @@
 //! The jobs that find the runs' offsets, and then make something of them.
 
 use super::{Options, cpu, cuda};
-use crate::backend::cpu::{Cpu, HostMemory};
+use crate::backend::cpu::Cpu;
 use crate::backend::cuda::{Address, DeviceLength, Gpu};
 use crate::base::error::{check_index, check_length};
 use crate::base::key_map::Equality;
@@ -53,23 +53,23 @@ impl Find {
         if u32::try_from(self.length.capacity).is_ok() { 4 } else { 8 }
     }
 
-    /// Gives the keys' number, that of the runs that there is room for, and their offsets. Those are
-    /// not in scratch memory, which what follows may need.
+    /// Gives the keys' number, that of the runs that there is room for, and their offsets.
     ///
     /// # Safety
     /// The operands are those that came with `self`.
     unsafe fn on_cpu(
         &self,
-        cpu: &Cpu,
+        cpu: &mut Cpu,
         [arrays @ .., stored]: [*mut u8; 4],
-    ) -> Result<(usize, usize, HostMemory)> {
+    ) -> Result<(usize, usize, *mut u8)> {
         // SAFETY: the caller's contract, and the offsets have room for the runs that are listed.
         unsafe {
             let len = self.length.read(stored);
             let census = cpu::Census::take(cpu, self, arrays, len);
             let runs = census.runs().min(self.room);
-            let offsets = HostMemory::zeroed((runs + 1) * self.offset_bytes())?;
-            census.list(offsets.as_ptr());
+            let [offsets] =
+                cpu.scratch([(runs + 1) * self.offset_bytes()])?.map(<[u8]>::as_mut_ptr);
+            census.list(offsets);
             Ok((len, runs, offsets))
         }
     }
@@ -114,7 +114,7 @@ impl Job<5> for Encode {
         // SAFETY: the operands are those that came with `find`, and lengths for its room.
         unsafe {
             let (_, runs, offsets) = self.find.on_cpu(cpu, operands)?;
-            cpu::measure(cpu, self, [offsets.as_ptr(), lengths], runs);
+            cpu::measure(cpu, self, [offsets, lengths], runs);
         }
         Ok(())
     }
@@ -155,7 +155,7 @@ impl<C: Combination> Job<6> for ReduceByKey<C> {
             let (len, count, offsets) = self.find.on_cpu(cpu, operands)?;
             let cuts = Cuts::Offsets { bytes: self.find.offset_bytes() };
             let runs = Segmentation { count, len, longest: len, cuts };
-            segmented::reduce_runs(cpu, &self.combination, runs, [values, totals, offsets.as_ptr()])
+            segmented::reduce_runs(cpu, &self.combination, runs, [values, totals, offsets])
         }
     }
 

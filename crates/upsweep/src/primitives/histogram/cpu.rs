@@ -27,7 +27,7 @@ pub(super) unsafe fn count(
     let copies = if job.reachable <= MOST_COPIED { COPIES } else { 1 };
     // The last slot takes the bins that are out of range.
     let own_len = ((job.reachable + 1) * copies).next_multiple_of(CACHE_LINE);
-    let scratch = SharedPtr::new(cpu.scratch(workers * own_len * size_of::<usize>())?);
+    let [scratch] = cpu.scratch([workers * own_len * size_of::<usize>()])?.map(SharedPtr::from);
     let team = cpu.team(workers);
     // SAFETY: the caller's contract, and each worker has a part of the scratch memory.
     team.for_each_stripe(0..len, &|worker, stripe| unsafe {

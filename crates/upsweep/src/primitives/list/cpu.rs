@@ -50,10 +50,10 @@ pub(super) unsafe fn rank(cpu: &mut Cpu, job: &Ranking, operands: [*mut u8; 3]) 
     let Ranking { count, head, seed, .. } = *job;
     let splitters = Splitters { count, head, stride_bits: STRIDE_BITS, seed };
     let (count, records) = (count as usize, count as usize + splitters.sublists() as usize);
-    let scratch = cpu.scratch(records * size_of::<Record>())?;
+    let [scratch] = cpu.scratch([records * size_of::<Record>()])?;
     // SAFETY: the scratch memory is aligned, initialised and this job's alone.
     let (nodes, sublists) =
-        unsafe { slice::from_raw_parts(scratch.cast(), records) }.split_at(count);
+        unsafe { slice::from_raw_parts(scratch.as_mut_ptr().cast(), records) }.split_at(count);
     let team = cpu.team(cpu.workers(count / NODES_PER_WORKER));
 
     // SAFETY: there is a successor of this width for each node.

@@ -25,20 +25,17 @@ pub(super) unsafe fn reduce(
     let shared_chunks = if workers > 1 { len / chunk_len } else { 0 };
 
     let buffer_bytes = if folder.widens() { CHUNK_BYTES } else { 0 };
-    let scratch_bytes = workers * buffer_bytes + shared_chunks * size_of::<u64>();
-    let scratch =
-        if scratch_bytes > 0 { cpu.scratch(scratch_bytes)? } else { std::ptr::null_mut() };
-    let (input, scratch) = (SharedPtr::new(input), SharedPtr::new(scratch));
-    let total_of = |chunk| {
-        scratch.get().wrapping_add(workers * buffer_bytes).cast::<u64>().wrapping_add(chunk)
-    };
+    let sizes = [workers * buffer_bytes, shared_chunks * size_of::<u64>()];
+    let ([buffers, totals], input) =
+        (cpu.scratch(sizes)?.map(SharedPtr::from), SharedPtr::new(input));
+    let total_of = |chunk| totals.get().cast::<u64>().wrapping_add(chunk);
     let mut tree = folder.tree(if len == 0 { plan.of_nothing } else { plan.seed });
 
     // SAFETY: chunks lie within the input. Each worker has its own buffer and each chunk its own
     // total, which is read only after the workers have finished.
     unsafe {
         let items = |worker: usize, start: usize, len: usize| {
-            let buffer = scratch.get().wrapping_add(worker * buffer_bytes);
+            let buffer = buffers.get().wrapping_add(worker * buffer_bytes);
             folder.widened(input.get().add(start * folder.input_size()), len, buffer)
         };
         if shared_chunks > 0 {

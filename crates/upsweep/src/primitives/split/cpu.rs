@@ -58,10 +58,8 @@ pub(super) unsafe fn split(cpu: &mut Cpu, job: &Split, operands: [*mut u8; 5]) -
     // Whole cache lines for each worker.
     let rooms_per_worker = (1usize << digit_bits).next_multiple_of(16);
     let [key_bytes, value_bytes] = job.spare_bytes(pass_count);
-    let scratch =
-        cpu.scratch(key_bytes + value_bytes + workers * rooms_per_worker * size_of::<Room>())?;
-    let [spare_keys, spare_values, rooms] = [0, key_bytes, key_bytes + value_bytes]
-        .map(|offset| SharedPtr::new(scratch.wrapping_add(offset)));
+    let sizes = [key_bytes, value_bytes, workers * rooms_per_worker * size_of::<Room>()];
+    let [spare_keys, spare_values, rooms] = cpu.scratch(sizes)?.map(SharedPtr::from);
     let (simd, team, digit_mask) = (cpu.simd, cpu.team(workers), (1 << digit_bits) - 1);
     let splitter = Splitter { job, simd, team, digit_mask, rooms, rooms_per_worker, offsets };
 

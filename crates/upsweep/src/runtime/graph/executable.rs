@@ -84,7 +84,7 @@ impl Executable {
                 let mut leases = Leases::new();
                 stream.admit(&operands, false, &mut leases)?;
                 // SAFETY: the leases keep the memory ours.
-                unsafe { self.graph.run_on_cpu(&self.order, &mut cpu.context()) }
+                cpu.run(|cpu| unsafe { self.graph.run_on_cpu(&self.order, cpu) })
             }
             (Queue::Cuda(cuda), Some(instance)) => instance.launch(cuda, &self.footprint),
             _ => unreachable!("the stream and the graph have one device"),

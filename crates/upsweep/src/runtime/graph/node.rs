@@ -257,7 +257,10 @@ impl<const N: usize, J: Job<N>> AnyJob for Erased<N, J> {
     unsafe fn run_on_cpu(&self, cpu: &mut Cpu, operands: &[Held]) -> Result<()> {
         // SAFETY: the caller vouches for the operands.
         unsafe {
-            self.0.run_on_cpu(cpu, addresses(operands).map(std::ptr::with_exposed_provenance_mut))
+            self.0.run_on_cpu(
+                &mut cpu.step(),
+                addresses(operands).map(std::ptr::with_exposed_provenance_mut),
+            )
         }
     }
 

@@ -3,6 +3,7 @@ mod holds;
 mod host_calls;
 mod memory;
 mod properties;
+mod scratch;
 mod soak;
 
 use super::*;

@@ -16,16 +16,14 @@ pub(crate) struct Relay<'a> {
     totals: &'a [Published],
 }
 
-impl Relay<'_> {
+impl<'a> Relay<'a> {
     pub fn bytes(chunks: usize) -> usize {
         chunks * size_of::<Published>()
     }
 
-    /// # Safety
-    /// `memory` must be aligned to 8, have [`Relay::bytes`], and serve nothing else meanwhile.
-    pub unsafe fn new(memory: *mut u8, chunks: usize) -> Self {
-        // SAFETY: the caller's contract.
-        Self { tickets: AtomicUsize::new(0), totals: unsafe { Published::unset(memory, chunks) } }
+    /// `memory` is [`Relay::bytes`] of scratch.
+    pub fn new(memory: &'a mut [u8]) -> Self {
+        Self { tickets: AtomicUsize::new(0), totals: Published::unset(memory) }
     }
 
     /// Takes chunks until none is left. Each but the last gets one call of `total`. In their order,

@@ -52,7 +52,7 @@ pub(super) unsafe fn fill<K: Word, V: Word, const SLOTS: usize>(
 ) -> Result<Outcome> {
     let workers = cpu.workers(count / KEYS_PER_WORKER);
     let parts = layout.homes.div_ceil(PART_BUCKETS).max(workers).min(MOST_PARTS);
-    let pairs = SharedPtr::new(cpu.scratch(count * size_of::<Pair<K, V>>())?);
+    let [pairs] = cpu.scratch([count * size_of::<Pair<K, V>>()])?.map(SharedPtr::from);
     // SAFETY: the caller's contract.
     let (keys, values) = unsafe {
         (

@@ -38,8 +38,8 @@ unsafe fn multiply_as<T: Ring>(cpu: &mut Cpu, job: &Product, operands: [*mut u8;
     let [columns, values, first_rows, strip_starts, strip_columns, x, y] = operands;
     let shares = job.slots.div_ceil(SHARE_SLOTS);
     let chunks = shares.div_ceil(CHUNK_SHARES);
-    let copies = cpu.scratch(job.copy_bytes() + chunks * size_of::<Margins<T>>())?;
-    let margins = SharedPtr::new(copies.wrapping_add(job.copy_bytes()));
+    let sizes = [job.copy_bytes(), chunks * size_of::<Margins<T>>()];
+    let [copies, margins] = cpu.scratch(sizes)?.map(SharedPtr::from);
     let team = cpu.team(cpu.workers(chunks / WORKER_CHUNKS));
     let scalar =
         |scalar: Scalar| bytemuck::pod_read_unaligned(&scalar.0.to_le_bytes()[..size_of::<T>()]);
@@ -52,8 +52,8 @@ unsafe fn multiply_as<T: Ring>(cpu: &mut Cpu, job: &Product, operands: [*mut u8;
                 slice::from_raw_parts(strip_starts.cast(), x.len().div_ceil(1 << bits) + 1);
             let len = starts[starts.len() - 1] as usize;
             let columns = slice::from_raw_parts(strip_columns.cast(), len);
-            gather(team, x, bits, starts, columns, SharedPtr::new(copies));
-            x = slice::from_raw_parts(copies.cast(), len);
+            gather(team, x, bits, starts, columns, copies);
+            x = slice::from_raw_parts(copies.get().cast(), len);
         }
         Rows::<T> {
             job,

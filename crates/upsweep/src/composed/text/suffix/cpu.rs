@@ -28,12 +28,11 @@ pub(super) unsafe fn sort(
             .map(|()| 0);
     }
     let turned_len = if goal == Goal::Bwt(BwtOrder::Rotations) { len } else { 0 };
-    let scratch = cpu.scratch(4 * len + turned_len)?;
+    let [suffixes, turned] = cpu.scratch([4 * len, turned_len])?;
+    let suffixes: &mut [u32] = bytemuck::cast_slice_mut(suffixes);
     let team = cpu.team(cpu.workers(len / BYTES_PER_WORKER));
-    // SAFETY: the caller's contract, and the scratch memory is aligned and this job's alone.
+    // SAFETY: the caller's contract.
     unsafe {
-        let suffixes = slice::from_raw_parts_mut(scratch.cast::<u32>(), len);
-        let turned = slice::from_raw_parts_mut(scratch.add(4 * len), turned_len);
         match goal {
             Goal::Suffixes { .. } => {
                 sort_suffixes(text, suffixes)?;

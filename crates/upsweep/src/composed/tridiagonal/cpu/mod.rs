@@ -118,14 +118,15 @@ unsafe fn solve_in_tiles<T: Float>(
     // No tile outgrows its level's first.
     let longest = levels.tilings().iter().map(|tiling| padded_len::<T>(tiling.tile(0))).max();
     let room_bytes = ROOM_ARRAYS * longest.unwrap_or(0) * size_of::<T>();
-    let rooms = SharedPtr::new(cpu.scratch(workers * room_bytes + levels.scratch_bytes())?);
-    let reduced = rooms.get().wrapping_add(workers * room_bytes);
+    let mut tiles = cpu.step();
+    let [rooms, reduced] =
+        tiles.scratch([workers * room_bytes, levels.scratch_bytes()])?.map(SharedPtr::from);
 
     let doubts_long_systems = AtomicBool::new(false);
     let exposed = |array: *mut u8| array.expose_provenance() as u64;
     let given = repairs.arrays.map(|array| exposed(array.get()));
-    levels.run(given, exposed(reduced), &mut |pass| {
-        let team = cpu.team(workers.min(pass.tiling.span() / WORKER_EQUATIONS));
+    levels.run(given, exposed(reduced.get()), &mut |pass| {
+        let team = tiles.team(workers.min(pass.tiling.span() / WORKER_EQUATIONS));
         team.for_each_looking_ahead(pass.tiling.tiles(), &|worker, number, next| {
             let room = rooms.get().wrapping_add(worker * room_bytes);
             // SAFETY: the room and the tile are this worker's, and a room holds several tiles.
@@ -148,7 +149,7 @@ unsafe fn solve_in_tiles<T: Float>(
     if doubts_long_systems.into_inner() {
         let workers = workers.min(systems.height());
         let room_bytes = if repairs.job.pivots { systems.width() * size_of::<[T; 2]>() } else { 0 };
-        let rooms = SharedPtr::new(cpu.scratch(workers * room_bytes)?);
+        let [rooms] = cpu.scratch([workers * room_bytes])?.map(SharedPtr::from);
         cpu.team(workers).for_each(systems.height(), &|worker, number| {
             let room = rooms.get().wrapping_add(worker * room_bytes);
             // SAFETY: the room and the system are this worker's.

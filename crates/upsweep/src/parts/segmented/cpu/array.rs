@@ -29,20 +29,20 @@ impl<C: Combiner> Array<'_, C> {
         let (combiner, chunks) = (self.combiner, self.chunks());
         let workers = combiner.workers(cpu, self.len);
         if workers == 1 {
+            let [buffer] = cpu.scratch([CHUNK_BYTES])?;
             // SAFETY: the caller's contract.
-            unsafe { self.fold_alone(cpu.scratch(CHUNK_BYTES)?) };
+            unsafe { self.fold_alone(buffer.as_mut_ptr()) };
             return Ok(());
         }
         // The relay's words say whether chunks have heads, and their values lie beside.
-        let value_bytes = (chunks * size_of::<C::Value>()).next_multiple_of(8);
-        let scratch = cpu.scratch(workers * CHUNK_BYTES + value_bytes + Relay::bytes(chunks))?;
-        let [buffers, values] =
-            [0, workers * CHUNK_BYTES].map(|start| SharedPtr::new(scratch.wrapping_add(start)));
+        let sizes = [workers * CHUNK_BYTES, chunks * size_of::<C::Value>(), Relay::bytes(chunks)];
+        let [buffers, values, relay] = cpu.scratch(sizes)?;
+        let ([buffers, values], relay) =
+            ([buffers, values].map(SharedPtr::from), Relay::new(relay));
         let value_of = |chunk| values.get().cast::<C::Value>().wrapping_add(chunk);
         // SAFETY: the relay gives each chunk to one worker, and orders its value's readers after
         // that worker. Any bytes are a value, so one that a panic left unwritten is too.
         unsafe {
-            let relay = Relay::new(values.get().add(value_bytes), chunks);
             cpu.team(workers).run(&|worker| {
                 let buffer = buffers.get().add(worker * CHUNK_BYTES);
                 relay.work(

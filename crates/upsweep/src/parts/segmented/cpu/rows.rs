@@ -31,10 +31,10 @@ pub(super) unsafe fn fold<C: Combiner>(cpu: &mut Cpu, whole: Array<C>, rows: Row
     let row_workers = combiner.workers(cpu, width);
     if row_workers > 1 && height < WORKER_ROWS * row_workers {
         // SAFETY: the caller's contract.
-        return (0..height).try_for_each(|number| unsafe { row(number).fold(cpu) });
+        return (0..height).try_for_each(|number| unsafe { row(number).fold(&mut cpu.step()) });
     }
     let workers = combiner.workers(cpu, height * width);
-    let buffers = SharedPtr::new(cpu.scratch(workers * CHUNK_BYTES)?);
+    let [buffers] = cpu.scratch([workers * CHUNK_BYTES])?.map(SharedPtr::from);
     let task_rows = (TASK_CHUNKS * combiner.chunk_len() / width.max(1)).max(1);
     cpu.team(workers).for_each(height.div_ceil(task_rows), &|worker, task| {
         let buffer = buffers.get().wrapping_add(worker * CHUNK_BYTES);

@@ -48,10 +48,9 @@ pub(super) unsafe fn compact<T: Pod>(
     let chunks = len.div_ceil(chunk_len);
     let workers = cpu.workers(chunks / WORKER_CHUNKS);
     let buffer_bytes = (chunk_len * size + SLACK_BYTES).next_multiple_of(2 * CACHE_LINE);
-    let buffers =
-        SharedPtr::new(cpu.scratch(workers * buffer_bytes + chunks * size_of::<Published>())?);
-    // SAFETY: the counts lie behind the buffers.
-    let counts = unsafe { Published::unset(buffers.get().add(workers * buffer_bytes), chunks) };
+    let [buffers, counts] =
+        cpu.scratch([workers * buffer_bytes, chunks * size_of::<Published>()])?;
+    let (buffers, counts) = (SharedPtr::from(buffers), Published::unset(counts));
     let tickets = AtomicUsize::new(0);
 
     cpu.team(workers).run(&|worker| {

@@ -31,18 +31,17 @@ pub(super) unsafe fn scan(
 
     let buffer_bytes = if folder.widens() { CHUNK_BYTES } else { 0 };
     let totals = if workers > 1 { chunks } else { 0 };
-    let scratch_bytes = workers * buffer_bytes + Relay::bytes(totals);
-    let scratch = if scratch_bytes > 0 { cpu.scratch(scratch_bytes)? } else { ptr::null_mut() };
-    let [input, output, buffers] = [input, output, scratch].map(SharedPtr::new);
+    let [buffers, relay] = cpu.scratch([workers * buffer_bytes, Relay::bytes(totals)])?;
+    let [input, output, buffers] = [input, output, buffers.as_mut_ptr()].map(SharedPtr::new);
     let scan = Scan { plan, folder, stream, input, output, len, buffers, buffer_bytes };
 
-    // SAFETY: the caller's contract. The totals lie after the buffers.
+    // SAFETY: the caller's contract.
     unsafe {
         if workers == 1 {
             let mut tree = folder.tree(plan.seed);
             (0..chunks).for_each(|chunk| scan.finish(&mut tree, scan.load(0, chunk), chunk + 1));
         } else {
-            let relay = Relay::new(scratch.add(workers * buffer_bytes), chunks);
+            let relay = Relay::new(relay);
             cpu.team(workers).run(&|worker| scan.work(worker, &relay));
         }
     }

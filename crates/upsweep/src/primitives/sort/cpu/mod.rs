@@ -40,13 +40,10 @@ pub(super) unsafe fn sort(
     unsafe { sort_tuned(cpu, plan, arrays, len, Tuning::DEFAULT) }
 }
 
-/// The scratch memory that [`sort`] takes.
-fn scratch_bytes(cpu: &Cpu, plan: &Plan, len: usize) -> usize {
-    Shape::new(cpu, plan, len, Tuning::DEFAULT).scratch_bytes() + unwanted_key_bytes(plan, len)
-}
-
-fn unwanted_key_bytes(plan: &Plan, len: usize) -> usize {
-    if matches!(plan.payload, Payload::Indices { .. }) { len * plan.key_bytes } else { 0 }
+/// The scratch memory that [`sort`] takes: its workspace, and an argsort's unwanted keys.
+fn scratch_sizes(plan: &Plan, shape: &Shape, len: usize) -> [usize; 2] {
+    let is_argsort = matches!(plan.payload, Payload::Indices { .. });
+    [shape.scratch_bytes(), if is_argsort { len * plan.key_bytes } else { 0 }]
 }
 
 unsafe fn sort_tuned(
@@ -64,11 +61,10 @@ unsafe fn sort_tuned(
 
     // An argsort is a sort of pairs whose sorted keys go to scratch memory.
     let numbered = matches!(plan.payload, Payload::Indices { .. });
-    let workspace_bytes = shape.scratch_bytes();
-    let scratch = cpu.scratch(workspace_bytes + unwanted_key_bytes(plan, len))?;
+    let [scratch, unwanted_keys] = cpu.scratch(scratch_sizes(plan, &shape, len))?;
     let (workspace, team) = (Workspace::new(shape, scratch), cpu.team(shape.workers));
     if numbered {
-        arrays.sorted_keys = scratch.wrapping_add(workspace_bytes);
+        arrays.sorted_keys = unwanted_keys.as_mut_ptr();
         arrays.values = arrays.sorted_values;
     }
     let columns = |keys, values| Columns {

@@ -7,23 +7,22 @@ use super::keys::Keys;
 use super::leaf;
 use super::split::Sorter;
 use super::workspace::{Shape, Tuning, Workspace};
-use crate::backend::cpu::{CACHE_LINE, Cpu, Team};
+use crate::backend::cpu::{Cpu, Team};
 use crate::base::Result;
 use crate::primitives::sort::Plan;
 
 pub(in crate::primitives::sort) struct RangeSorter(Sorter);
 
 impl RangeSorter {
-    /// Takes the job's scratch memory, for `len` items: at least one.
+    /// Takes scratch memory for `len` items: at least one.
     pub fn new(cpu: &mut Cpu, plan: &Plan, len: usize) -> Result<Self> {
         let keys = Keys { size: plan.key_bytes, map: plan.map, simd: cpu.simd };
         let shape = Shape::new(cpu, plan, len, Tuning::DEFAULT);
-        let keys_at = shape.scratch_bytes().next_multiple_of(CACHE_LINE);
-        let values_at = keys_at + (len * keys.size).next_multiple_of(CACHE_LINE);
-        let scratch = cpu.scratch(values_at + len * plan.payload.bytes())?;
+        let [scratch, key_array, value_array] =
+            cpu.scratch([shape.scratch_bytes(), len * keys.size, len * plan.payload.bytes()])?;
         let output = Columns {
-            keys: Column::new(scratch.wrapping_add(keys_at), keys.size),
-            values: Column::new(scratch.wrapping_add(values_at), plan.payload.bytes()),
+            keys: Column::new(key_array.as_mut_ptr(), keys.size),
+            values: Column::new(value_array.as_mut_ptr(), plan.payload.bytes()),
         };
         Ok(Self(Sorter { keys, workspace: Workspace::new(shape, scratch), output }))
     }

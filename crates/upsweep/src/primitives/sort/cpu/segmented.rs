@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::columns::{Column, Columns};
 use super::keys::Keys;
 use super::workspace::{LeafSpace, Shape, Tuning, Workspace};
-use super::{leaf, sort, write_indices};
+use super::{leaf, scratch_sizes, sort, write_indices};
 use crate::backend::cpu::{Cpu, Team};
 use crate::base::Result;
 use crate::base::element::with_item_size;
@@ -50,17 +50,20 @@ pub(in crate::primitives::sort) unsafe fn sort_segments(
     // Memory is found before anything is written.
     let long_ranges = || ranges().filter(|range| range.len() > shape.leaf_len);
     let has_long = longest > shape.leaf_len;
-    let mut scratch_bytes = shape.scratch_bytes();
     if has_long {
-        let needs = |range: Range<usize>| super::scratch_bytes(cpu, plan, range.len());
-        scratch_bytes = long_ranges().map(needs).fold(scratch_bytes, usize::max);
+        for len in long_ranges().map(|range| range.len()) {
+            let shape = Shape::new(cpu, plan, len, Tuning::DEFAULT);
+            cpu.step().scratch(scratch_sizes(plan, &shape, len))?;
+        }
     }
-    let workspace = Workspace::new(shape, cpu.scratch(scratch_bytes)?);
+    let mut leaves = cpu.step();
+    let [scratch] = leaves.scratch([shape.scratch_bytes()])?;
+    let workspace = Workspace::new(shape, scratch);
 
     let tasks = if shape.workers == 1 { 1 } else { TASKS_PER_WORKER * shape.workers };
     let task_items = segmentation.len.div_ceil(tasks);
     let first_of = |task: usize| segments.starting_before(task * task_items, segmentation.count);
-    cpu.team(shape.workers).for_each(tasks, &|worker, task| {
+    leaves.team(shape.workers).for_each(tasks, &|worker, task| {
         let space = workspace.leaf_space(worker);
         for segment in first_of(task)..first_of(task + 1) {
             let range = segments.range(segment);
@@ -81,7 +84,7 @@ pub(in crate::primitives::sort) unsafe fn sort_segments(
                 sorted_values: output.values.at(0),
             };
             // SAFETY: the segment lies within the arrays.
-            unsafe { sort(cpu, plan, arrays, range.len()) }?;
+            unsafe { sort(&mut cpu.step(), plan, arrays, range.len()) }?;
         }
     }
     Ok(())

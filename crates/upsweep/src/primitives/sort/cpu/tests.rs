@@ -81,7 +81,7 @@ fn check(devices: &[CpuDevice], plan: Plan, len: usize, tuning: Tuning) {
             let arrays = Arrays { keys, sorted_keys, values, sorted_values };
             let stream = CpuStream::new(device.clone());
             // SAFETY: each array has `len` items of the plan's sizes.
-            unsafe { sort_tuned(&mut stream.context(), &plan, arrays, len, tuning).unwrap() };
+            stream.run(|cpu| unsafe { sort_tuned(cpu, &plan, arrays, len, tuning) }).unwrap();
 
             let case = format!("{len} {name}, {plan:?}, in place {in_place}, {}", device.name());
             let sorted = if in_place { &input } else { &output };
@@ -174,7 +174,8 @@ fn scratch_stays_within_the_documented_limit() {
         let payload = if bytes == 0 { Payload::None } else { Payload::Values { bytes } };
         for len in (0..usize::BITS - 8).map(|log| 3 << log) {
             let plan = plan(key, Order::Ascending, payload);
-            let used = Shape::new(&stream.context(), &plan, len, Tuning::DEFAULT).scratch_bytes();
+            let used =
+                stream.run(|cpu| Shape::new(cpu, &plan, len, Tuning::DEFAULT)).scratch_bytes();
             let limit = 1.15 * (len * (key.size() + bytes)) as f64 + f64::from(16 << 20);
             assert!(used as f64 <= limit, "{used} bytes for {len} of {plan:?}");
         }
@@ -187,7 +188,7 @@ fn the_scratch_limit_leaves_room_for_sixteen_workers() {
     for key in [U32, U64] {
         for len in [1 << 20, 1 << 24, 1 << 28] {
             let plan = plan(key, Order::Ascending, Payload::None);
-            let shape = Shape::new(&stream.context(), &plan, len, Tuning::DEFAULT);
+            let shape = stream.run(|cpu| Shape::new(cpu, &plan, len, Tuning::DEFAULT));
             assert_eq!(shape.workers, 16, "{len} of {key}");
         }
     }

@@ -200,10 +200,10 @@ pub(super) struct Workspace {
 }
 
 impl Workspace {
-    /// Lays out [`Shape::scratch_bytes`] bytes at `scratch`, which is aligned to a cache line.
+    /// Lays out [`Shape::scratch_bytes`] bytes of scratch memory, which must outlast the result.
     #[inline]
-    pub fn new(shape: Shape, scratch: *mut u8) -> Workspace {
-        Workspace::carve(shape, &mut Cursor { start: scratch, used: 0 })
+    pub fn new(shape: Shape, scratch: &mut [u8]) -> Workspace {
+        Workspace::carve(shape, &mut Cursor { start: scratch.as_mut_ptr(), used: 0 })
     }
 
     #[inline]

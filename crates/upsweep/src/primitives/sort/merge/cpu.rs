@@ -11,7 +11,7 @@ use std::ops::Range;
 use bytemuck::Pod;
 use smallvec::SmallVec;
 
-use crate::backend::cpu::{Cpu, HostMemory, SharedPtr, Team};
+use crate::backend::cpu::{Cpu, SharedPtr, Team};
 use crate::base::Result;
 use crate::parts::merge_path::taken_from_left;
 
@@ -87,9 +87,8 @@ pub(super) unsafe fn sort<K: Pod, V: Pod>(
     if len < 2 {
         return Ok(());
     }
-    let key_bytes = (len * size_of::<K>()).next_multiple_of(HostMemory::ALIGNMENT);
-    let scratch = cpu.scratch(key_bytes + len * size_of::<V>())?;
-    let sides = [items, Items::new(scratch, scratch.wrapping_add(key_bytes))];
+    let [keys, values] = cpu.scratch([len * size_of::<K>(), len * size_of::<V>()])?;
+    let sides = [items, Items::new(keys.as_mut_ptr(), values.as_mut_ptr())];
     let team = cpu.team(cpu.workers(len / WORKER_ITEMS));
     // SAFETY: the caller's contract, and the scratch memory is this job's alone.
     unsafe { Sorter { sides, less }.sort_together(team, len) };

@@ -31,7 +31,7 @@ pub(super) unsafe fn encode(
     let EncodeBlocks { count, block_bytes, .. } = job;
     let workers = cpu.workers(count.min(MOST_WORKERS));
     let (own_words, groups) = (block_bytes * 3 / 2, most_groups(block_bytes));
-    let scratch = SharedPtr::new(cpu.scratch(workers * own_words * size_of::<u32>())?);
+    let [scratch] = cpu.scratch([workers * own_words * size_of::<u32>()])?.map(SharedPtr::from);
     // SAFETY: the caller's contract.
     let (bytes, offsets) = unsafe {
         (
