@@ -12,8 +12,8 @@ use syn::{ItemMod, ItemUse, UseTree, Visibility};
 use xshell::{Shell, cmd};
 
 const SOURCES: &str = "crates/upsweep/src/";
-const LAYERS: [&str; 7] =
-    ["base", "backend", "runtime", "parts", "primitives", "composed", "kernels"];
+const LAYERS: [&str; 8] =
+    ["base", "backend", "runtime", "parts", "primitives", "composed", "dynamic", "kernels"];
 /// Layers whose files are one unit: a device makes streams, and a stream knows its device.
 const UNDIVIDED: [&str; 2] = ["base", "runtime"];
 

@@ -4,12 +4,13 @@ use std::ffi::c_void;
 use std::slice;
 
 use bytemuck::Pod;
-use upsweep::{Buffer, ElementType, Stream, View, ViewMut};
+use upsweep::dynamic::{AnyView, AnyViewMut, ItemType};
+use upsweep::{Buffer, Stream, View, ViewMut};
 
 use crate::handle;
-use crate::runtime::buffer::upsweep_buffer;
+use crate::objects::upsweep_buffer;
 use crate::status::*;
-use crate::types::{Type, upsweep_type};
+use crate::types::{item_type, upsweep_type};
 
 /// Where an array lies.
 pub type upsweep_place = u32;
@@ -80,7 +81,7 @@ enum Memory {
 /// that one that is written overlaps no other.
 pub(crate) struct Array {
     name: &'static str,
-    pub(crate) item: Type,
+    pub(crate) item: ItemType,
     pub(crate) len: usize,
     memory: Memory,
 }
@@ -93,8 +94,8 @@ impl Array {
         stream: Option<&Stream>,
     ) -> Result<Self> {
         let &upsweep_array { base, first, len, place, .. } = given;
-        let item = Type::new(name, given.r#type)?;
-        let (size, alignment) = (item.layout().size(), item.layout().align());
+        let item = item_type(name, given.r#type)?;
+        let (size, alignment) = (item.size(), item.alignment());
         let end = first.checked_add(len).and_then(|end| end.checked_mul(size));
         let bytes = end.filter(|&end| end <= isize::MAX as usize).map(|end| first * size..end);
         let out_of_range = |within: &str| {
@@ -110,7 +111,7 @@ impl Array {
                 let buffer = &handle::get(base.cast::<upsweep_buffer>())?.0;
                 let within = |_| out_of_range(&format!("its buffer's {}", buffer.len() / size));
                 // SAFETY: a handle's buffer is the caller's to write.
-                let part = unsafe { buffer.slice(bytes).map_err(within)?.share() };
+                let part = unsafe { buffer.slice(bytes).map_err(within)?.alias() };
                 Memory::Buffer(part.expect("it is part of a buffer"))
             }
             (UPSWEEP_HOST | UPSWEEP_DEVICE, _) if len == 0 => {
@@ -135,19 +136,11 @@ impl Array {
             _ => return Err(Failure::invalid(name, format!("has the unknown place {place}"))),
         };
         let array = Self { name, item, len, memory };
-        if len > 0 && !array.addresses().start.is_multiple_of(alignment) {
+        if !array.addresses().start.is_multiple_of(alignment) {
             let problem = format!("does not start at a multiple of {alignment} bytes");
             return Err(Failure::invalid(name, problem));
         }
         Ok(array)
-    }
-
-    pub(crate) fn element(&self) -> Option<ElementType> {
-        self.item.element()
-    }
-
-    pub(crate) fn item_bytes(&self) -> usize {
-        self.item.layout().size()
     }
 
     /// The host and the GPUs share one space of addresses.
@@ -156,54 +149,56 @@ impl Array {
             Memory::Host(start) => start.addr(),
             Memory::Buffer(buffer) => buffer.raw_address() as usize,
         };
-        start..start.saturating_add(self.len * self.item_bytes())
+        start..start.saturating_add(self.len * self.item.size())
     }
 
-    pub(crate) fn view<T: Pod>(&self) -> Result<View<'_, T>> {
-        let bytes = match &self.memory {
+    pub(crate) fn bytes(&self) -> View<'_, u8> {
+        match &self.memory {
             Memory::Host(start) => {
                 // SAFETY: the caller of the C function lends these bytes, and nothing writes them.
                 unsafe { slice::from_raw_parts(*start, self.addresses().len()) }.into()
             }
-            Memory::Buffer(buffer) => View::from(buffer),
-        };
-        Ok(bytes.cast()?)
+            Memory::Buffer(buffer) => buffer.into(),
+        }
     }
 
-    pub(crate) fn view_mut<T: Pod>(&mut self) -> Result<ViewMut<'_, T>> {
+    pub(crate) fn bytes_mut(&mut self) -> ViewMut<'_, u8> {
         let len = self.addresses().len();
-        let bytes = match &mut self.memory {
+        match &mut self.memory {
             // SAFETY: the caller of the C function lends these bytes, and no other array has them.
             Memory::Host(start) => unsafe { slice::from_raw_parts_mut(*start, len) }.into(),
-            Memory::Buffer(buffer) => ViewMut::from(buffer),
-        };
-        Ok(bytes.cast()?)
+            Memory::Buffer(buffer) => buffer.into(),
+        }
+    }
+
+    pub(crate) fn view(&self) -> AnyView<'_> {
+        AnyView::from_bytes(self.bytes(), self.item).expect("its items are whole and aligned")
+    }
+
+    pub(crate) fn view_mut(&mut self) -> AnyViewMut<'_> {
+        let item = self.item;
+        AnyViewMut::from_bytes(self.bytes_mut(), item).expect("its items are whole and aligned")
     }
 
     /// The items as a buffer: their own, or a copy.
     pub(crate) fn into_buffer<T: Pod>(self, stream: &Stream) -> Result<Buffer<T>> {
         match self.memory {
-            Memory::Host(_) => Ok(stream.upload(&self.view::<T>()?.read()?)?),
+            Memory::Host(_) => Ok(stream.upload(&self.bytes().cast::<T>()?.read()?)?),
             Memory::Buffer(buffer) => Ok(buffer.cast()?),
         }
     }
 
-    /// Refuses any type but `item`, that of `whose`.
-    pub(crate) fn of_type(self, item: Type, whose: &str) -> Result<Self> {
-        if self.item != item {
-            return Err(self.must_be(&format!("{item}, like {whose}")));
+    /// Refuses any type but that of `other`, for a call that takes only their bytes.
+    pub(crate) fn like(self, other: &Self) -> Result<Self> {
+        if self.item != other.item {
+            return Err(self.must_be(&format!("{}, like {}", other.item, other.name)));
         }
         Ok(self)
     }
 
-    /// Refuses any type but that of `other`.
-    pub(crate) fn like(self, other: &Self) -> Result<Self> {
-        self.of_type(other.item, other.name)
-    }
-
     /// Refuses any type but one of so many bytes.
     pub(crate) fn of_size(self, bytes: usize) -> Result<Self> {
-        if self.item_bytes() != bytes {
+        if self.item.size() != bytes {
             return Err(self.must_be(&format!("of {} bits", 8 * bytes)));
         }
         Ok(self)
@@ -213,12 +208,13 @@ impl Array {
     pub(crate) fn must_be(&self, wanted: &str) -> Failure {
         Failure::invalid(self.name, format!("has type {}, but that must be {wanted}", self.item))
     }
+}
 
-    #[cold]
-    pub(crate) fn cannot_combine(&self, input: &Self) -> Failure {
-        self.must_be(&format!(
-            "an integer, f32 or f64 that {} ({}) widens to",
-            input.name, input.item
-        ))
+/// An input, and the output that it is moved or combined into.
+pub(crate) struct Pair(pub Array, pub Array);
+
+impl Pair {
+    pub(crate) fn views(&mut self) -> (AnyView<'_>, AnyViewMut<'_>) {
+        (self.0.view(), self.1.view_mut())
     }
 }

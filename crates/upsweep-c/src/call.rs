@@ -6,10 +6,10 @@ use std::ops::Range;
 use smallvec::SmallVec;
 use upsweep::Stream;
 
-use crate::array::{Array, upsweep_array};
+use crate::array::{Array, Pair, upsweep_array};
 use crate::handle;
 use crate::memory::required;
-use crate::runtime::stream::upsweep_stream;
+use crate::objects::upsweep_stream;
 use crate::status::*;
 
 struct Claim {
@@ -68,6 +68,23 @@ impl Call<'_> {
         given: Option<&upsweep_array>,
     ) -> Result<Option<Array>> {
         given.map(|_| self.output(name, given)).transpose()
+    }
+
+    pub(crate) fn pair(
+        &self,
+        [from, to]: [&'static str; 2],
+        [input, output]: [Option<&upsweep_array>; 2],
+    ) -> Result<Pair> {
+        Ok(Pair(self.input(from, input)?, self.output(to, output)?))
+    }
+
+    /// Both may be null, but not only one.
+    pub(crate) fn optional_pair(
+        &self,
+        names: [&'static str; 2],
+        given: [Option<&upsweep_array>; 2],
+    ) -> Result<Option<Pair>> {
+        (given != [None; 2]).then(|| self.pair(names, given)).transpose()
     }
 
     fn claim(

@@ -4,7 +4,6 @@ use std::ffi::c_void;
 use std::ptr;
 use std::sync::Arc;
 
-use bytemuck::Pod;
 use upsweep::{Custom, Stream};
 
 use crate::handle::{self, Object};
@@ -42,7 +41,7 @@ pub(crate) struct Context {
 
 // SAFETY: the header says that callbacks run on any thread.
 unsafe impl Send for Context {}
-// SAFETY: as above.
+// SAFETY: the header says that many threads call one at once.
 unsafe impl Sync for Context {}
 
 impl Context {
@@ -127,66 +126,36 @@ pub extern "C" fn upsweep_function_destroy(function: *mut upsweep_function) -> u
     handle::destroy(function)
 }
 
-/// A function that a stream can run.
-pub(crate) struct Function(Arc<upsweep_function>);
-
-impl Function {
-    pub(crate) fn new(stream: &Stream, function: *const upsweep_function) -> Result<Self> {
-        let function = handle::get(function)?;
-        let lack = match stream.device().cuda_ordinal() {
-            None if function.callback.is_none() => "a callback is not supported on the CPU",
-            Some(_) if function.snippet.is_none() => "a snippet is not supported on a GPU",
-            _ => return Ok(Self(function)),
-        };
-        Err(Failure::new(UPSWEEP_ERROR_UNSUPPORTED, format!("a function without {lack}")))
-    }
-
-    pub(crate) fn operator<T: Pod>(self) -> Custom<impl Fn(T, T) -> T + Send + Sync + 'static> {
-        self.custom(|function| move |a: T, b: T| function.of::<T, T>(&a, &b))
-    }
-
-    pub(crate) fn comparison<T: Pod>(
-        self,
-    ) -> Custom<impl Fn(T, T) -> bool + Send + Sync + 'static> {
-        self.custom(|function| move |a: T, b: T| function.of::<T, u8>(&a, &b) != 0)
-    }
-
-    pub(crate) fn predicate<T: Pod>(self) -> Custom<impl Fn(T) -> bool + Send + Sync + 'static> {
-        self.custom(|function| move |item: T| function.of::<T, u8>(&item, ptr::null()) != 0)
-    }
-
-    pub(crate) fn bucket<T: Pod>(self) -> Custom<impl Fn(T) -> u32 + Send + Sync + 'static> {
-        self.custom(|function| move |item: T| function.of::<T, u32>(&item, ptr::null()))
-    }
-
-    /// Takes the addresses of the two operands and of the result.
-    pub(crate) fn map(self) -> Custom<impl Fn([*mut u8; 3]) + Send + Sync + 'static> {
-        self.custom(|function| move |[a, b, result]: [*mut u8; 3]| function.call(a, b, result))
-    }
-
-    fn custom<F: Send + Sync + 'static>(self, wrap: impl FnOnce(Self) -> F) -> Custom<F> {
-        let custom = Custom::new(wrap(Self(self.0.clone())));
-        match &self.0.snippet {
-            // SAFETY: the caller of `upsweep_function_create` vouches for the snippet.
-            Some((source, parameters)) => unsafe {
-                custom.with_cuda_bytes(source.clone(), parameters)
-            },
-            None => custom,
+/// The function of a handle, if `stream` can run it, for `dynamic::Function::new`.
+pub(crate) fn custom(
+    stream: &Stream,
+    function: *const upsweep_function,
+) -> Result<Custom<impl Fn(&[u8], &[u8], &mut [u8]) + Send + Sync + use<>>> {
+    let function = handle::get(function)?;
+    let lacking =
+        |what| Failure::new(UPSWEEP_ERROR_UNSUPPORTED, format!("a function without {what}"));
+    match stream.device().cuda_ordinal() {
+        None if function.callback.is_none() => {
+            Err(lacking("a callback is not supported on the CPU"))
         }
-    }
-
-    #[inline]
-    fn of<T, R: Pod>(&self, a: *const T, b: *const T) -> R {
-        let mut result = R::zeroed();
-        self.call(a.cast(), b.cast(), (&raw mut result).cast());
-        result
-    }
-
-    #[inline]
-    fn call(&self, a: *const u8, b: *const u8, result: *mut u8) {
-        if let Some(callback) = self.0.callback {
+        Some(_) if function.snippet.is_none() => {
+            Err(lacking("a snippet is not supported on a GPU"))
+        }
+        _ => Ok(()),
+    }?;
+    let kept = function.clone();
+    let custom = Custom::new(move |a: &[u8], b: &[u8], result: &mut [u8]| {
+        let b = if b.is_empty() { ptr::null() } else { b.as_ptr().cast() };
+        if let Some(callback) = kept.callback {
             // SAFETY: the caller of the algorithm vouches that the callback suits its arrays.
-            unsafe { callback(self.0.context.pointer, a.cast(), b.cast(), result.cast()) }
+            unsafe {
+                callback(kept.context.pointer, a.as_ptr().cast(), b, result.as_mut_ptr().cast())
+            }
         }
-    }
+    });
+    Ok(match &function.snippet {
+        // SAFETY: the caller of `upsweep_function_create` vouches for the snippet.
+        Some((source, parameters)) => unsafe { custom.with_cuda_bytes(source.clone(), parameters) },
+        None => custom,
+    })
 }

@@ -8,15 +8,13 @@
 // The contract is the same for every function, and stands once, in `cbindgen.toml`.
 #![allow(clippy::missing_safety_doc)]
 
-#[macro_use]
-mod dispatch;
-
 mod algorithms;
 mod array;
 mod call;
 mod function;
 mod handle;
 mod memory;
+mod objects;
 mod options;
 mod runtime;
 mod status;

@@ -3,8 +3,6 @@
 use std::ffi::{CStr, c_char, c_void};
 use std::{ptr, slice};
 
-use bytemuck::Pod;
-
 use crate::status::*;
 
 /// Bytes that the library made. A zero byte follows them, so text is also a C string.
@@ -90,15 +88,15 @@ pub(crate) unsafe fn list<'a, T>(argument: &str, items: *const T, len: usize) ->
     if items.is_null() || !items.is_aligned() || std::alloc::Layout::array::<T>(len).is_err() {
         return Err(Failure::invalid(argument, format!("cannot be {len} items at {items:p}")));
     }
-    // SAFETY: the caller's contract.
+    // SAFETY: it is aligned and not null, so it has `len` items, whose size does not overflow.
     Ok(unsafe { slice::from_raw_parts(items, len) })
 }
 
 /// # Safety
-/// Unless null, `item` has the bytes of a `T`.
-pub(crate) unsafe fn item<T: Pod>(item: *const c_void) -> Option<T> {
-    // SAFETY: the caller's contract.
-    (!item.is_null()).then(|| unsafe { item.cast::<T>().read_unaligned() })
+/// Unless null, `item` has so many bytes, which stay unchanged during `'a`.
+pub(crate) unsafe fn item<'a>(item: *const c_void, bytes: usize) -> Option<&'a [u8]> {
+    // SAFETY: it is not null, so it has these bytes, which need no alignment.
+    (!item.is_null()).then(|| unsafe { slice::from_raw_parts(item.cast(), bytes) })
 }
 
 /// Copies a struct whose first field is its size, as the caller's header has it. Fields that one
@@ -108,18 +106,18 @@ pub(crate) unsafe fn item<T: Pod>(item: *const c_void) -> Option<T> {
 /// Zeros are a valid `T`. Unless null, `given` has as many bytes as it says.
 pub(crate) unsafe fn sized<T>(argument: &str, given: *const T) -> Result<T> {
     const MOST_BYTES: usize = 4096;
-    // SAFETY: the caller's contract.
+    // SAFETY: only types of which zeros are a value come here.
     let mut copy: T = unsafe { std::mem::zeroed() };
     if given.is_null() {
         return Ok(copy);
     }
-    // SAFETY: as above.
+    // SAFETY: it is not null, and its first field is its size.
     let size = unsafe { given.cast::<usize>().read() };
     if !(size_of::<usize>()..=MOST_BYTES).contains(&size) || !size.is_multiple_of(align_of::<T>()) {
         return Err(Failure::invalid(argument, format!("has a size of {size}; set it to sizeof")));
     }
     let known = size.min(size_of::<T>());
-    // SAFETY: as above. Any padding lies among the known bytes, which are only copied.
+    // SAFETY: it has `size` bytes. Any padding lies among the known bytes, which are only copied.
     let unknown = unsafe {
         ptr::copy_nonoverlapping(given.cast::<u8>(), (&raw mut copy).cast(), known);
         slice::from_raw_parts(given.cast::<u8>().add(known), size - known)

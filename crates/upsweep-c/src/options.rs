@@ -2,7 +2,7 @@
 
 use std::ffi::c_void;
 
-use bytemuck::Pod;
+use upsweep::dynamic::AnyView;
 use upsweep::scan::Direction;
 use upsweep::sort::{FloatOrder, Order};
 use upsweep::{Pitched, Segments};
@@ -10,7 +10,7 @@ use upsweep::{Pitched, Segments};
 use crate::array::{Array, upsweep_array};
 use crate::call::Call;
 use crate::function::upsweep_function;
-use crate::memory::{item, sized};
+use crate::memory::sized;
 use crate::status::{Failure, Result};
 
 /// How a 2-D array lies in a flat one. All three count items.
@@ -63,9 +63,10 @@ pub struct upsweep_options {
     offsets: Option<&'static upsweep_array>,
     /// A flag for each item, which is not zero where a segment starts.
     heads: Option<&'static upsweep_array>,
-    /// The associative operator of `UPSWEEP_CUSTOM`, over records. Operands stay in array order.
+    /// The associative operator of `UPSWEEP_CUSTOM`, over items of 1, 2, 4, 8, 12, 16, 24 or 32
+    /// bytes. Operands stay in array order.
     combine: *const upsweep_function,
-    /// The record that `combine` changes nothing with.
+    /// The item that `combine` changes nothing with.
     identity: *const c_void,
     /// A *float order*: not zero if NaNs come last in both directions.
     nan_last: u32,
@@ -99,14 +100,14 @@ pub(crate) struct Options {
     pub(crate) order: Order,
     pub(crate) float_order: Option<FloatOrder>,
     pub(crate) bits: Option<std::ops::Range<u32>>,
-    pub(crate) length: Option<Array>,
+    length: Option<Array>,
     pub(crate) key_length: Option<Array>,
     pub(crate) heads: Option<Array>,
     pub(crate) combine: *const upsweep_function,
     rows: Option<Pitched>,
     offsets: Option<Array>,
-    initial: *const c_void,
-    identity: *const c_void,
+    pub(crate) initial: *const c_void,
+    pub(crate) identity: *const c_void,
 }
 
 impl GivenOptions {
@@ -167,31 +168,13 @@ impl GivenOptions {
 }
 
 impl Options {
-    pub(crate) fn segments(&self) -> Result<Option<Segments<'_>>> {
-        let Some(offsets) = &self.offsets else { return Ok(self.rows.map(Segments::from)) };
-        Ok(Some(with_index!(offsets, I => Segments::offsets(offsets.view::<I>()?))))
+    pub(crate) fn length(&self) -> Option<AnyView<'_>> {
+        self.length.as_ref().map(Array::view)
     }
 
-    /// `T` is the output's type.
-    pub(crate) fn initial<T: Pod>(&self) -> Option<T> {
-        // SAFETY: it is an item of the output's type.
-        unsafe { item(self.initial) }
-    }
-
-    /// `T` is the records' type.
-    pub(crate) fn identity<T: Pod>(&self) -> Result<T> {
-        // SAFETY: it is a record.
-        crate::memory::required("identity", unsafe { item(self.identity) })
+    pub(crate) fn segments(&self) -> Option<Segments<'_>> {
+        let offsets =
+            self.offsets.as_ref().map(|offsets| Segments::dynamic_offsets(offsets.view()));
+        offsets.or(self.rows.map(Segments::from))
     }
 }
-
-/// Gives the options of a Rust module the stored length in an `Option<Array>`, by `$setter`.
-macro_rules! set_length {
-    ($options:expr, $setter:ident, $length:expr) => {
-        match &$length {
-            Some(count) => with_index!(count, I => $options.$setter(count.view::<I>()?)),
-            None => $options,
-        }
-    };
-}
-pub(crate) use set_length;

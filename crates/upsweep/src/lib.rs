@@ -34,6 +34,8 @@ mod primitives;
 
 mod composed;
 
+pub mod dynamic;
+
 #[doc(hidden)]
 pub mod kernels;
 

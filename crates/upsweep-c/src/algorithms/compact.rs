@@ -1,12 +1,13 @@
 //! Compaction.
 
 use upsweep::compact;
+use upsweep::dynamic::{self, Function};
 
 use crate::array::upsweep_array;
 use crate::call::on_stream;
-use crate::function::{Function, upsweep_function};
-use crate::options::{GivenOptions, Options, Takes, set_length};
-use crate::runtime::stream::upsweep_stream;
+use crate::function::{custom, upsweep_function};
+use crate::objects::upsweep_stream;
+use crate::options::{GivenOptions, Options, Takes};
 use crate::status::*;
 
 const TAKES: &[Takes] = &[Takes::Backward, Takes::Length];
@@ -26,18 +27,15 @@ pub extern "C" fn upsweep_compact(
 ) -> upsweep_status {
     on_stream(stream, |stream, call| {
         let given = options.check(call, TAKES)?;
-        let (input, flags, options) =
-            (call.input("input", input)?, call.input("flags", flags)?, typed(&given)?);
+        let (input, flags) = (call.input("input", input)?, call.input("flags", flags)?);
         let (mut output, mut count) =
-            (call.output("output", output)?.like(&input)?, call.output("count", count)?);
-        Ok(with_item!(input, T => with_flag!(flags, F => with_index!(count, I => {
-            let (output, count) = (output.view_mut::<T>()?, count.view_mut::<I>()?);
-            compact::by_flags_into(stream, input.view()?, flags.view::<F>()?, output, count, options)
-        })))?)
+            (call.output("output", output)?, call.output("count", count)?);
+        let (output, count) = (output.view_mut(), count.view_mut());
+        Ok(dynamic::compact(stream, input.view(), flags.view(), output, count, converted(&given))?)
     })
 }
 
-/// `upsweep_compact` of the records for which `predicate` holds.
+/// `upsweep_compact` of the items for which `predicate` holds.
 #[unsafe(no_mangle)]
 pub extern "C" fn upsweep_compact_if(
     stream: *const upsweep_stream,
@@ -49,20 +47,15 @@ pub extern "C" fn upsweep_compact_if(
 ) -> upsweep_status {
     on_stream(stream, |stream, call| {
         let given = options.check(call, TAKES)?;
-        let (input, predicate) = (call.input("input", input)?, Function::new(stream, predicate)?);
+        let (input, predicate) = (call.input("input", input)?, custom(stream, predicate)?);
         let (mut output, mut count) =
-            (call.output("output", output)?.like(&input)?, call.output("count", count)?);
-        Ok(with_record!(input, T => with_index!(count, I => compact::by_predicate_into(
-            stream,
-            input.view::<T>()?,
-            &predicate.predicate(),
-            output.view_mut()?,
-            count.view_mut::<I>()?,
-            typed(&given)?,
-        )))?)
+            (call.output("output", output)?, call.output("count", count)?);
+        let (predicate, output, count) =
+            (Function::new(&predicate), output.view_mut(), count.view_mut());
+        Ok(dynamic::compact_if(stream, input.view(), predicate, output, count, converted(&given))?)
     })
 }
 
-fn typed(given: &Options) -> Result<compact::Options<'_>> {
-    Ok(set_length!(compact::Options::new(given.direction), length, given.length))
+fn converted(given: &Options) -> compact::Options<'_> {
+    compact::Options::new(given.direction).dynamic_length(given.length())
 }

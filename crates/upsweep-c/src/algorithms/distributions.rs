@@ -2,15 +2,14 @@
 
 use std::ffi::c_void;
 
-use upsweep::Stream;
-use upsweep::random::{self, Bits, Generator, LogNormal, Normal, Poisson, PoissonMethod, Uniform};
+use upsweep::dynamic::AnyDistribution;
+use upsweep::random::{self, LogNormal, Normal, Poisson, PoissonMethod, Uniform};
 
 use super::random::{upsweep_generator, with_generator};
-use crate::array::Array;
-use crate::array::upsweep_array;
+use crate::array::{Array, upsweep_array};
 use crate::call::on_stream;
 use crate::memory::{choice, item, required};
-use crate::runtime::stream::upsweep_stream;
+use crate::objects::upsweep_stream;
 use crate::status::*;
 
 /// Which end of the unit interval uniform numbers may reach.
@@ -34,11 +33,13 @@ fn fill(
     stream: *const upsweep_stream,
     generator: *const upsweep_generator,
     output: Option<&upsweep_array>,
-    body: impl FnOnce(&Stream, &mut Generator, Array) -> Result,
+    distribution: impl FnOnce(&Array) -> Result<AnyDistribution>,
 ) -> upsweep_status {
     on_stream(stream, |stream, call| {
         with_generator(generator, |generator| {
-            body(stream, generator, call.output("output", output)?)
+            let mut output = call.output("output", output)?;
+            let distribution = distribution(&output)?;
+            Ok(generator.dynamic_fill(stream, output.view_mut(), distribution)?)
         })
     })
 }
@@ -50,9 +51,7 @@ pub extern "C" fn upsweep_random_bits(
     generator: *const upsweep_generator,
     output: Option<&upsweep_array>,
 ) -> upsweep_status {
-    fill(stream, generator, output, |stream, generator, mut output| {
-        Ok(with_index!(output, T => generator.fill(stream, output.view_mut::<T>()?, Bits))?)
-    })
+    fill(stream, generator, output, |_| Ok(AnyDistribution::Bits))
 }
 
 /// Fills integers of 32 or 64 bits with ones from `*least` to `*greatest`, each exactly as likely.
@@ -65,13 +64,17 @@ pub unsafe extern "C" fn upsweep_random_integers(
     least: *const c_void,
     greatest: *const c_void,
 ) -> upsweep_status {
-    fill(stream, generator, output, |stream, generator, mut output| {
-        Ok(with_wide_integer!(output, T => {
-            // SAFETY: the caller gives numbers of the output's type.
-            let [least, greatest] = [least, greatest].map(|end| unsafe { item::<T>(end) });
-            let range = required("least", least)?..=required("greatest", greatest)?;
-            generator.fill(stream, output.view_mut::<T>()?, range)
-        })?)
+    fill(stream, generator, output, |output| {
+        let end = |name, end| {
+            // SAFETY: the header says that both ends have the output's type.
+            let bytes = required(name, unsafe { item(end, output.item.size()) })?;
+            let end = output.item.element().and_then(|element| element.integer(bytes));
+            end.ok_or_else(|| output.must_be("an integer of 32 or 64 bits"))
+        };
+        Ok(AnyDistribution::Integers {
+            least: end("least", least)?,
+            greatest: end("greatest", greatest)?,
+        })
     })
 }
 
@@ -83,13 +86,12 @@ pub extern "C" fn upsweep_random_uniform(
     output: Option<&upsweep_array>,
     interval: upsweep_interval,
 ) -> upsweep_status {
-    fill(stream, generator, output, |stream, generator, mut output| {
+    fill(stream, generator, output, |_| {
         let intervals = [
             (UPSWEEP_OPEN_CLOSED, Uniform::OpenClosed),
             (UPSWEEP_CLOSED_OPEN, Uniform::ClosedOpen),
         ];
-        let uniform = choice("interval", interval, &intervals)?;
-        Ok(with_real!(output, T => generator.fill(stream, output.view_mut::<T>()?, uniform))?)
+        choice("interval", interval, &intervals).map(AnyDistribution::Uniform)
     })
 }
 
@@ -102,10 +104,7 @@ pub extern "C" fn upsweep_random_normal(
     mean: f64,
     stddev: f64,
 ) -> upsweep_status {
-    fill(stream, generator, output, |stream, generator, mut output| {
-        let normal = Normal::new(mean, stddev);
-        Ok(with_real!(output, T => generator.fill(stream, output.view_mut::<T>()?, normal))?)
-    })
+    fill(stream, generator, output, |_| Ok(AnyDistribution::Normal(Normal::new(mean, stddev))))
 }
 
 /// Fills f32 or f64 with numbers whose logarithms are normal, with this mean and deviation.
@@ -117,9 +116,8 @@ pub extern "C" fn upsweep_random_log_normal(
     mean: f64,
     stddev: f64,
 ) -> upsweep_status {
-    fill(stream, generator, output, |stream, generator, mut output| {
-        let log_normal = LogNormal::new(mean, stddev);
-        Ok(with_real!(output, T => generator.fill(stream, output.view_mut::<T>()?, log_normal))?)
+    fill(stream, generator, output, |_| {
+        Ok(AnyDistribution::LogNormal(LogNormal::new(mean, stddev)))
     })
 }
 
@@ -132,14 +130,14 @@ pub extern "C" fn upsweep_random_poisson(
     lambda: f64,
     method: upsweep_poisson_method,
 ) -> upsweep_status {
-    fill(stream, generator, output, |stream, generator, mut output| {
+    fill(stream, generator, output, |_| {
         let methods = [
             (UPSWEEP_POISSON_CURAND, PoissonMethod::Curand),
             (UPSWEEP_POISSON_EXACT, PoissonMethod::Exact),
             (UPSWEEP_POISSON_DEFAULT, PoissonMethod::Default),
         ];
         let poisson = Poisson::new(lambda).method(choice("method", method, &methods)?);
-        Ok(with_index!(output, T => generator.fill(stream, output.view_mut::<T>()?, poisson))?)
+        Ok(AnyDistribution::Poisson(poisson))
     })
 }
 
@@ -151,6 +149,10 @@ pub extern "C" fn upsweep_random_cudpp_md5(
     seed: u32,
 ) -> upsweep_status {
     on_stream(stream, |stream, call| {
-        Ok(random::cudpp_md5(stream, call.output("output", output)?.of_size(4)?.view_mut()?, seed)?)
+        Ok(random::cudpp_md5(
+            stream,
+            call.output("output", output)?.of_size(4)?.bytes_mut().cast()?,
+            seed,
+        )?)
     })
 }

@@ -2,28 +2,20 @@
 
 use std::ffi::c_void;
 
-use bytemuck::Pod;
-use upsweep::hash::{self, CompactingTable, Key, Lookup, MultiTable, Span, Table, Value};
-use upsweep::{Buffer, Stream, View};
+use upsweep::dynamic::AnyTable;
+use upsweep::hash::{self, Lookup};
 
-use crate::array::Array;
-use crate::array::upsweep_array;
-use crate::call::on_stream;
-use crate::call::with_stream;
+use crate::array::{Array, upsweep_array};
+use crate::call::{on_stream, with_stream};
 use crate::handle::{self, Object};
 use crate::memory::{answer, item};
-use crate::options::{GivenOptions, Takes, set_length};
-use crate::runtime::buffer::upsweep_buffer;
-use crate::runtime::stream::upsweep_stream;
+use crate::objects::{upsweep_buffer, upsweep_stream};
+use crate::options::{GivenOptions, Takes};
 use crate::status::*;
-use crate::types::Type;
 
 /// A hash table on a device, with keys that are integers of 32 or 64 bits. No key or value is
 /// reserved. It never changes, so any number of streams may use it at once.
-pub struct upsweep_table {
-    key: Type,
-    table: Box<dyn AnyTable>,
-}
+pub struct upsweep_table(AnyTable);
 
 impl Object for upsweep_table {
     const KIND: &str = "table";
@@ -42,10 +34,7 @@ pub extern "C" fn upsweep_table_create(
     handle::create(table, || {
         with_stream(stream, |stream, call| {
             let (keys, values) = (call.input("keys", keys)?, call.input("values", values)?);
-            let table: Box<dyn AnyTable> = with_index!(keys, K => with_wide_word!(values, V => {
-                Box::new(Table::new(stream, keys.view::<K>()?, values.view::<V>()?, options(space))?)
-            }));
-            Ok(upsweep_table { key: keys.item, table })
+            Ok(upsweep_table(AnyTable::new(stream, keys.view(), values.view(), options(space))?))
         })
     })
 }
@@ -61,15 +50,12 @@ pub extern "C" fn upsweep_table_create_compacting(
     handle::create(table, || {
         with_stream(stream, |stream, call| {
             let keys = call.input("keys", keys)?;
-            let table: Box<dyn AnyTable> = with_wide_integer!(keys, K => {
-                Box::new(CompactingTable::new(stream, keys.view::<K>()?, options(space))?)
-            });
-            Ok(upsweep_table { key: keys.item, table })
+            Ok(upsweep_table(AnyTable::compacting(stream, keys.view(), options(space))?))
         })
     })
 }
 
-/// Builds a table that keeps every one of `values`, which are items, among its contents. It gives
+/// Builds a table that keeps every one of `values`, of up to 16 bytes, among its contents. It gives
 /// each key 64 bits: where its values start in the low half, and their number in the high half.
 #[unsafe(no_mangle)]
 pub extern "C" fn upsweep_table_create_multi(
@@ -82,11 +68,7 @@ pub extern "C" fn upsweep_table_create_multi(
     handle::create(table, || {
         with_stream(stream, |stream, call| {
             let (keys, values) = (call.input("keys", keys)?, call.input("values", values)?);
-            let table: Box<dyn AnyTable> = with_wide_integer!(keys, K => with_item!(values, V => {
-                let (keys, values) = (keys.view::<K>()?, values.view::<V>()?);
-                Box::new(MultiTable::new(stream, keys, values, options(space))?)
-            }));
-            Ok(upsweep_table { key: keys.item, table })
+            Ok(upsweep_table(AnyTable::multi(stream, keys.view(), values.view(), options(space))?))
         })
     })
 }
@@ -106,14 +88,16 @@ pub unsafe extern "C" fn upsweep_table_lookup(
     options: GivenOptions,
 ) -> upsweep_status {
     on_stream(stream, |stream, call| {
-        let (table, length) = (handle::get(table)?, options.check(call, &[Takes::Length])?.length);
-        let keys = call.input("keys", keys)?.of_type(table.key, "the table's")?;
-        let found =
+        let (table, given) = (handle::get(table)?, options.check(call, &[Takes::Length])?);
+        let (keys, mut values) = (call.input("keys", keys)?, call.output("values", values)?);
+        let mut found =
             call.optional_output("found", found)?.map(|found| found.of_size(1)).transpose()?;
-        table.table.look_up(
-            stream,
-            Query { keys, values: call.output("values", values)?, missing, found, length },
-        )
+        let size = table.0.value_bytes();
+        // SAFETY: the header says that it is a value of the table's.
+        let missing = unsafe { item(missing, size) }.unwrap_or(&[0; 8][..size]);
+        let options = Lookup::new(missing).dynamic_length(given.length());
+        let options = found.iter_mut().map(Array::bytes_mut).fold(options, Lookup::found);
+        Ok(table.0.lookup(stream, keys.view(), values.view_mut(), options)?)
     })
 }
 
@@ -123,7 +107,7 @@ pub extern "C" fn upsweep_table_len(
     table: *const upsweep_table,
     len: Option<&mut usize>,
 ) -> upsweep_status {
-    answer(len, || Ok(handle::get(table)?.table.len()))
+    answer(len, || Ok(handle::get(table)?.0.len()))
 }
 
 /// A new handle to a compacting table's distinct keys in ascending order, or to a multi-value
@@ -134,7 +118,9 @@ pub extern "C" fn upsweep_table_contents(
     buffer: Option<&mut *mut upsweep_buffer>,
 ) -> upsweep_status {
     handle::create(buffer, || {
-        let contents = handle::get(table)?.table.contents();
+        let table = handle::get(table)?;
+        // SAFETY: a lookup does not read them.
+        let contents = table.0.contents().and_then(|contents| unsafe { contents.bytes().alias() });
         contents
             .map(upsweep_buffer)
             .ok_or_else(|| Failure::invalid("a basic table", "has no contents"))
@@ -149,85 +135,4 @@ pub extern "C" fn upsweep_table_destroy(table: *mut upsweep_table) -> upsweep_st
 
 fn options(space: f64) -> hash::Options {
     if space == 0.0 { hash::Options::default() } else { hash::Options::default().space(space) }
-}
-
-/// The arguments of a lookup.
-struct Query {
-    keys: Array,
-    values: Array,
-    /// Null, or of the values' size.
-    missing: *const c_void,
-    found: Option<Array>,
-    length: Option<Array>,
-}
-
-impl Query {
-    fn run<K: Key, V: Value>(
-        self,
-        lookup: impl for<'a> FnOnce(
-            View<'a, K>,
-            upsweep::ViewMut<'a, V>,
-            Lookup<'a, V>,
-        ) -> upsweep::Result<()>,
-    ) -> Result {
-        let Self { keys, values, missing, mut found, length } = self;
-        let mut values = values.of_size(size_of::<V>())?;
-        // SAFETY: the values have this size.
-        let missing = unsafe { item(missing) }.unwrap_or(V::zeroed());
-        let mut options = set_length!(Lookup::new(missing), length, length);
-        if let Some(found) = &mut found {
-            options = options.found(found.view_mut::<u8>()?);
-        }
-        Ok(lookup(keys.view()?, values.view_mut()?, options)?)
-    }
-}
-
-trait AnyTable: Send + Sync {
-    fn look_up(&self, stream: &Stream, query: Query) -> Result;
-    fn len(&self) -> usize;
-    fn contents(&self) -> Option<Buffer<u8>>;
-}
-
-impl<K: Key, V: Value + Send + Sync> AnyTable for Table<K, V> {
-    fn look_up(&self, stream: &Stream, query: Query) -> Result {
-        query.run::<K, V>(|keys, values, options| self.lookup(stream, keys, values, options))
-    }
-
-    fn len(&self) -> usize {
-        self.len()
-    }
-
-    fn contents(&self) -> Option<Buffer<u8>> {
-        None
-    }
-}
-
-impl<K: Key> AnyTable for CompactingTable<K> {
-    fn look_up(&self, stream: &Stream, query: Query) -> Result {
-        query.run::<K, u32>(|keys, ids, options| self.lookup(stream, keys, ids, options))
-    }
-
-    fn len(&self) -> usize {
-        self.len()
-    }
-
-    fn contents(&self) -> Option<Buffer<u8>> {
-        // SAFETY: a lookup does not read them.
-        unsafe { self.keys().share() }
-    }
-}
-
-impl<K: Key, V: Pod + Send + Sync> AnyTable for MultiTable<K, V> {
-    fn look_up(&self, stream: &Stream, query: Query) -> Result {
-        query.run::<K, Span>(|keys, spans, options| self.lookup(stream, keys, spans, options))
-    }
-
-    fn len(&self) -> usize {
-        self.len()
-    }
-
-    fn contents(&self) -> Option<Buffer<u8>> {
-        // SAFETY: a lookup does not read them.
-        unsafe { self.values().share() }
-    }
 }

@@ -1,10 +1,10 @@
 //! List ranking.
 
-use upsweep::list;
+use upsweep::dynamic;
 
 use crate::array::upsweep_array;
 use crate::call::on_stream;
-use crate::runtime::stream::upsweep_stream;
+use crate::objects::upsweep_stream;
 use crate::status::*;
 
 /// Writes to `ranks` the number of steps from `head` to each node. Both arrays are indices of one
@@ -18,11 +18,9 @@ pub extern "C" fn upsweep_list_ranks(
     ranks: Option<&upsweep_array>,
 ) -> upsweep_status {
     on_stream(stream, |stream, call| {
-        let successors = call.input("successors", successors)?;
-        let mut ranks = call.output("ranks", ranks)?.like(&successors)?;
-        Ok(with_index!(successors, I => {
-            list::ranks(stream, successors.view::<I>()?, head, ranks.view_mut()?)
-        })?)
+        let (successors, mut ranks) =
+            (call.input("successors", successors)?, call.output("ranks", ranks)?);
+        Ok(dynamic::list_ranks(stream, successors.view(), head, ranks.view_mut())?)
     })
 }
 
@@ -36,12 +34,15 @@ pub extern "C" fn upsweep_list_values(
     ordered: Option<&upsweep_array>,
 ) -> upsweep_status {
     on_stream(stream, |stream, call| {
-        let (successors, values) =
-            (call.input("successors", successors)?, call.input("values", values)?);
-        let mut ordered = call.output("ordered", ordered)?.like(&values)?;
-        Ok(with_index!(successors, I => with_item!(values, T => {
-            let (successors, values) = (successors.view::<I>()?, values.view::<T>()?);
-            list::values_in_order(stream, successors, head, values, ordered.view_mut()?)
-        }))?)
+        let successors = call.input("successors", successors)?;
+        let (values, mut ordered) =
+            (call.input("values", values)?, call.output("ordered", ordered)?);
+        Ok(dynamic::list_values(
+            stream,
+            successors.view(),
+            head,
+            values.view(),
+            ordered.view_mut(),
+        )?)
     })
 }

@@ -1,12 +1,13 @@
 //! Making each item of an array from those at its index in others.
 
-use upsweep::map::{self, untyped};
+use upsweep::dynamic::{self, Function};
+use upsweep::map;
 
-use crate::array::upsweep_array;
+use crate::array::{Array, upsweep_array};
 use crate::call::on_stream;
-use crate::function::{Function, upsweep_function};
-use crate::options::{GivenOptions, Takes, set_length};
-use crate::runtime::stream::upsweep_stream;
+use crate::function::{custom, upsweep_function};
+use crate::objects::upsweep_stream;
+use crate::options::{GivenOptions, Takes};
 use crate::status::*;
 
 /// Writes `function(input[i], other[i])` to `output[i]`. `other` may be NULL. The arrays may have any
@@ -24,18 +25,11 @@ pub extern "C" fn upsweep_map(
 ) -> upsweep_status {
     on_stream(stream, |stream, call| {
         let given = options.check(call, &[Takes::Length])?;
-        let options = set_length!(map::Options::default(), length, given.length);
+        let options = map::Options::default().dynamic_length(given.length());
         let (input, other) = (call.input("input", input)?, call.optional_input("other", other)?);
-        let (function, mut output) =
-            (Function::new(stream, function)?.map(), call.output("output", output)?);
-        let other = match &other {
-            Some(other) => Some((other.view()?, other.item.layout())),
-            None => None,
-        };
-        let (input, result) = ((input.view()?, input.item.layout()), output.item.layout());
-        let output = (output.view_mut()?, result);
-        // SAFETY: an `Array` holds whole, aligned items of at most 128 bytes.
-        Ok(unsafe { untyped::apply(stream, input, other, &function, output, options) }?)
+        let (function, mut output) = (custom(stream, function)?, call.output("output", output)?);
+        let (other, function) = (other.as_ref().map(Array::view), Function::new(&function));
+        Ok(dynamic::map(stream, input.view(), other, function, output.view_mut(), options)?)
     })
 }
 
@@ -52,13 +46,9 @@ pub extern "C" fn upsweep_cast(
 ) -> upsweep_status {
     on_stream(stream, |stream, call| {
         let given = options.check(call, &[Takes::Length])?;
-        let options = set_length!(map::Options::default(), length, given.length);
+        let options = map::Options::default().dynamic_length(given.length());
         let (input, mut output) = (call.input("input", input)?, call.output("output", output)?);
-        let [from, to] =
-            [&input, &output].map(|it| it.element().ok_or_else(|| it.must_be("a number")));
-        let (input, output) = ((input.view()?, from?), (output.view_mut()?, to?));
-        // SAFETY: an `Array` holds whole, aligned items of its type.
-        Ok(unsafe { untyped::convert(stream, input, output, options) }?)
+        Ok(dynamic::cast(stream, input.view(), output.view_mut(), options)?)
     })
 }
 
@@ -70,10 +60,6 @@ pub extern "C" fn upsweep_iota(
     first: u64,
 ) -> upsweep_status {
     on_stream(stream, |stream, call| {
-        let mut output = call.output("output", output)?;
-        let too_wide = || Failure::invalid("first", format!("is {first}, too much for 32 bits"));
-        Ok(with_index!(output, I => {
-            map::iota(stream, output.view_mut::<I>()?, I::try_from(first).ok().ok_or_else(too_wide)?)
-        })?)
+        Ok(dynamic::iota(stream, call.output("output", output)?.view_mut(), first.into())?)
     })
 }

@@ -1,4 +1,4 @@
-//! The algorithms. Each function checks its arguments, picks the Rust types and calls `upsweep`.
+//! The algorithms. Each function checks its pointers, and calls `upsweep::dynamic`.
 
 mod operator;
 

@@ -1,7 +1,10 @@
 //! The operators of scans and reductions.
 
-use upsweep::Op;
+use upsweep::dynamic::{AnyOp, Function, ItemType};
+use upsweep::{Op, Stream};
 
+use crate::function::custom;
+use crate::memory::{choice, item, required};
 use crate::options::Options;
 use crate::status::{Failure, Result};
 
@@ -24,39 +27,30 @@ pub const UPSWEEP_MIN_OR_NAN: upsweep_op = 5;
 /// The greatest, or a NaN if there is one.
 pub const UPSWEEP_MAX_OR_NAN: upsweep_op = 6;
 
-/// `None` for the custom one.
-pub(super) fn built_in(op: upsweep_op, options: &Options) -> Result<Option<Op>> {
-    match op {
-        UPSWEEP_CUSTOM => Ok(None),
-        _ if !options.combine.is_null() => Err(Failure::invalid("combine", "needs UPSWEEP_CUSTOM")),
-        UPSWEEP_ADD => Ok(Some(Op::Add)),
-        UPSWEEP_MUL => Ok(Some(Op::Mul)),
-        UPSWEEP_MIN => Ok(Some(Op::Min)),
-        UPSWEEP_MAX => Ok(Some(Op::Max)),
-        UPSWEEP_MIN_OR_NAN => Ok(Some(Op::MinOrNan)),
-        UPSWEEP_MAX_OR_NAN => Ok(Some(Op::MaxOrNan)),
-        _ => Err(Failure::invalid("op", format!("is {op}, which names nothing"))),
+/// Lends `body` the operator, and any initial value, for an output of such items.
+pub(super) fn with_operator(
+    stream: &Stream,
+    (op, given): (upsweep_op, &Options),
+    output: ItemType,
+    body: impl FnOnce(AnyOp, Option<&[u8]>) -> upsweep::Result<()>,
+) -> Result {
+    // SAFETY: the header says that both are items of the output's type.
+    let [initial, identity] =
+        [given.initial, given.identity].map(|it| unsafe { item(it, output.size()) });
+    if op == UPSWEEP_CUSTOM {
+        let (combine, identity) = (custom(stream, given.combine)?, required("identity", identity)?);
+        return Ok(body(AnyOp::Custom { function: Function::new(&combine), identity }, initial)?);
     }
+    if !given.combine.is_null() {
+        return Err(Failure::invalid("combine", "needs UPSWEEP_CUSTOM"));
+    }
+    let built_in = [
+        (UPSWEEP_ADD, Op::Add),
+        (UPSWEEP_MUL, Op::Mul),
+        (UPSWEEP_MIN, Op::Min),
+        (UPSWEEP_MAX, Op::Max),
+        (UPSWEEP_MIN_OR_NAN, Op::MinOrNan),
+        (UPSWEEP_MAX_OR_NAN, Op::MaxOrNan),
+    ];
+    Ok(body(AnyOp::BuiltIn(choice("op", op, &built_in)?), initial)?)
 }
-
-/// Evaluates `$body` with `$op` as the Rust operator from the input's `$T` to the output's `$U`.
-macro_rules! with_operator {
-    ($stream:expr, $op:ident, $options:expr, $input:expr, $output:expr, $T:ident, $U:ident => $body:expr) => {
-        match super::operator::built_in($op, &$options)? {
-            Some($op) => with_fold!($input, $output, $T, $U => $body),
-            None if $output.item != $input.item => {
-                Err($output.must_be("the input's, for a custom operator"))
-            }
-            None => {
-                let function = crate::function::Function::new($stream, $options.combine)?;
-                with_record!($input, $T => {
-                    type $U = $T;
-                    let function = function.operator::<$T>();
-                    let $op = upsweep::Op::custom(&function, $options.identity::<$T>()?);
-                    $body
-                })
-            }
-        }
-    };
-}
-pub(super) use with_operator;

@@ -1,17 +1,18 @@
 //! Moving items by their indices.
 
+use upsweep::dynamic;
 use upsweep::{Stream, permute};
 
 use crate::array::upsweep_array;
 use crate::call::{Call, on_stream};
-use crate::options::{GivenOptions, Takes, set_length};
-use crate::runtime::stream::upsweep_stream;
+use crate::objects::upsweep_stream;
+use crate::options::{GivenOptions, Takes};
 use crate::status::*;
 
 /// Writes `input[indices[i]]` to `output[i]`. An index out of range is invalid data.
 ///
-/// Options: `length`, of the indices; segments, of the array that is indexed. Each segment has an
-/// equal share of the indices, which count from its start.
+/// Options: `length`, of the indices; segments, of the array that is indexed. Each segment takes
+/// equally many of the indices, which count from its start.
 #[unsafe(no_mangle)]
 pub extern "C" fn upsweep_gather(
     stream: *const upsweep_stream,
@@ -46,12 +47,15 @@ fn permute(
     scatters: bool,
 ) -> Result {
     let given = options.check(call, &[Takes::Length, Takes::Segments])?;
-    let options = set_length!(permute::Options::default(), length, given.length);
-    let options = given.segments()?.into_iter().fold(options, permute::Options::segments);
+    let options = permute::Options::default().dynamic_length(given.length());
+    let options = given.segments().into_iter().fold(options, permute::Options::segments);
     let (input, indices) = (call.input("input", input)?, call.input("indices", indices)?);
-    let mut output = call.output("output", output)?.like(&input)?;
-    Ok(with_item!(input, T => with_index!(indices, I => {
-        let permute = if scatters { permute::scatter } else { permute::gather };
-        permute(stream, input.view::<T>()?, indices.view::<I>()?, output.view_mut()?, options)
-    }))?)
+    let permute = if scatters { dynamic::scatter } else { dynamic::gather };
+    Ok(permute(
+        stream,
+        input.view(),
+        indices.view(),
+        call.output("output", output)?.view_mut(),
+        options,
+    )?)
 }

@@ -9,7 +9,7 @@ use upsweep::random::{self, Engine, Generator, Ordering};
 use crate::call::on_stream;
 use crate::handle::{self, Object};
 use crate::memory::{answer_bytes, choice, list, sized, upsweep_bytes};
-use crate::runtime::stream::upsweep_stream;
+use crate::objects::upsweep_stream;
 use crate::status::*;
 
 /// A generator's algorithm. The numbers are cuRAND's, with the same bits on every device.

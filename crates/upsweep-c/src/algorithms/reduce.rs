@@ -1,13 +1,14 @@
 //! Reductions, and the places of extremes.
 
-use bytemuck::Pod;
-use upsweep::{Operator, Stream, extrema, reduce};
+use upsweep::dynamic;
+use upsweep::sort::Order;
+use upsweep::{Stream, extrema, reduce};
 
 use super::operator::{upsweep_op, with_operator};
-use crate::array::{Array, upsweep_array};
+use crate::array::upsweep_array;
 use crate::call::{Call, on_stream};
-use crate::options::{GivenOptions, Options, Takes, set_length};
-use crate::runtime::stream::upsweep_stream;
+use crate::objects::upsweep_stream;
+use crate::options::{GivenOptions, Options, Takes};
 use crate::status::*;
 
 /// Combines the items of `input` into the one item of `output`, or those of each segment into an
@@ -23,31 +24,22 @@ pub extern "C" fn upsweep_reduce(
     options: GivenOptions,
 ) -> upsweep_status {
     on_stream(stream, |stream, call| {
-        let options = options.check(call, &[Takes::Operator, Takes::Length, Takes::Segments])?;
+        let given = options.check(call, &[Takes::Operator, Takes::Length, Takes::Segments])?;
         let (input, mut output) = (call.input("input", input)?, call.output("output", output)?);
-        with_operator!(stream, op, options, input, output, T, U => {
-            reduce::<T, U, _>(stream, &input, &mut output, op, &options)
+        with_operator(stream, (op, &given), output.item, |op, initial| {
+            let options = converted(op, initial, &given);
+            dynamic::reduce(stream, input.view(), given.segments(), output.view_mut(), options)
         })
     })
 }
 
-pub(super) fn typed<U: Pod, O>(op: O, given: &Options) -> Result<reduce::Options<'_, U, O>> {
-    let options = set_length!(reduce::Options::new(op), length, given.length);
-    Ok(given.initial().into_iter().fold(options, reduce::Options::initial))
-}
-
-fn reduce<T: Pod, U: Pod, O: Operator<T, U>>(
-    stream: &Stream,
-    input: &Array,
-    output: &mut Array,
+pub(super) fn converted<T, O>(
     op: O,
+    initial: Option<T>,
     given: &Options,
-) -> Result {
-    let (input, output, options) = (input.view::<T>()?, output.view_mut::<U>()?, typed(op, given)?);
-    Ok(match given.segments()? {
-        None => reduce::all_into(stream, input, output, options),
-        Some(segments) => reduce::each(stream, input, segments, output, options),
-    }?)
+) -> reduce::Options<'_, T, O> {
+    let options = reduce::Options::new(op).dynamic_length(given.length());
+    initial.into_iter().fold(options, reduce::Options::initial)
 }
 
 /// Writes where the least key first occurs to `index`, an array of one index; without keys, all its
@@ -61,7 +53,9 @@ pub extern "C" fn upsweep_argmin(
     index: Option<&upsweep_array>,
     options: GivenOptions,
 ) -> upsweep_status {
-    on_stream(stream, |stream, call| extremum(stream, call, [keys, index], options, false))
+    on_stream(stream, |stream, call| {
+        extremum(stream, call, [keys, index], options, Order::Ascending)
+    })
 }
 
 /// `upsweep_argmin`, for the greatest.
@@ -72,7 +66,9 @@ pub extern "C" fn upsweep_argmax(
     index: Option<&upsweep_array>,
     options: GivenOptions,
 ) -> upsweep_status {
-    on_stream(stream, |stream, call| extremum(stream, call, [keys, index], options, true))
+    on_stream(stream, |stream, call| {
+        extremum(stream, call, [keys, index], options, Order::Descending)
+    })
 }
 
 fn extremum(
@@ -80,14 +76,11 @@ fn extremum(
     call: &Call,
     [keys, index]: [Option<&upsweep_array>; 2],
     options: GivenOptions,
-    greatest: bool,
+    order: Order,
 ) -> Result {
     let given = options.check(call, &[Takes::FloatOrder, Takes::Length])?;
-    let options = set_length!(extrema::Options::default(), length, given.length);
+    let options = extrema::Options::default().dynamic_length(given.length());
     let options = given.float_order.into_iter().fold(options, extrema::Options::float_order);
     let (keys, mut index) = (call.input("keys", keys)?, call.output("index", index)?);
-    Ok(with_element!(keys, K => with_index!(index, I => {
-        let find = if greatest { extrema::argmax_into } else { extrema::argmin_into };
-        find(stream, keys.view::<K>()?, index.view_mut::<I>()?, options)
-    }))?)
+    Ok(dynamic::extremum(stream, keys.view(), index.view_mut(), order, options)?)
 }

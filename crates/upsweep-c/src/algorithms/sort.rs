@@ -1,19 +1,20 @@
 //! Sorts.
 
+use upsweep::dynamic::{self, Function};
 use upsweep::sort;
 
-use crate::array::upsweep_array;
+use crate::array::{Array, Pair, upsweep_array};
 use crate::call::on_stream;
-use crate::function::{Function, upsweep_function};
-use crate::options::{GivenOptions, Options, Takes, set_length};
-use crate::runtime::stream::upsweep_stream;
+use crate::function::{custom, upsweep_function};
+use crate::objects::upsweep_stream;
+use crate::options::{GivenOptions, Options, Takes};
 use crate::status::*;
 
 const TAKES: &[Takes] =
     &[Takes::Descending, Takes::FloatOrder, Takes::Bits, Takes::Length, Takes::Segments];
 
-/// Sorts `keys` in place, and moves the items of `values`, which may be NULL, with them. Equal keys
-/// keep their order, in this and every other sort; but bare zeros and NaNs go by their bits.
+/// Sorts `keys` in place, and moves `values` with them, which is NULL or has items of up to 16 bytes.
+/// Equal keys keep their order, in this and every other sort; but bare zeros and NaNs go by their bits.
 ///
 /// Options: `descending`, a float order, bits, `length`, segments. Floats need `total_order` for bits.
 #[unsafe(no_mangle)]
@@ -25,13 +26,14 @@ pub extern "C" fn upsweep_sort(
 ) -> upsweep_status {
     on_stream(stream, |stream, call| {
         let given = options.check(call, TAKES)?;
-        let (mut keys, options) = (call.output("keys", keys)?, typed(&given)?);
-        Ok(match call.optional_output("values", values)? {
-            None => with_element!(keys, K => sort::keys(stream, keys.view_mut::<K>()?, options)),
-            Some(mut values) => with_element!(keys, K => with_item!(values, V => {
-                sort::pairs(stream, keys.view_mut::<K>()?, values.view_mut::<V>()?, options)
-            })),
-        }?)
+        let (mut keys, mut values) =
+            (call.output("keys", keys)?, call.optional_output("values", values)?);
+        Ok(dynamic::sort(
+            stream,
+            keys.view_mut(),
+            values.as_mut().map(Array::view_mut),
+            converted(&given),
+        )?)
     })
 }
 
@@ -47,23 +49,15 @@ pub extern "C" fn upsweep_sort_into(
 ) -> upsweep_status {
     on_stream(stream, |stream, call| {
         let given = options.check(call, TAKES)?;
-        let (keys, options) = (call.input("keys", keys)?, typed(&given)?);
-        let mut sorted_keys = call.output("sorted_keys", sorted_keys)?.like(&keys)?;
-        if values.is_none() && sorted_values.is_none() {
-            return Ok(with_element!(keys, K => {
-                sort::keys_into(stream, keys.view::<K>()?, sorted_keys.view_mut()?, options)
-            })?);
-        }
-        let values = call.input("values", values)?;
-        let mut sorted_values = call.output("sorted_values", sorted_values)?.like(&values)?;
-        Ok(with_element!(keys, K => with_item!(values, V => sort::pairs_into(
+        let mut keys = call.pair(["keys", "sorted_keys"], [keys, sorted_keys])?;
+        let mut values =
+            call.optional_pair(["values", "sorted_values"], [values, sorted_values])?;
+        Ok(dynamic::sort_into(
             stream,
-            keys.view::<K>()?,
-            values.view::<V>()?,
-            sorted_keys.view_mut()?,
-            sorted_values.view_mut()?,
-            options,
-        )))?)
+            keys.views(),
+            values.as_mut().map(Pair::views),
+            converted(&given),
+        )?)
     })
 }
 
@@ -78,16 +72,13 @@ pub extern "C" fn upsweep_sort_indices(
 ) -> upsweep_status {
     on_stream(stream, |stream, call| {
         let given = options.check(call, TAKES)?;
-        let (keys, mut indices, options) =
-            (call.input("keys", keys)?, call.output("indices", indices)?, typed(&given)?);
-        Ok(with_element!(keys, K => with_index!(indices, I => {
-            sort::indices(stream, keys.view::<K>()?, indices.view_mut::<I>()?, options)
-        }))?)
+        let (keys, mut indices) = (call.input("keys", keys)?, call.output("indices", indices)?);
+        Ok(dynamic::sort_indices(stream, keys.view(), indices.view_mut(), converted(&given))?)
     })
 }
 
-/// Sorts the records of `keys` in place by a comparison that says whether `a` is less than `b`.
-/// `values` is NULL, or has items of 4 or 8 bytes.
+/// Sorts the items of `keys` in place by a comparison that says whether `a` is less than `b`.
+/// `values` is as for `upsweep_sort`.
 ///
 /// Options: `descending`, `length`.
 #[unsafe(no_mangle)]
@@ -100,17 +91,10 @@ pub extern "C" fn upsweep_sort_by(
 ) -> upsweep_status {
     on_stream(stream, |stream, call| {
         let given = options.check(call, &[Takes::Descending, Takes::Length])?;
-        let (mut keys, less) = (call.output("keys", keys)?, Function::new(stream, less)?);
-        let (values, options) = (call.optional_output("values", values)?, typed(&given)?);
-        Ok(with_record!(keys, K => {
-            let (keys, less) = (keys.view_mut::<K>()?, less.comparison());
-            match values {
-                None => sort::keys_by(stream, keys, &less, options),
-                Some(mut values) => with_wide_word!(values, V => {
-                    sort::pairs_by(stream, keys, values.view_mut::<V>()?, &less, options)
-                }),
-            }
-        })?)
+        let (mut keys, less) = (call.output("keys", keys)?, custom(stream, less)?);
+        let mut values = call.optional_output("values", values)?;
+        let (values, less) = (values.as_mut().map(Array::view_mut), Function::new(&less));
+        Ok(dynamic::sort_by(stream, keys.view_mut(), values, less, converted(&given))?)
     })
 }
 
@@ -128,14 +112,17 @@ pub extern "C" fn upsweep_sort_strings(
 ) -> upsweep_status {
     on_stream(stream, |stream, call| {
         let order = options.check(call, &[Takes::Descending])?.order;
-        let (bytes, offsets, mut indices) = (
-            call.input("bytes", bytes)?.of_size(1)?,
-            call.input("offsets", offsets)?,
-            call.output("indices", indices)?,
-        );
-        Ok(with_index!(offsets, O => with_index!(indices, I => {
-            sort::strings(stream, bytes.view()?, offsets.view::<O>()?, indices.view_mut::<I>()?, order)
-        }))?)
+        let (bytes, offsets) =
+            (call.input("bytes", bytes)?.of_size(1)?, call.input("offsets", offsets)?);
+        let mut indices = call.output("indices", indices)?;
+        Ok(dynamic::sort_strings(
+            stream,
+            bytes.bytes(),
+            None,
+            offsets.view(),
+            indices.view_mut(),
+            order,
+        )?)
     })
 }
 
@@ -152,22 +139,24 @@ pub extern "C" fn upsweep_sort_terminated_strings(
 ) -> upsweep_status {
     on_stream(stream, |stream, call| {
         let order = options.check(call, &[Takes::Descending])?.order;
-        let (bytes, starts, mut indices) = (
-            call.input("bytes", bytes)?.of_size(1)?,
-            call.input("starts", starts)?,
-            call.output("indices", indices)?,
-        );
-        Ok(with_index!(starts, O => with_index!(indices, I => {
-            let (starts, indices) = (starts.view::<O>()?, indices.view_mut::<I>()?);
-            sort::terminated_strings(stream, bytes.view()?, terminator, starts, indices, order)
-        }))?)
+        let (bytes, starts) =
+            (call.input("bytes", bytes)?.of_size(1)?, call.input("starts", starts)?);
+        let mut indices = call.output("indices", indices)?;
+        Ok(dynamic::sort_strings(
+            stream,
+            bytes.bytes(),
+            Some(terminator),
+            starts.view(),
+            indices.view_mut(),
+            order,
+        )?)
     })
 }
 
-fn typed(given: &Options) -> Result<sort::Options<'_>> {
+fn converted(given: &Options) -> sort::Options<'_> {
     let options =
         sort::Options::new(given.order).float_order(given.float_order.unwrap_or_default());
     let options = given.bits.clone().into_iter().fold(options, sort::Options::bits);
-    let options = given.segments()?.into_iter().fold(options, sort::Options::segments);
-    Ok(set_length!(options, length, given.length))
+    let options = given.segments().into_iter().fold(options, sort::Options::segments);
+    options.dynamic_length(given.length())
 }

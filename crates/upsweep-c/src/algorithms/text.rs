@@ -6,8 +6,8 @@ use crate::array::upsweep_array;
 use crate::call::{on_stream, with_stream};
 use crate::handle;
 use crate::memory::{answer, choice, required};
-use crate::runtime::buffer::upsweep_buffer;
-use crate::runtime::stream::upsweep_stream;
+use crate::objects::upsweep_buffer;
+use crate::objects::upsweep_stream;
 use crate::status::*;
 
 /// What a Burrows-Wheeler transform sorts.
@@ -36,9 +36,7 @@ pub extern "C" fn upsweep_suffix_array(
     on_stream(stream, |stream, call| {
         let (text, mut suffixes) =
             (call.input("text", text)?.of_size(1)?, call.output("suffixes", suffixes)?);
-        Ok(with_index!(suffixes, I => {
-            text::suffix_array(stream, text.view()?, suffixes.view_mut::<I>()?)
-        })?)
+        Ok(upsweep::dynamic::suffix_array(stream, text.bytes(), suffixes.view_mut())?)
     })
 }
 
@@ -56,7 +54,7 @@ pub extern "C" fn upsweep_bwt(
         with_stream(stream, |stream, call| {
             let text = call.input("text", text)?.of_size(1)?;
             let mut transformed = call.output("transformed", transformed)?.of_size(1)?;
-            Ok(text::bwt(stream, text.view()?, transformed.view_mut()?, bwt_order(order)?)?)
+            Ok(text::bwt(stream, text.bytes(), transformed.bytes_mut(), bwt_order(order)?)?)
         })
     })
 }
@@ -75,9 +73,9 @@ pub extern "C" fn upsweep_inverse_bwt(
         let mut text = call.output("text", text)?.of_size(1)?;
         Ok(text::inverse_bwt(
             stream,
-            transformed.view()?,
+            transformed.bytes(),
             index,
-            text.view_mut()?,
+            text.bytes_mut(),
             bwt_order(order)?,
         )?)
     })
@@ -93,7 +91,7 @@ pub extern "C" fn upsweep_move_to_front(
     on_stream(stream, |stream, call| {
         let (input, mut output) =
             (call.input("input", input)?.of_size(1)?, call.output("output", output)?.of_size(1)?);
-        Ok(text::move_to_front(stream, input.view()?, output.view_mut()?)?)
+        Ok(text::move_to_front(stream, input.bytes(), output.bytes_mut())?)
     })
 }
 
@@ -107,7 +105,7 @@ pub extern "C" fn upsweep_inverse_move_to_front(
     on_stream(stream, |stream, call| {
         let (input, mut output) =
             (call.input("input", input)?.of_size(1)?, call.output("output", output)?.of_size(1)?);
-        Ok(text::inverse_move_to_front(stream, input.view()?, output.view_mut()?)?)
+        Ok(text::inverse_move_to_front(stream, input.bytes(), output.bytes_mut())?)
     })
 }
 
@@ -135,7 +133,7 @@ pub extern "C" fn upsweep_compress(
         let places = [required("offsets", offsets)?, required("words", words)?];
         let Compressed { index, histogram, offsets, words } =
             with_stream(stream, |stream, call| {
-                Ok(text::compress(stream, call.input("text", text)?.of_size(1)?.view()?)?)
+                Ok(text::compress(stream, call.input("text", text)?.of_size(1)?.bytes())?)
             })?;
         for (place, buffer) in places.into_iter().zip([offsets.cast()?, words.cast()?]) {
             *place = handle::register(upsweep_buffer(buffer));
@@ -161,7 +159,7 @@ pub extern "C" fn upsweep_decompress(
         Ok(text::decompress(
             stream,
             &compressed,
-            call.output("text", text)?.of_size(1)?.view_mut()?,
+            call.output("text", text)?.of_size(1)?.bytes_mut(),
         )?)
     })
 }

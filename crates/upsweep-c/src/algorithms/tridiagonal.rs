@@ -1,12 +1,12 @@
 //! Tridiagonal systems.
 
-use upsweep::tridiagonal;
+use upsweep::dynamic;
 
-use crate::array::upsweep_array;
+use crate::array::{Array, upsweep_array};
 use crate::call::on_stream;
 use crate::memory::required;
+use crate::objects::upsweep_stream;
 use crate::options::upsweep_rows;
-use crate::runtime::stream::upsweep_stream;
 use crate::status::*;
 
 /// Solves `lower[i] x[i - 1] + diagonal[i] x[i] + upper[i] x[i + 1] = right[i]` within each row of
@@ -25,18 +25,13 @@ pub extern "C" fn upsweep_solve_tridiagonal(
 ) -> upsweep_status {
     on_stream(stream, |stream, call| {
         let (mut x, systems) = (call.output("x", x)?, required("systems", systems)?.scaled(1)?);
-        let lower = call.input("lower", lower)?.like(&x)?;
-        let diagonal = call.input("diagonal", diagonal)?.like(&x)?;
-        let upper = call.input("upper", upper)?.like(&x)?;
-        let right = call.input("right", right)?.like(&x)?;
-        Ok(with_real!(x, T => tridiagonal::solve(
-            stream,
-            lower.view::<T>()?,
-            diagonal.view()?,
-            upper.view()?,
-            right.view()?,
-            x.view_mut()?,
-            systems,
-        ))?)
+        let inputs = [
+            call.input("lower", lower)?,
+            call.input("diagonal", diagonal)?,
+            call.input("upper", upper)?,
+            call.input("right", right)?,
+        ];
+        let inputs = inputs.each_ref().map(Array::view);
+        Ok(dynamic::solve_tridiagonal(stream, inputs, x.view_mut(), systems.into())?)
     })
 }

@@ -5,18 +5,11 @@ use std::ptr;
 
 use upsweep::{Buffer, Stream};
 
-use super::stream::upsweep_stream;
-use crate::handle::{self, Object};
+use crate::handle;
 use crate::memory::answer;
+use crate::objects::upsweep_buffer;
+use crate::objects::upsweep_stream;
 use crate::status::*;
-
-/// Bytes on a device. Each call that uses them waits, on the device, for the earlier calls that it
-/// conflicts with, on whichever stream.
-pub struct upsweep_buffer(pub(crate) Buffer<u8>);
-
-impl Object for upsweep_buffer {
-    const KIND: &str = "buffer";
-}
 
 fn create(
     stream: *const upsweep_stream,

@@ -2,10 +2,10 @@
 
 use upsweep::Event;
 
-use super::stream::upsweep_stream;
 use crate::call::on_stream;
 use crate::handle::{self, Object};
 use crate::memory::answer;
+use crate::objects::upsweep_stream;
 use crate::status::*;
 
 /// A point in a stream.

@@ -7,11 +7,11 @@ use std::sync::Mutex;
 use upsweep::graph::{Executable, Graph, NodeId};
 
 use super::device::upsweep_device;
-use super::node::upsweep_node;
-use super::stream::{Queue, upsweep_stream};
 use crate::call::on_stream;
 use crate::handle::{self, Object};
 use crate::memory::{answer, answer_bytes, list, required, upsweep_bytes};
+use crate::objects::upsweep_node;
+use crate::objects::{Queue, upsweep_stream};
 use crate::status::*;
 
 /// Nodes on one device, numbered from 0 as they are added, and the dependencies between them. It

@@ -5,11 +5,11 @@ use std::ffi::c_void;
 use upsweep::module::{Arguments, Function, Launch};
 
 use super::properties::{cache_preference, upsweep_cache_preference};
-use super::stream::upsweep_stream;
 use crate::array::{Array, upsweep_array};
 use crate::call::{Call, on_stream};
 use crate::handle::{self, Object};
 use crate::memory::{Text, answer, list, required};
+use crate::objects::upsweep_stream;
 use crate::status::*;
 
 /// A kernel of a module.
@@ -88,8 +88,8 @@ pub(super) unsafe fn with_arguments<T>(
     let mut arguments = Arguments::new();
     for argument in &mut checked {
         arguments = match argument {
-            Argument::Input(array) => arguments.input(array.view::<u8>()?),
-            Argument::Output(array) => arguments.output(array.view_mut::<u8>()?),
+            Argument::Input(array) => arguments.input(array.bytes()),
+            Argument::Output(array) => arguments.output(array.bytes_mut()),
             Argument::Value(bytes) => arguments.value_bytes(bytes),
         };
     }

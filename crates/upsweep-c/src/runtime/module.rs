@@ -4,11 +4,11 @@ use std::ffi::c_void;
 
 use upsweep::module::{self, CodeKind, JitOptions, Module, Program};
 
-use super::buffer::upsweep_buffer;
 use super::device::upsweep_device;
 use super::kernel::upsweep_kernel;
 use crate::handle::{self, Object};
 use crate::memory::{Text, answer_bytes, choice, list, sized, upsweep_bytes};
+use crate::objects::upsweep_buffer;
 use crate::status::*;
 
 /// CUDA C++ with its headers and options. Compiling it needs NVRTC.

@@ -11,17 +11,11 @@ use super::transfer::Sides;
 use crate::array::upsweep_array;
 use crate::call::Call;
 use crate::function::{Context, upsweep_host_callback, upsweep_release};
-use crate::handle::{self, Object};
+use crate::handle;
 use crate::memory::{answer, answer_bytes, required, upsweep_bytes};
+use crate::objects::upsweep_node;
 use crate::options::upsweep_rows;
 use crate::status::*;
-
-/// One step of a graph. Its arrays must be in buffers, which it keeps alive.
-pub struct upsweep_node(pub(super) Node);
-
-impl Object for upsweep_node {
-    const KIND: &str = "node";
-}
 
 /// A fill that the driver does itself. The element in row `r` and column `c` lies
 /// `r * pitch + c * element_size` bytes into the destination.
@@ -56,7 +50,7 @@ pub extern "C" fn upsweep_node_create_memset(
     create(node, |call| {
         let &upsweep_memset { value, element_size, width, height, pitch } = required("fill", fill)?;
         let memset = Memset { value, element_size: element_size as usize, width, height, pitch };
-        Ok(Node::memset(call.output("destination", destination)?.view_mut::<u8>()?, memset)?)
+        Ok(Node::memset(call.output("destination", destination)?.bytes_mut(), memset)?)
     })
 }
 
@@ -71,7 +65,7 @@ pub extern "C" fn upsweep_node_create_copy(
 ) -> upsweep_status {
     create(node, |call| {
         let mut sides = Sides::new(call, [source, destination], [source_rows, destination_rows])?;
-        let (source, destination) = (sides.source.view::<u8>()?, sides.destination.view_mut()?);
+        let (source, destination) = (sides.source.bytes(), sides.destination.bytes_mut());
         Ok(match sides.rows {
             None => Node::copy(source, destination),
             Some([from, to]) => Node::copy_2d(source, from, destination, to),
@@ -113,7 +107,7 @@ pub extern "C" fn upsweep_node_create_host(
         let function = context.host_function(callback)?;
         Ok(match call.optional_output("items", items)? {
             None => Node::host(move || function(ptr::null_mut())),
-            Some(mut items) => Node::host_with(items.view_mut::<u8>()?, move |items| {
+            Some(mut items) => Node::host_with(items.bytes_mut(), move |items| {
                 function(items.as_mut_ptr().cast())
             })?,
         })

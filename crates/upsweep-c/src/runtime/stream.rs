@@ -3,39 +3,14 @@
 use std::ffi::c_void;
 use std::ptr;
 
-use upsweep::Stream;
-use upsweep::graph::Capture;
-
 use super::device::upsweep_device;
 use crate::array::upsweep_array;
 use crate::call::on_stream;
 use crate::function::{Context, upsweep_host_callback, upsweep_release};
-use crate::handle::{self, Object};
+use crate::handle;
 use crate::memory::{answer, required};
+use crate::objects::{Queue, upsweep_stream};
 use crate::status::*;
-
-/// An ordered queue of work on one device, with scratch memory of its own. On a GPU, a call without
-/// host arrays only queues its work, unless it says that it waits. On the CPU every call finishes
-/// before it returns.
-pub struct upsweep_stream(pub(super) Queue);
-
-pub(super) enum Queue {
-    Live(Stream),
-    Capture(Capture),
-}
-
-impl Object for upsweep_stream {
-    const KIND: &str = "stream";
-}
-
-impl upsweep_stream {
-    pub(crate) fn get(&self) -> &Stream {
-        match &self.0 {
-            Queue::Live(stream) => stream,
-            Queue::Capture(capture) => capture,
-        }
-    }
-}
 
 /// Creates a stream. Lower priorities are more urgent, and 0 is the usual one.
 #[unsafe(no_mangle)]
@@ -143,9 +118,8 @@ pub extern "C" fn upsweep_stream_on_host(
         let function = context.host_function(callback)?;
         Ok(match call.optional_output("items", items)? {
             None => stream.on_host(move || function(ptr::null_mut())),
-            Some(mut items) => stream.on_host_with(items.view_mut::<u8>()?, move |items| {
-                function(items.as_mut_ptr().cast())
-            }),
+            Some(mut items) => stream
+                .on_host_with(items.bytes_mut(), move |items| function(items.as_mut_ptr().cast())),
         }?)
     })
 }
@@ -165,8 +139,8 @@ pub unsafe extern "C" fn upsweep_stream_lend(
         let (mut items, callback) =
             (call.output("items", items)?, required("the callback", callback)?);
         let loan = match writes {
-            0 => stream.lend(items.view::<u8>()?)?,
-            _ => stream.lend_mut(items.view_mut::<u8>()?)?,
+            0 => stream.lend(items.bytes())?,
+            _ => stream.lend_mut(items.bytes_mut())?,
         };
         // SAFETY: the caller gave the callback for this context.
         unsafe { callback(context, ptr::with_exposed_provenance_mut(loan.address() as usize)) };

@@ -7,8 +7,8 @@ use upsweep::Pitched;
 use crate::array::{Array, upsweep_array};
 use crate::call::{Call, on_stream};
 use crate::memory::{item, required};
+use crate::objects::upsweep_stream;
 use crate::options::upsweep_rows;
-use crate::runtime::stream::upsweep_stream;
 use crate::status::*;
 
 /// The two sides of a copy.
@@ -35,8 +35,8 @@ impl Sides {
             }
             return Ok(Self { source, destination, rows: None });
         }
-        let from = required("source_rows", source_rows)?.scaled(source.item_bytes())?;
-        let to = required("destination_rows", destination_rows)?.scaled(source.item_bytes())?;
+        let from = required("source_rows", source_rows)?.scaled(source.item.size())?;
+        let to = required("destination_rows", destination_rows)?.scaled(source.item.size())?;
         Ok(Self { source, destination, rows: Some([from, to]) })
     }
 }
@@ -62,7 +62,7 @@ pub extern "C" fn upsweep_copy_2d(
 ) -> upsweep_status {
     on_stream(stream, |stream, call| {
         let mut sides = Sides::new(call, [source, destination], [source_rows, destination_rows])?;
-        let (source, destination) = (sides.source.view::<u8>()?, sides.destination.view_mut()?);
+        let (source, destination) = (sides.source.bytes(), sides.destination.bytes_mut());
         Ok(match sides.rows {
             None => stream.copy(source, destination),
             Some([from, to]) => stream.copy_2d(source, from, destination, to),
@@ -80,13 +80,9 @@ pub unsafe extern "C" fn upsweep_fill(
 ) -> upsweep_status {
     on_stream(stream, |stream, call| {
         let mut items = call.output("items", items)?;
-        Ok(with_item!(items, T => {
-            // SAFETY: the caller gives an item.
-            let value = required("value", unsafe { item::<T>(value) })?;
-            match rows {
-                None => stream.fill(items.view_mut()?, value),
-                Some(rows) => stream.fill_2d(items.view_mut()?, rows.scaled(1)?, value),
-            }
-        })?)
+        // SAFETY: `value` is one of the items.
+        let value = required("value", unsafe { item(value, items.item.size()) })?;
+        let rows = rows.map(|rows| rows.scaled(1)).transpose()?;
+        Ok(upsweep::dynamic::fill(stream, items.view_mut(), rows, value)?)
     })
 }

@@ -1,6 +1,8 @@
 //! Element types: traits for the typed surface, and a run-time descriptor for everything below it.
 
+use std::any::TypeId;
 use std::fmt;
+use std::ops::RangeInclusive;
 use std::str::FromStr;
 
 use bytemuck::Pod;
@@ -25,14 +27,15 @@ pub trait Number: Element + WidensTo<Self> {}
 /// An integer [`Element`].
 pub trait Integer: Number {}
 
-/// A type of indices and counts: `u32` or `u64`.
+/// A type of indices, offsets and counts: an integer of 32 or 64 bits.
+///
+/// A negative index or offset is bad data, like one that is too great. A call refuses a type that
+/// could not count the items that it must number or point into.
 pub trait Index: Integer {}
 
-/// A type of flags, which are set unless they are zero: `u8` or `u32`.
+/// A type of flags, which are set unless they are zero: an integer of 8 or 32 bits. A slice of `bool`
+/// converts to a [view](crate::View) of `u8`.
 pub trait Flag: Element {}
-
-impl Flag for u8 {}
-impl Flag for u32 {}
 
 /// Says that `Wide` is this type itself, or a wider type of its kind that holds all its values:
 /// `u8` widens to `u32` and `i16`, but `i8` not to `u32`, and no integer to a float.
@@ -57,19 +60,31 @@ macro_rules! element_types {
             /// assert_eq!("bf16".parse::<upsweep::ElementType>()?.size(), 2);
             /// # Ok::<(), upsweep::Error>(())
             /// ```
+            #[inline]
             pub const fn size(self) -> usize {
                 match self { $(Self::$variant => size_of::<$type>(),)* }
+            }
+
+            /// That of `T`, if it is an element. The comparisons fold away.
+            #[inline]
+            pub(crate) fn of<T: 'static>() -> Option<Self> {
+                $(if TypeId::of::<T>() == TypeId::of::<$type>() {
+                    return Some(Self::$variant);
+                })*
+                None
             }
 
             pub(crate) const fn name(self) -> &'static str {
                 match self { $(Self::$variant => stringify!($type),)* }
             }
 
+            #[inline]
             pub(crate) const fn kind(self) -> Kind {
                 match self { $(Self::$variant => Kind::$kind,)* }
             }
 
             /// The types that this one [`WidensTo`].
+            #[inline]
             pub(crate) const fn widenings(self) -> &'static [Self] {
                 match self { $(Self::$variant => &[$(<$wide>::TYPE),*],)* }
             }
@@ -108,7 +123,8 @@ macro_rules! implement {
 }
 implement!(Number for i8 u8 i16 u16 i32 u32 i64 u64 f32 f64);
 implement!(Integer for i8 u8 i16 u16 i32 u32 i64 u64);
-implement!(Index for u32 u64);
+implement!(Index for i32 u32 i64 u64);
+implement!(Flag for i8 u8 i32 u32);
 
 /// How a type's bits are read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -119,6 +135,36 @@ pub(crate) enum Kind {
 }
 
 impl ElementType {
+    /// The values of an integer type, or `None` for a float.
+    ///
+    /// ```
+    /// assert_eq!(upsweep::ElementType::I8.integers(), Some(-128..=127));
+    /// assert_eq!(upsweep::ElementType::I8.integer(&[255]), Some(-1));
+    /// ```
+    pub fn integers(self) -> Option<RangeInclusive<i128>> {
+        let greatest = i128::from(self.greatest());
+        let least = if self.kind() == Kind::Signed { -greatest - 1 } else { 0 };
+        (self.kind() != Kind::Float).then_some(least..=greatest)
+    }
+
+    /// The value of an integer's bytes, or `None` for a float or the wrong number of bytes.
+    pub fn integer(self, bytes: &[u8]) -> Option<i128> {
+        let greatest = *self.integers().filter(|_| bytes.len() == self.size())?.end();
+        let bits = i128::from(Scalar::from_bytes(bytes).0);
+        Some(if bits > greatest { bits - (1 << self.bits()) } else { bits })
+    }
+
+    /// The greatest value of an integer type.
+    #[inline]
+    pub(crate) fn greatest(self) -> u64 {
+        self.all_ones() >> u32::from(self.kind() == Kind::Signed)
+    }
+
+    /// The unsigned integer of the same width.
+    pub(crate) fn unsigned(self) -> Self {
+        [Self::U8, Self::U16, Self::U32, Self::U64][self.size().ilog2() as usize]
+    }
+
     pub(crate) const fn bits(self) -> u32 {
         8 * self.size() as u32
     }
@@ -159,9 +205,15 @@ const _: () = assert!(cfg!(target_endian = "little"), "GPUs share their host's l
 impl Scalar {
     #[inline]
     pub(crate) fn new<T: Element>(value: T) -> Self {
-        let mut bytes = [0; 8];
-        bytes[..size_of::<T>()].copy_from_slice(bytemuck::bytes_of(&value));
-        Self(u64::from_le_bytes(bytes))
+        Self::from_bytes(bytemuck::bytes_of(&value))
+    }
+
+    /// There are at most eight.
+    #[inline]
+    pub(crate) fn from_bytes(bytes: &[u8]) -> Self {
+        let mut word = [0; 8];
+        word[..bytes.len()].copy_from_slice(bytes);
+        Self(u64::from_le_bytes(word))
     }
 }
 

@@ -171,69 +171,33 @@ impl Error {
     }
 }
 
-/// What can be wrong with an array's items. A kernel reports one through `Gpu::status`.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Fault {
-    Breakdown,
-    Singular,
-    NotFinite,
-    Offsets,
-    Bucket,
-    Successor,
-    BrokenList,
-    DamagedCodes,
-    Index,
-    Bin,
-    Total,
+/// Something that can be wrong with an array's items. Each is a constant beside the algorithm that
+/// finds it, and a kernel reports one through `Gpu::status`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Fault {
+    problem: &'static str,
+    is_numbered: bool,
 }
 
 impl Fault {
-    pub const ALL: [Self; 11] = [
-        Self::Breakdown,
-        Self::Singular,
-        Self::NotFinite,
-        Self::Offsets,
-        Self::Bucket,
-        Self::Successor,
-        Self::BrokenList,
-        Self::DamagedCodes,
-        Self::Index,
-        Self::Bin,
-        Self::Total,
-    ];
+    pub const fn new(problem: &'static str) -> Self {
+        Self { problem, is_numbered: false }
+    }
 
-    /// The error, which names `index` if this fault is one that has such a number.
+    /// One whose report says which of a batch has it.
+    pub const fn numbered(problem: &'static str) -> Self {
+        Self { problem, is_numbered: true }
+    }
+
+    /// The error, which names `index` if the fault is numbered.
     pub fn at(self, index: usize) -> Error {
-        match (self, self.into()) {
-            (Self::Singular | Self::NotFinite, Error::InvalidData { problem, .. }) => {
-                Error::InvalidData { problem, index: Some(index) }
-            }
-            (_, error) => error,
-        }
+        Error::InvalidData { problem: self.problem, index: self.is_numbered.then_some(index) }
     }
 }
 
 impl From<Fault> for Error {
     fn from(fault: Fault) -> Self {
-        let problem = match fault {
-            Fault::Breakdown => {
-                "a tridiagonal system has no finite solution without pivoting: it is singular, \
-                 is not diagonally dominant, overflows, or holds a NaN or an infinity"
-            }
-            Fault::Singular => "a tridiagonal system is singular",
-            Fault::NotFinite => {
-                "a tridiagonal system holds a NaN or an infinity, or its solution overflows"
-            }
-            Fault::Offsets => "offsets fall, or run past the end of their array",
-            Fault::Bucket => "the bucket function gave a number that is not below the bucket count",
-            Fault::Index => "an index lies past the end of its array, row or segment",
-            Fault::Bin => "a bin is negative, or not below the number of counts",
-            Fault::Total => "the lengths add up to more than their type holds",
-            Fault::Successor => "a successor is neither a node's index nor the end of the list",
-            Fault::BrokenList => "the list has a cycle, or a node that the head does not reach",
-            Fault::DamagedCodes => "the stream is damaged: a block's codes do not fill its words",
-        };
-        Self::InvalidData { problem, index: None }
+        Self::InvalidData { problem: fault.problem, index: None }
     }
 }
 
@@ -265,20 +229,6 @@ impl From<upsweep_cuda::Error> for Error {
     }
 }
 
-/// The widest item that scans, reductions and compaction take.
-pub(crate) const MOST_ITEM_BYTES: usize = 128;
-
-pub(crate) fn check_item_size<T>(argument: &'static str) -> Result<()> {
-    match size_of::<T>() {
-        1..=MOST_ITEM_BYTES => Ok(()),
-        0 => Err(Error::invalid(argument, "has items of 0 bytes")),
-        bytes => Err(Error::invalid(
-            argument,
-            format!("has items of {bytes} bytes; the most is {MOST_ITEM_BYTES}"),
-        )),
-    }
-}
-
 #[inline]
 pub(crate) fn check_length(argument: &'static str, actual: usize, expected: usize) -> Result<()> {
     if actual == expected {
@@ -286,12 +236,4 @@ pub(crate) fn check_length(argument: &'static str, actual: usize, expected: usiz
     } else {
         Err(Error::LengthMismatch { argument, expected, actual })
     }
-}
-
-/// Refuses an index type that cannot count `items`.
-pub(crate) fn check_index<I>(argument: &'static str, items: usize) -> Result<()> {
-    if size_of::<I>() == 4 && u32::try_from(items).is_err() {
-        return Err(Error::invalid(argument, format!("has 32 bits, too few for {items} items")));
-    }
-    Ok(())
 }

@@ -4,6 +4,7 @@
 pub(crate) mod account;
 pub(crate) mod element;
 pub(crate) mod error;
+pub(crate) mod item;
 pub(crate) mod key_map;
 pub(crate) mod length;
 pub(crate) mod mirror;
@@ -15,6 +16,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use element::{Element, ElementType, Flag, Index, Integer, Number, WidensTo};
 pub use error::{Error, Result};
+pub use item::ItemType;
 pub(crate) use mirror::{Mirrored, mirrored};
 pub use op::Op;
 

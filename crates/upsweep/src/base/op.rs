@@ -84,6 +84,16 @@ pub(crate) struct BuiltIn {
     pub of_nothing: Scalar,
 }
 
+impl BuiltIn {
+    /// `initial` has the output's type.
+    #[inline]
+    pub fn new(Fold { input, output, op }: Fold, initial: Option<Scalar>, exclusive: bool) -> Self {
+        let of_nothing = initial.unwrap_or(op.of_nothing(output));
+        let seed = if exclusive || initial.is_some() { of_nothing } else { op.identity(output) };
+        Self { fold: Fold { input, output, op: op.on(output) }, seed, of_nothing }
+    }
+}
+
 #[inline]
 fn float(number: ElementType, value: f32) -> Scalar {
     if number == ElementType::F32 { Scalar::new(value) } else { Scalar::new(f64::from(value)) }
@@ -98,7 +108,7 @@ pub(crate) struct Fold {
 }
 
 impl Fold {
-    /// Every fold that the typed surface can ask for.
+    /// Every fold that a call can ask for.
     pub(crate) fn all() -> impl Iterator<Item = Self> {
         ElementType::ALL.iter().flat_map(|&input| {
             let outputs = input.widenings().iter();

@@ -1,21 +1,22 @@
 //! The user's own predicates, comparisons and other functions over items.
 
 use std::alloc::Layout;
+use std::any::Any;
 use std::fmt;
+use std::marker::PhantomData;
 use std::sync::Arc;
 
-use bytemuck::{NoUninit, Pod};
+use bytemuck::NoUninit;
 
 use crate::backend::cuda::KernelSpec;
 use crate::base::{Error, Result};
-use crate::runtime::Stream;
 
 /// `Parameters` of `custom.cuh`: the bytes of a snippet's `Function`.
 pub(crate) type Parameters = [u64; 16];
 
 /// A function over items, for an algorithm to call: Rust for the CPU, and a CUDA snippet for a GPU.
 ///
-/// Items are any [`Pod`] type, and are passed by value. The function may be called from any thread
+/// Items are any [`Pod`](crate::Pod) type, and are passed by value. The function may be called from any thread
 /// and in any order. If it panics, so does the call, and its outputs hold unspecified items.
 ///
 /// ```
@@ -33,7 +34,14 @@ pub(crate) type Parameters = [u64; 16];
 /// let below = unsafe { Custom::new(move |item: f32| item < limit).with_cuda(BELOW, limit) };
 /// ```
 pub struct Custom<F> {
-    pub(crate) rust: Arc<F>,
+    pub(crate) code: Code,
+    closure: PhantomData<fn() -> F>,
+}
+
+/// A [`Custom`] without its closure's type.
+#[derive(Clone)]
+pub(crate) struct Code {
+    closure: Arc<dyn Any + Send + Sync>,
     snippet: Option<Snippet>,
 }
 
@@ -47,7 +55,7 @@ pub(crate) struct Snippet {
 impl<F: Send + Sync + 'static> Custom<F> {
     /// A function that runs on the CPU only.
     pub fn new(function: F) -> Self {
-        Self { rust: Arc::new(function), snippet: None }
+        Self { code: Code { closure: Arc::new(function), snippet: None }, closure: PhantomData }
     }
 
     /// Adds the same function in CUDA C++, without `__device__` marks or includes.
@@ -61,7 +69,7 @@ impl<F: Send + Sync + 'static> Custom<F> {
     /// The snippet must return for every item, and touch no memory but its arguments and fields.
     pub unsafe fn with_cuda<P: NoUninit>(self, source: &str, parameters: P) -> Self {
         const { assert!(size_of::<P>() <= size_of::<Parameters>(), "parameters may have 128 bytes") };
-        // SAFETY: the caller's contract.
+        // SAFETY: both functions ask the same of the snippet, and the parameters fit.
         unsafe { self.with_cuda_bytes(source.into(), bytemuck::bytes_of(&parameters)) }
     }
 
@@ -71,24 +79,20 @@ impl<F: Send + Sync + 'static> Custom<F> {
     /// As for that function.
     #[doc(hidden)]
     pub unsafe fn with_cuda_bytes(self, source: Arc<str>, parameters: &[u8]) -> Self {
-        let parameter_bytes = parameters.len();
-        let mut snippet = Snippet { source, parameters: [0; 16], parameter_bytes };
-        bytemuck::bytes_of_mut(&mut snippet.parameters)[..parameter_bytes]
-            .copy_from_slice(parameters);
-        Self { snippet: Some(snippet), ..self }
+        let snippet =
+            Snippet { source, parameters: [0; 16], parameter_bytes: 0 }.with_parameters(parameters);
+        Self { code: Code { snippet: Some(snippet), ..self.code }, ..self }
     }
 }
 
-impl<F> Custom<F> {
-    /// Refuses a stream that could not run the function.
-    pub(crate) fn check_device(&self, stream: &Stream) -> Result<()> {
-        if stream.device().cuda_ordinal().is_some() {
-            self.snippet()?;
-        }
-        Ok(())
+impl Code {
+    /// For an inner loop, which was compiled for the closure's type.
+    #[inline]
+    pub fn closure<F: 'static>(&self) -> &F {
+        self.closure.downcast_ref().expect("a function's inner loops are made with it")
     }
 
-    pub(crate) fn snippet(&self) -> Result<&Snippet> {
+    pub fn snippet(&self) -> Result<&Snippet> {
         let place = "on a GPU; add one with `Custom::with_cuda`";
         self.snippet
             .as_ref()
@@ -102,11 +106,12 @@ impl Snippet {
         Self { source: source.into(), parameters: [0; 16], parameter_bytes: 0 }
     }
 
-    /// Lets the kernel of `spec` include `custom.cuh`, for items of type `T`.
-    pub fn add_to<T: Pod>(&self, spec: KernelSpec) -> KernelSpec {
-        self.add_for_layout(Layout::new::<T>(), spec)
+    pub fn with_parameters(mut self, bytes: &[u8]) -> Self {
+        bytemuck::bytes_of_mut(&mut self.parameters)[..bytes.len()].copy_from_slice(bytes);
+        Self { parameter_bytes: bytes.len(), ..self }
     }
 
+    /// Lets the kernel of `spec` include `custom.cuh`, for items of this layout.
     pub fn add_for_layout(&self, item: Layout, spec: KernelSpec) -> KernelSpec {
         spec.snippet(self.source.clone())
             .number("ITEM_BYTES", item.size())
@@ -117,11 +122,17 @@ impl Snippet {
 
 impl<F> Clone for Custom<F> {
     fn clone(&self) -> Self {
-        Self { rust: self.rust.clone(), snippet: self.snippet.clone() }
+        Self { code: self.code.clone(), closure: PhantomData }
     }
 }
 
 impl<F> fmt::Debug for Custom<F> {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        self.code.fmt(formatter)
+    }
+}
+
+impl fmt::Debug for Code {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         let source = self.snippet.as_ref().map(|snippet| &snippet.source);
         formatter.debug_struct("Custom").field("cuda", &source).finish_non_exhaustive()

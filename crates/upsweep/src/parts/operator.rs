@@ -2,13 +2,16 @@
 
 use std::fmt;
 
-use bytemuck::Pod;
+use bytemuck::{Pod, bytes_of};
 
+use super::custom::Custom;
+use super::function::Function;
+use super::segmented::{BoundOp, CustomFold, FoldLoops, fold_loops};
 use crate::base::element::Scalar;
+use crate::base::item::MOST_ITEM_BYTES;
 use crate::base::op::{BuiltIn, Fold};
-use crate::base::{Number, Op, WidensTo};
-use crate::parts::custom::Custom;
-use crate::parts::segmented::{Combination, UserDefined};
+use crate::base::{ElementType, Error, ItemType, Number, Op, Result, WidensTo};
+use crate::runtime::Stream;
 
 impl Op {
     /// The user's own operator, over any [`Pod`] type of up to 128 bytes.
@@ -67,7 +70,7 @@ impl<T, F> fmt::Debug for CustomOp<'_, T, F> {
 /// Combines items of type `T` into results of type `U`: an [`Op`], if `T` [widens](WidensTo) to the
 /// number `U`, or a [`CustomOp`].
 #[allow(private_bounds)]
-pub trait Operator<T, U = T>: Start<T, U> {}
+pub trait Operator<T, U = T>: Erase {}
 
 impl<T: WidensTo<U>, U: Number> Operator<T, U> for Op {}
 
@@ -76,34 +79,83 @@ impl<T: Pod + Send + Sync, F: Fn(T, T) -> T + Send + Sync + 'static> Operator<T>
 {
 }
 
-pub(crate) trait Start<T, U>: Copy {
-    type Started: Combination;
-
-    /// The operator and what it starts from, as a job keeps them.
-    fn start(self, initial: Option<U>, exclusive: bool) -> Self::Started;
+pub(crate) trait Erase: Copy {
+    fn erase(&self) -> AnyOp<'_>;
 }
 
-impl<T: WidensTo<U>, U: Number> Start<T, U> for Op {
-    type Started = BuiltIn;
-
+impl Erase for Op {
     #[inline]
-    fn start(self, initial: Option<U>, exclusive: bool) -> BuiltIn {
-        let of_nothing = initial.map_or(self.of_nothing(U::TYPE), Scalar::new);
-        let seed = if exclusive || initial.is_some() { of_nothing } else { self.identity(U::TYPE) };
-        BuiltIn {
-            fold: Fold { input: T::TYPE, output: U::TYPE, op: self.on(U::TYPE) },
-            seed,
-            of_nothing,
+    fn erase(&self) -> AnyOp<'_> {
+        AnyOp::BuiltIn(*self)
+    }
+}
+
+impl<T: Pod + Sync, F: Fn(T, T) -> T + Sync + 'static> Erase for CustomOp<'_, T, F> {
+    fn erase(&self) -> AnyOp<'_> {
+        let function =
+            Function::with_loops(self.function, const { &[&(fold_loops::<T, F> as FoldLoops)] });
+        AnyOp::Custom { function, identity: bytes_of(&self.identity) }
+    }
+}
+
+/// The operator of a [dynamic](crate::dynamic) scan or reduction.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum AnyOp<'a> {
+    /// The input's type must [widen](WidensTo) to the output's.
+    BuiltIn(Op),
+    /// As [`Op::custom`], over items of 1, 2, 4, 8, 12, 16, 24 or 32 bytes. The output has the
+    /// input's type.
+    Custom {
+        /// Combines two items.
+        function: Function<'a>,
+        /// The bytes of the item that changes nothing it is combined with.
+        identity: &'a [u8],
+    },
+}
+
+impl AnyOp<'_> {
+    /// Checks the arrays' types, which come with their names, and settles what a fold starts from.
+    #[inline]
+    pub(crate) fn bind(
+        self,
+        stream: &Stream,
+        [(input_name, input), (output_name, output)]: [(&'static str, ItemType); 2],
+        initial: Option<&[u8]>,
+        exclusive: bool,
+    ) -> Result<BoundOp> {
+        let initial = initial.map(|bytes| output.value("initial", bytes)).transpose()?;
+        match self {
+            Self::BuiltIn(op) => {
+                let input = input.number(input_name)?;
+                let Some(output) = output.element().filter(|it| input.widenings().contains(it))
+                else {
+                    return Err(cannot_widen(input_name, input, output_name, output));
+                };
+                let initial = initial.map(Scalar::from_bytes);
+                Ok(BoundOp::BuiltIn(BuiltIn::new(Fold { input, output, op }, initial, exclusive)))
+            }
+            Self::Custom { function, identity } => {
+                input.at_most(input_name, MOST_ITEM_BYTES)?;
+                output.like(output_name, input_name, input)?;
+                let initial = initial.unwrap_or(output.value("identity", identity)?);
+                CustomFold::new(function.bind(stream)?, (input_name, input), initial)
+                    .map(BoundOp::Custom)
+            }
         }
     }
 }
 
-impl<T: Pod + Send + Sync, F: Fn(T, T) -> T + Send + Sync + 'static> Start<T, T>
-    for CustomOp<'_, T, F>
-{
-    type Started = UserDefined<T, F>;
-
-    fn start(self, initial: Option<T>, _: bool) -> Self::Started {
-        UserDefined { function: self.function.clone(), initial: initial.unwrap_or(self.identity) }
-    }
+#[cold]
+fn cannot_widen(
+    name: &str,
+    input: ElementType,
+    output_name: &'static str,
+    output: ItemType,
+) -> Error {
+    let wider = Vec::from_iter(input.widenings().iter().map(|wide| wide.name())).join(" or ");
+    output.refusal(
+        output_name,
+        &format!("{wider}, to which the {input} of {name} widens; cast it for another"),
+    )
 }

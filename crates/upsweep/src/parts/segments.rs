@@ -8,7 +8,10 @@ use bytemuck::Zeroable;
 use crate::backend::cuda::{Address, Gpu, Status};
 use crate::base::error::Fault;
 use crate::base::{Error, Index, Result, mirrored};
-use crate::runtime::{Operand, Pitched, View};
+use crate::runtime::{AnyView, Operand, Pitched, View};
+
+pub(crate) const BAD_OFFSETS: Fault =
+    Fault::new("offsets fall, or run past the end of their array");
 
 /// Cuts an array into parts that a call treats one by one: the rows of a [`Pitched`], which
 /// converts into this, or the ranges between [offsets](Self::offsets).
@@ -20,8 +23,7 @@ pub struct Segments<'a>(Description<'a>);
 #[derive(Clone, Copy, Debug)]
 enum Description<'a> {
     Rows(Pitched),
-    NarrowOffsets(View<'a, u32>),
-    WideOffsets(View<'a, u64>),
+    Offsets(AnyView<'a>),
 }
 
 impl<'a> Segments<'a> {
@@ -30,26 +32,26 @@ impl<'a> Segments<'a> {
     /// Segments may be empty, and need not start at 0 or end with the array. Offsets are read when
     /// the call runs. If they fall or run past the array's end, it gives [`Error::InvalidData`].
     pub fn offsets<I: Index>(offsets: impl Into<View<'a, I>>) -> Self {
-        let offsets = offsets.into();
-        Self(match size_of::<I>() {
-            4 => Description::NarrowOffsets(offsets.retype()),
-            _ => Description::WideOffsets(offsets.retype()),
-        })
+        Self::dynamic_offsets(AnyView::new(offsets))
+    }
+
+    /// [`Self::offsets`] for a [dynamic](crate::dynamic) call.
+    pub fn dynamic_offsets(offsets: AnyView<'a>) -> Self {
+        Self(Description::Offsets(offsets))
     }
 
     /// How many there are, empty ones included.
     pub(crate) fn count(self) -> usize {
         match self.0 {
             Description::Rows(rows) => rows.height(),
-            Description::NarrowOffsets(view) => view.len().saturating_sub(1),
-            Description::WideOffsets(view) => view.len().saturating_sub(1),
+            Description::Offsets(view) => view.len().saturating_sub(1),
         }
     }
 
     /// The segments of an array of `len` items, and the operand that holds their offsets. Rows
     /// without items are left out.
     pub(crate) fn resolve(self, len: usize) -> Result<(Segmentation, Operand<'a>)> {
-        let (offsets, bytes, operand) = match self.0 {
+        let offsets = match self.0 {
             Description::Rows(rows) if rows.span() > len => {
                 let problem = format!("span {} items, but the array has {len}", rows.span());
                 return Err(Error::invalid("the rows", problem));
@@ -60,10 +62,11 @@ impl<'a> Segments<'a> {
                 let cuts = Cuts::Rows { width, pitch: rows.pitch() };
                 return Ok((Segmentation { count, len, longest: width, cuts }, Operand::ABSENT));
             }
-            Description::NarrowOffsets(view) => (view.len(), 4, Operand::read("offsets", view)),
-            Description::WideOffsets(view) => (view.len(), 8, Operand::read("offsets", view)),
+            Description::Offsets(offsets) => offsets,
         };
-        let count = offsets.checked_sub(1).ok_or_else(|| {
+        let (bytes, operand) =
+            (offsets.item().index_into("offsets", len)?, offsets.to_read("offsets"));
+        let count = offsets.len().checked_sub(1).ok_or_else(|| {
             Error::invalid("offsets", "are empty, but must number one more than the segments")
         })?;
         Ok((Segmentation { count, len, longest: len, cuts: Cuts::Offsets { bytes } }, operand))
@@ -126,12 +129,12 @@ impl Segmentation {
                 are_valid(offsets, self.len).then_some(HostSegments::NarrowOffsets(offsets))
             }
             Cuts::Offsets { .. } => {
-                // SAFETY: as above.
+                // SAFETY: offsets that are not of 4 bytes are of 8, and there is one for each bound.
                 let offsets = unsafe { slice::from_raw_parts(offsets.cast(), self.count + 1) };
                 are_valid(offsets, self.len).then_some(HostSegments::WideOffsets(offsets))
             }
         };
-        segments.ok_or_else(|| Fault::Offsets.into())
+        segments.ok_or_else(|| BAD_OFFSETS.into())
     }
 
     /// The segments for a kernel. `offsets` is the operand that came with `self`.
@@ -141,7 +144,7 @@ impl Segmentation {
             Cuts::Offsets { bytes } => (bytes as u64, 0, 0),
         };
         let (count, length) = (self.count as u64, self.len as u64);
-        let bad_offsets = gpu.status(Fault::Offsets)?;
+        let bad_offsets = gpu.status(BAD_OFFSETS)?;
         Ok(DeviceSegments { count, length, offsets, offset_bytes, width, pitch, bad_offsets })
     }
 }
@@ -198,26 +201,26 @@ mirrored! {
     }
 }
 
-/// The segments of one array, each of which has an equal share of another's items, in their order.
+/// The segments of an array, and the *queries* into them: a gather's indices or a search's needles.
+/// The first segment takes the first `per_segment` queries, and so on.
 #[derive(Clone, Copy)]
-pub(crate) struct Shares {
+pub(crate) struct SegmentQueries {
     pub segmentation: Segmentation,
-    /// The other array's items for each segment; at least one.
-    pub share: usize,
+    /// At least one.
+    per_segment: usize,
 }
 
-impl Shares {
-    /// Shares out `count` items, which a message calls `name`, among the segments of an array of
-    /// `len`. Without segments, that array is one.
+impl SegmentQueries {
+    /// For `count` queries, which a message calls `name`, into an array of `len` items. Without
+    /// segments, that array is one.
     pub fn new<'a>(
         segments: Option<Segments<'a>>,
         len: usize,
         (name, count): (&'static str, usize),
     ) -> Result<(Self, Operand<'a>)> {
-        let segments =
-            segments.map_or_else(|| Pitched::new(len, 1, len).map(Segments::from), Ok)?;
+        let segments = segments.map_or_else(|| Pitched::dense(len, 1).map(Segments::from), Ok)?;
         let (mut segmentation, offsets) = segments.resolve(len)?;
-        // Rows without items still take their shares.
+        // Rows without items still take their queries.
         segmentation.count = segments.count();
         if !count.is_multiple_of(segmentation.count) {
             let problem = format!(
@@ -226,20 +229,20 @@ impl Shares {
             );
             return Err(Error::invalid(name, problem));
         }
-        Ok((Self { segmentation, share: (count / segmentation.count.max(1)).max(1) }, offsets))
+        let per_segment = (count / segmentation.count.max(1)).max(1);
+        Ok((Self { segmentation, per_segment }, offsets))
     }
 
-    /// Cuts a range of the other array's items at the ends of shares, and gives each part with its
-    /// segment's items.
+    /// Cuts a range of the queries by segment, and gives each part with its segment's items.
     pub fn parts(
         self,
         segments: HostSegments,
         items: Range<usize>,
     ) -> impl Iterator<Item = (Range<usize>, Range<usize>)> {
-        let numbers = items.start / self.share..items.end.div_ceil(self.share);
+        let numbers = items.start / self.per_segment..items.end.div_ceil(self.per_segment);
         numbers.map(move |number| {
-            let own =
-                items.start.max(number * self.share)..items.end.min((number + 1) * self.share);
+            let own = items.start.max(number * self.per_segment)
+                ..items.end.min((number + 1) * self.per_segment);
             let segment = segments.range(number);
             (own, if segment.is_empty() { 0..0 } else { segment })
         })
@@ -248,7 +251,7 @@ impl Shares {
     pub fn on_device(self, gpu: &Gpu, offsets: Address) -> Result<DeviceShares> {
         Ok(DeviceShares {
             segments: self.segmentation.on_device(gpu, offsets)?,
-            share: self.share as u64,
+            share: self.per_segment as u64,
         })
     }
 }

@@ -29,6 +29,17 @@ impl Stream {
         self.allocate(self.eager_for("an allocation")?, len, false)
     }
 
+    /// A new buffer, for the forms of the algorithms that return their output. `write` overwrites it.
+    pub(crate) fn output<T: Pod>(
+        &self,
+        len: usize,
+        write: impl FnOnce(&mut Buffer<T>) -> Result<()>,
+    ) -> Result<Buffer<T>> {
+        // A GPU finds bad data late, and may then leave items unwritten.
+        let mut output = self.zeros(len)?;
+        write(&mut output).map(|()| output)
+    }
+
     /// Allocates `height` rows of `width` zeros, each row starting at a multiple of 256 bytes.
     pub fn zeros_2d<T: Pod>(&self, width: usize, height: usize) -> Result<(Buffer<T>, Pitched)> {
         let step =

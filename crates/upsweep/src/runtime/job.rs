@@ -12,9 +12,8 @@ use super::view::Region;
 use super::{View, ViewMut};
 use crate::backend::cpu::Cpu;
 use crate::backend::cuda::{Address, Gpu};
-use crate::base::error::check_length;
+use crate::base::Result;
 use crate::base::length::Length;
-use crate::base::{Index, Result};
 
 /// Work on `N` arrays. What it launches may depend on its own fields, never on the arrays' items.
 pub(crate) trait Job<const N: usize>: Send + Sync + 'static {
@@ -85,32 +84,5 @@ impl<'a> Operand<'a> {
     pub(super) fn is_exclusive(&self) -> bool {
         self.writes
             || (self.region.bytes > 0 && self.region.owner.is_some_and(|owner| owner.is_module()))
-    }
-}
-
-/// The options' record of where a call finds its number of items.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) enum LengthSource<'a> {
-    #[default]
-    Whole,
-    Narrow(View<'a, u32>),
-    Wide(View<'a, u64>),
-}
-
-impl<'a> LengthSource<'a> {
-    pub fn stored<I: Index>(count: View<'a, I>) -> Self {
-        if size_of::<I>() == 4 { Self::Narrow(count.retype()) } else { Self::Wide(count.retype()) }
-    }
-
-    /// The length of a call on `capacity` items, and the operand that holds it.
-    #[inline]
-    pub fn resolve(self, capacity: usize) -> Result<(Length, Operand<'a>)> {
-        let (stored_bytes, operand) = match self {
-            Self::Whole => return Ok((Length { capacity, stored_bytes: 0 }, Operand::ABSENT)),
-            Self::Narrow(count) => (4, Operand::read("length", count)),
-            Self::Wide(count) => (8, Operand::read("length", count)),
-        };
-        check_length("length", operand.region.bytes / stored_bytes, 1)?;
-        Ok((Length { capacity, stored_bytes }, operand))
     }
 }

@@ -3,6 +3,7 @@
 
 mod allocate;
 mod allocation;
+pub(crate) mod any_view;
 mod buffer;
 #[cfg(feature = "cudarc")]
 pub mod cudarc;
@@ -28,13 +29,14 @@ mod tests;
 mod transfer;
 mod view;
 
+pub use any_view::{AnyBuffer, AnyView, AnyViewMut};
 pub use buffer::Buffer;
 pub(crate) use device::Backend;
 pub use device::Device;
 pub use event::Event;
 pub use foreign::Loan;
 pub use guard::{ReadGuard, WriteGuard};
-pub(crate) use job::{Job, LengthSource, Operand};
+pub(crate) use job::{Job, Operand};
 pub use pitched::Pitched;
 pub use stream::Stream;
 pub use view::{View, ViewMut};

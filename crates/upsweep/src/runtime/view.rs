@@ -43,11 +43,11 @@ impl<'a> Region<'a> {
         self.owner.is_none_or(|owner| owner.device.is_cpu())
     }
 
-    fn cast<U>(self) -> Result<Self> {
-        let (bytes, size, alignment) = (self.bytes, size_of::<U>(), align_of::<U>());
-        let problem = if !bytes.is_multiple_of(size) {
-            format!("has {bytes} bytes, which is no whole number of {size}-byte items")
-        } else if !self.start.addr().is_multiple_of(alignment) {
+    /// Refuses a region that is not made of whole items of this size and alignment.
+    pub fn holding(self, size: usize, alignment: usize) -> Result<Self> {
+        let problem = if !self.bytes.is_multiple_of(size) {
+            format!("has {} bytes, which is no whole number of {size}-byte items", self.bytes)
+        } else if self.start.addr() & (alignment - 1) != 0 {
             format!("does not start at a multiple of {alignment} bytes")
         } else {
             return Ok(self);
@@ -84,6 +84,7 @@ impl<'a> Region<'a> {
 /// An array that a call may read: a host slice, or part of a [`Buffer`].
 ///
 /// Functions take `impl Into<View<T>>`, so `&[T]`, `&[T; N]`, `&Vec<T>` and `&Buffer<T>` all work.
+/// Slices, arrays and vectors of `bool` are taken as bytes of 0 and 1.
 #[derive(Clone, Copy)]
 pub struct View<'a, T> {
     pub(super) region: Region<'a>,
@@ -100,7 +101,7 @@ pub struct ViewMut<'a, T> {
 }
 
 impl<'a, T: Pod> View<'a, T> {
-    fn new(region: Region<'a>) -> Self {
+    pub(super) fn new(region: Region<'a>) -> Self {
         const { assert!(size_of::<T>() > 0, "items must have a size") };
         Self { region, items: PhantomData }
     }
@@ -122,7 +123,7 @@ impl<'a, T: Pod> View<'a, T> {
 
     /// The same bytes as items of another type, if their number and alignment suit it.
     pub fn cast<U: Pod>(self) -> Result<View<'a, U>> {
-        self.region.cast::<U>().map(View::new)
+        self.region.holding(size_of::<U>(), align_of::<U>()).map(View::new)
     }
 
     /// A second buffer over the same bytes, or `None` for a host slice. For the C API, whose
@@ -131,16 +132,10 @@ impl<'a, T: Pod> View<'a, T> {
     /// # Safety
     /// Nothing may be written through it that the view's lender relies on.
     #[doc(hidden)]
-    pub unsafe fn share(self) -> Option<Buffer<u8>> {
+    pub unsafe fn alias(self) -> Option<Buffer<u8>> {
         let Region { owner, bytes, .. } = self.region;
         // SAFETY: the region is part of its owner, whose leases refuse uses that conflict.
         owner.map(|owner| unsafe { Buffer::within(owner.clone(), self.region.address(), bytes) })
-    }
-
-    /// The same items, as another type of the same layout.
-    pub(crate) fn retype<U: Pod>(self) -> View<'a, U> {
-        assert_eq!(std::alloc::Layout::new::<T>(), std::alloc::Layout::new::<U>());
-        View::new(self.region)
     }
 
     /// Waits for the work that writes the items, and gives them as a slice. From a GPU's own
@@ -157,7 +152,7 @@ impl<'a, T: Pod> View<'a, T> {
 }
 
 impl<'a, T: Pod> ViewMut<'a, T> {
-    fn new(region: Region<'a>) -> Self {
+    pub(super) fn new(region: Region<'a>) -> Self {
         const { assert!(size_of::<T>() > 0, "items must have a size") };
         Self { region, items: PhantomData }
     }
@@ -188,7 +183,7 @@ impl<'a, T: Pod> ViewMut<'a, T> {
 
     /// The same bytes as items of another type, if their number and alignment suit it.
     pub fn cast<U: Pod>(self) -> Result<ViewMut<'a, U>> {
-        self.region.cast::<U>().map(ViewMut::new)
+        self.region.holding(size_of::<U>(), align_of::<U>()).map(ViewMut::new)
     }
 
     /// The items before `middle` and the rest, or [`Error::OutOfRange`].
@@ -254,6 +249,24 @@ impl<'a, T: Pod> From<&'a Vec<T>> for View<'a, T> {
 impl<'a, T: Pod> From<&'a mut Vec<T>> for ViewMut<'a, T> {
     fn from(items: &'a mut Vec<T>) -> Self {
         items.as_mut_slice().into()
+    }
+}
+
+impl<'a> From<&'a [bool]> for View<'a, u8> {
+    fn from(flags: &'a [bool]) -> Self {
+        bytemuck::cast_slice::<bool, u8>(flags).into()
+    }
+}
+
+impl<'a, const N: usize> From<&'a [bool; N]> for View<'a, u8> {
+    fn from(flags: &'a [bool; N]) -> Self {
+        flags.as_slice().into()
+    }
+}
+
+impl<'a> From<&'a Vec<bool>> for View<'a, u8> {
+    fn from(flags: &'a Vec<bool>) -> Self {
+        flags.as_slice().into()
     }
 }
 

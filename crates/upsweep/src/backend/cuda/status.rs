@@ -4,7 +4,7 @@
 //! kernels that may still write them; a report carries its owner's number, so a late one is ignored.
 
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use bytemuck::Zeroable;
 use upsweep_cuda::PinnedMemory;
@@ -17,6 +17,10 @@ const PAGE_BYTES: usize = 4096;
 /// A report has the fault in its low bits, then an index, and then as much of its owner as fits.
 const FAULT_BITS: u32 = 6;
 const INDEX_BITS: u32 = 36;
+
+/// The faults that kernels have been given. A report has one more than its fault's place here, since
+/// zero stands for none.
+static FAULTS: [OnceLock<Fault>; (1 << FAULT_BITS) - 1] = [const { OnceLock::new() }; _];
 
 mirrored! {
     /// `Status` of `status.cuh`.
@@ -64,8 +68,9 @@ impl StatusWord {
     }
 
     pub(super) fn for_reporting(&self, fault: Fault) -> Status {
-        // No report is zero, which stands for none.
-        let word = self.owner << (FAULT_BITS + INDEX_BITS) | (fault as u64 + 1);
+        let place = FAULTS.iter().position(|known| *known.get_or_init(|| fault) == fault);
+        let number = place.expect("FAULT_BITS can number every fault") as u64 + 1;
+        let word = self.owner << (FAULT_BITS + INDEX_BITS) | number;
         Status { address: self.address as Address, word }
     }
 
@@ -76,11 +81,10 @@ impl StatusWord {
             unsafe { AtomicU64::from_ptr(std::ptr::with_exposed_provenance_mut(self.address)) };
         let report = word.swap(0, Ordering::Relaxed);
         let index = report >> FAULT_BITS & ((1 << INDEX_BITS) - 1);
-        let is_reported =
-            |fault: &Fault| self.for_reporting(*fault).word | index << FAULT_BITS == report;
-        Fault::ALL
-            .into_iter()
-            .find(is_reported)
+        let number = report as usize & ((1 << FAULT_BITS) - 1);
+        let fault = number.checked_sub(1).and_then(|place| FAULTS[place].get());
+        fault
+            .filter(|&&fault| self.for_reporting(fault).word | index << FAULT_BITS == report)
             .map_or(Ok(()), |fault| Err(fault.at(index as usize)))
     }
 }

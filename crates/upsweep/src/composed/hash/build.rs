@@ -1,65 +1,82 @@
 //! Building a table. A GPU sorts the pairs by their hashes and then lays the table out in one pass.
 //! The CPU splits them into parts that fit its cache, and inserts each part's one by one.
 
-use std::marker::PhantomData;
+use std::fmt;
 
-use super::layout::{Layout, Outcome, Widths};
-use super::{Key, Table, Value, cpu, cuda};
+use super::layout::{Layout, Line, Outcome, Widths};
+use super::{cpu, cuda};
 use crate::backend::cpu::Cpu;
 use crate::backend::cuda::{Address, Gpu};
 use crate::base::{Error, Result};
-use crate::composed::runs;
-use crate::runtime::{Buffer, Job, Operand, Stream, View};
+use crate::composed::runs::job::count as count_runs;
+use crate::runtime::{AnyBuffer, AnyView, Buffer, Job, Operand, Stream};
 
-pub(super) fn build<K: Key, V: Value>(
+/// A table's memory, and what a lookup must know of it.
+pub(super) struct Buckets {
+    pub lines: Buffer<Line>,
+    pub layout: Layout,
+    /// The distinct keys.
+    pub entries: usize,
+    /// The bits of the value whose key's hash is the one that marks empty slots.
+    pub of_empty: Option<u64>,
+}
+
+impl fmt::Debug for Buckets {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.debug_struct("Buckets").field("entries", &self.entries).finish_non_exhaustive()
+    }
+}
+
+pub(super) fn build(
     stream: &Stream,
-    keys: View<K>,
-    values: View<V>,
+    keys: AnyView,
+    values: AnyView,
     space: f64,
     seed: u64,
-) -> Result<Table<K, V>> {
-    let layout_for = |entries| Layout::new(Widths::of::<K, V>(), seed, entries, space);
+) -> Result<Buckets> {
+    let widths = Widths { key: keys.item().size(), value: values.item().size() };
+    let layout_for = |entries| Layout::new(widths, seed, entries, space);
     if stream.device().is_cpu() {
         // It learns how many keys are distinct only by inserting them, so it may do so twice.
-        let _held = stream.hold(&[Operand::read("keys", keys), Operand::read("values", values)])?;
+        let _held = stream.hold(&[keys.to_read("keys"), values.to_read("values")])?;
         return fill_to_fit(stream, keys, values, keys.len(), layout_for);
     }
     let count = keys.len();
-    let mut sorted: Buffer<K> = stream.for_overwriting(count)?;
-    let mut sorted_values: Buffer<V> = stream.for_overwriting(count)?;
+    let mut sorted = AnyBuffer::for_overwriting(stream, keys.item(), count)?;
+    let mut sorted_values = AnyBuffer::for_overwriting(stream, values.item(), count)?;
     let operands = [
-        Operand::read("keys", keys),
-        Operand::read("values", values),
-        Operand::write("the sorted keys", (&mut sorted).into()),
-        Operand::write("the sorted values", (&mut sorted_values).into()),
+        keys.to_read("keys"),
+        values.to_read("values"),
+        sorted.view_mut().into_write("the sorted keys"),
+        sorted_values.view_mut().into_write("the sorted values"),
     ];
-    stream.submit(SortByHash { widths: Widths::of::<K, V>(), count, seed }, operands)?;
-    let entries = estimate_entries(stream, (&sorted).into())?;
-    fill_to_fit(stream, (&sorted).into(), (&sorted_values).into(), entries, layout_for)
+    stream.submit(SortByHash { widths, count, seed }, operands)?;
+    let entries = estimate_entries(stream, sorted.view())?;
+    fill_to_fit(stream, sorted.view(), sorted_values.view(), entries, layout_for)
 }
 
 /// No less than the number of distinct keys. In the order of their hashes, the first keys are a
 /// fair sample, and if few of those repeat, counting the rest does not pay.
-fn estimate_entries<K: Key>(stream: &Stream, sorted: View<K>) -> Result<usize> {
+fn estimate_entries(stream: &Stream, sorted: AnyView) -> Result<usize> {
     const SAMPLE: usize = 1 << 18;
     if sorted.len() > 16 * SAMPLE
-        && runs::count(stream, sorted.slice(..SAMPLE)?)? >= SAMPLE - SAMPLE / 32
+        && count_runs(stream, sorted.slice(0..SAMPLE)?)? >= SAMPLE - SAMPLE / 32
     {
         return Ok(sorted.len());
     }
-    runs::count(stream, sorted)
+    count_runs(stream, sorted)
 }
 
 /// Fills a table for `most_entries`, and a smaller one if that proves too large.
-fn fill_to_fit<K: Key, V: Value>(
+fn fill_to_fit(
     stream: &Stream,
-    keys: View<K>,
-    values: View<V>,
+    keys: AnyView,
+    values: AnyView,
     most_entries: usize,
     layout_for: impl Fn(usize) -> Layout,
-) -> Result<Table<K, V>> {
+) -> Result<Buckets> {
     let table = fill(stream, keys, values, layout_for(most_entries))?;
-    let entries = table.len();
+    let entries = table.entries;
     if entries >= most_entries - most_entries / 16 {
         return Ok(table);
     }
@@ -68,27 +85,26 @@ fn fill_to_fit<K: Key, V: Value>(
 }
 
 /// Makes a table of the pairs. For a GPU, they are in the order of their hashes.
-fn fill<K: Key, V: Value>(
-    stream: &Stream,
-    keys: View<K>,
-    values: View<V>,
-    mut layout: Layout,
-) -> Result<Table<K, V>> {
+fn fill(stream: &Stream, keys: AnyView, values: AnyView, mut layout: Layout) -> Result<Buckets> {
     loop {
         let filter_lines = if stream.device().is_cpu() { layout.filter_lines() } else { 0 };
-        let mut buckets = stream.for_overwriting(layout.bucket_count() + filter_lines)?;
+        let mut lines = stream.for_overwriting(layout.bucket_count() + filter_lines)?;
         let mut outcome = [Outcome::default()];
         let operands = [
-            Operand::read("keys", keys),
-            Operand::read("values", values),
-            Operand::write("the table", (&mut buckets).into()),
+            keys.to_read("keys"),
+            values.to_read("values"),
+            Operand::write("the table", (&mut lines).into()),
             Operand::update("the outcome", (&mut outcome).into()),
         ];
-        stream.submit(Fill { layout, count: keys.len() }, operands)?;
+        stream.submit(Insert { layout, count: keys.len() }, operands)?;
         let [Outcome { entries, overflows, of_empty }] = outcome;
         if overflows == 0 {
-            let (len, of_empty) = (entries as usize, of_empty.get());
-            return Ok(Table { buckets, layout, len, of_empty, types: PhantomData });
+            return Ok(Buckets {
+                lines,
+                layout,
+                entries: entries as usize,
+                of_empty: of_empty.get(),
+            });
         }
         // At the latest, a tail with a slot for every key is long enough.
         layout.tail *= 4;
@@ -114,12 +130,12 @@ impl Job<4> for SortByHash {
     }
 }
 
-struct Fill {
+struct Insert {
     layout: Layout,
     count: usize,
 }
 
-impl Job<4> for Fill {
+impl Job<4> for Insert {
     const NAME: &str = "fill a hash table";
 
     unsafe fn run_on_cpu(&self, cpu: &mut Cpu, operands: [*mut u8; 4]) -> Result<()> {
@@ -133,7 +149,7 @@ impl Job<4> for Fill {
     }
 
     unsafe fn run_on_cuda(&self, gpu: &mut Gpu, operands: [Address; 4]) -> Result<()> {
-        // SAFETY: as above, and the pairs are in buffers of their own.
+        // SAFETY: the operands have the layout's widths and sizes, and the pairs are in buffers of their own.
         unsafe { cuda::place(gpu, self.layout, operands, self.count) }
     }
 }

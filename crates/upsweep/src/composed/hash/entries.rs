@@ -1,9 +1,8 @@
-//! The entries of compacting and multi-value tables: one for each run of equal keys, once sorted.
+//! A multi-value table's entries: a span for each run of equal keys, once sorted.
 
-use super::{Key, Span};
+use super::Span;
 use crate::backend::cuda::{KernelSpec, Target};
 use crate::base::Result;
-use crate::composed::runs;
 use crate::parts::Custom;
 use crate::parts::custom::Snippet;
 use crate::primitives::map;
@@ -22,36 +21,13 @@ pub(crate) fn span_kernel(target: Target) -> KernelSpec {
     map::cuda::spec_for_words(target, Snippet::sample(BETWEEN), [4, 4, size_of::<Span>()])
 }
 
-pub(super) fn with_ids<K: Key>(
-    stream: &Stream,
-    sorted: Buffer<K>,
-) -> Result<(Buffer<K>, Buffer<u32>)> {
-    let (keys, _) = find(stream, sorted)?;
-    let mut ids = stream.for_overwriting(keys.len())?;
-    map::iota(stream, &mut ids, 0)?;
-    Ok((keys, ids))
-}
-
-pub(super) fn with_spans<K: Key>(
-    stream: &Stream,
-    sorted: Buffer<K>,
-) -> Result<(Buffer<K>, Buffer<Span>)> {
+pub(super) fn spans(stream: &Stream, offsets: Buffer<u32>) -> Result<Buffer<Span>> {
     let between = Custom::new(|start: u32, end: u32| Span { start, count: end - start });
     // SAFETY: the snippet reads only its operands.
     let between = unsafe { between.with_cuda(BETWEEN, ()) };
 
-    let (keys, offsets) = find(stream, sorted)?;
-    let (starts, ends) = (offsets.slice(..keys.len())?, offsets.slice(1..)?);
-    let mut spans = stream.for_overwriting(keys.len())?;
+    let (starts, ends) = (offsets.slice(..offsets.len() - 1)?, offsets.slice(1..)?);
+    let mut spans = stream.for_overwriting(ends.len())?;
     map::binary(stream, starts, ends, &between, &mut spans, map::Options::default())?;
-    Ok((keys, spans))
-}
-
-/// The runs' keys and offsets.
-fn find<K: Key>(stream: &Stream, sorted: Buffer<K>) -> Result<(Buffer<K>, Buffer<u32>)> {
-    let count = runs::count(stream, (&sorted).into())?;
-    let (mut keys, mut offsets) =
-        (stream.for_overwriting(count)?, stream.for_overwriting(count + 1)?);
-    runs::find(stream, (&sorted).into(), (&mut keys).into(), (&mut offsets).into())?;
-    Ok((keys, offsets))
+    Ok(spans)
 }

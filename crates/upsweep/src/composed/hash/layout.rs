@@ -23,10 +23,6 @@ pub(super) struct Widths {
 }
 
 impl Widths {
-    pub fn of<K, V>() -> Self {
-        Self { key: size_of::<K>(), value: size_of::<V>() }
-    }
-
     pub fn bucket_slots(self) -> usize {
         size_of::<Line>() / (self.key + self.value)
     }

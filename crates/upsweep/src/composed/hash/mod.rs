@@ -27,24 +27,22 @@ mod build;
 mod cpu;
 pub(crate) mod cuda;
 mod entries;
+pub(crate) mod job;
 mod layout;
-mod lookup;
 #[cfg(test)]
 mod tests;
 
-use std::fmt;
 use std::marker::PhantomData;
 
-use bytemuck::{Pod, Zeroable};
+use bytemuck::{Pod, Zeroable, bytes_of};
+
+use self::job::AnyTable;
+use self::layout::Line;
+use crate::base::{Element, Error, Result};
+use crate::parts::options::{LengthSource, length_option};
+use crate::runtime::{AnyView, AnyViewMut, Stream, View, ViewMut};
 
 pub(crate) use self::entries::span_kernel;
-use self::layout::{Layout, Line};
-pub use self::lookup::Lookup;
-use crate::base::error::check_length;
-use crate::base::order::Order;
-use crate::base::{Element, Error, Result};
-use crate::primitives::sort;
-use crate::runtime::{Buffer, Stream, View, ViewMut};
 
 /// The most keys that a build takes, repeats included. A table numbers its slots in 32 bits.
 pub const MOST_KEYS: usize = 2_000_000_000;
@@ -115,29 +113,53 @@ impl Options {
     }
 
     /// Refuses a build before it has spent any time.
-    fn check(self, stream: &Stream, key_count: usize) -> Result<()> {
+    fn check(self, stream: &Stream, keys: AnyView) -> Result<()> {
+        keys.item().index("keys")?;
         stream.refuse_capture("building a hash table")?;
         if !(1.05..=2.0).contains(&self.space) {
             let problem = format!("is {} slots a key, but must be from 1.05 to 2", self.space);
             return Err(Error::invalid("space", problem));
         }
-        if key_count > MOST_KEYS {
-            let problem = format!("has {key_count} items; the most is {MOST_KEYS}");
+        if keys.len() > MOST_KEYS {
+            let problem = format!("has {} items; the most is {MOST_KEYS}", keys.len());
             return Err(Error::invalid("keys", problem));
         }
         Ok(())
     }
 }
 
-/// A table from keys to values.
-pub struct Table<K, V> {
-    buckets: Buffer<Line>,
-    layout: Layout,
-    len: usize,
-    /// The bits of the value whose key's hash is the one that marks empty slots.
-    of_empty: Option<u64>,
-    types: PhantomData<(K, V)>,
+/// How to look keys up. A bare value stands for [`Lookup::new`] of it.
+#[derive(Debug)]
+pub struct Lookup<'a, V> {
+    missing: V,
+    found: Option<ViewMut<'a, u8>>,
+    length: LengthSource<'a>,
 }
+
+impl<'a, V> Lookup<'a, V> {
+    /// A key that the table lacks gets the value `missing`.
+    pub fn new(missing: V) -> Self {
+        Self { missing, found: None, length: LengthSource::default() }
+    }
+
+    /// Also writes a flag for each key: 1 if the table has it, and 0 if not. That tells a miss from
+    /// any stored value.
+    pub fn found(self, flags: impl Into<ViewMut<'a, u8>>) -> Self {
+        Self { found: Some(flags.into()), ..self }
+    }
+
+    length_option!("keys");
+}
+
+impl<V: Value> From<V> for Lookup<'_, V> {
+    fn from(missing: V) -> Self {
+        Self::new(missing)
+    }
+}
+
+/// A table from keys to values.
+#[derive(Debug)]
+pub struct Table<K, V>(AnyTable, PhantomData<(K, V)>);
 
 impl<K: Key, V: Value> Table<K, V> {
     /// Builds a table that gives each key the value at its index. Of equal keys, the first wins.
@@ -147,25 +169,26 @@ impl<K: Key, V: Value> Table<K, V> {
         values: impl Into<View<'a, V>>,
         options: Options,
     ) -> Result<Self> {
-        let (keys, values) = (keys.into(), values.into());
-        check_length("values", values.len(), keys.len())?;
-        options.check(stream, keys.len())?;
-        build::build(stream, keys, values, options.space, crate::base::seed::fresh())
+        AnyTable::new(stream, AnyView::new(keys), AnyView::new(values), options).map(Self::of)
+    }
+
+    fn of(table: AnyTable) -> Self {
+        Self(table, PhantomData)
     }
 
     /// The number of distinct keys.
     pub fn len(&self) -> usize {
-        self.len
+        self.0.len()
     }
 
     /// Whether there are no keys.
     pub fn is_empty(&self) -> bool {
-        self.len == 0
+        self.0.is_empty()
     }
 
     /// The memory that the slots take. On the CPU, a filter for misses takes a sixteenth more.
     pub fn bytes(&self) -> usize {
-        self.layout.bucket_count() * size_of::<Line>()
+        self.0.buckets.layout.bucket_count() * size_of::<Line>()
     }
 
     /// Writes the value of each of `keys` to `values`, which has the same length. A bare value as
@@ -189,13 +212,15 @@ impl<K: Key, V: Value> Table<K, V> {
         values: impl Into<ViewMut<'a, V>>,
         options: impl Into<Lookup<'a, V>>,
     ) -> Result<()> {
-        lookup::lookup(stream, self, keys.into(), values.into(), options.into())
+        let Lookup { missing, found, length } = options.into();
+        let options = Lookup { missing: bytes_of(&missing), found, length };
+        self.0.lookup(stream, AnyView::new(keys), AnyViewMut::new(values), options)
     }
-}
 
-impl<K, V> fmt::Debug for Table<K, V> {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.debug_struct("Table").field("len", &self.len).finish_non_exhaustive()
+    /// Those of a compacting or multi-value table, which has them as items of type `T`.
+    fn contents<T: Pod>(&self) -> View<'_, T> {
+        let contents = self.0.contents().and_then(|contents| contents.bytes().cast().ok());
+        contents.expect("the table was built with them")
     }
 }
 
@@ -218,7 +243,6 @@ impl<K, V> fmt::Debug for Table<K, V> {
 #[derive(Debug)]
 pub struct CompactingTable<K: Key> {
     ids: Table<K, u32>,
-    keys: Buffer<K>,
 }
 
 impl<K: Key> CompactingTable<K> {
@@ -228,17 +252,12 @@ impl<K: Key> CompactingTable<K> {
         keys: impl Into<View<'a, K>>,
         options: Options,
     ) -> Result<Self> {
-        let keys = keys.into();
-        options.check(stream, keys.len())?;
-        let mut sorted = stream.for_overwriting(keys.len())?;
-        sort::keys_into(stream, keys, &mut sorted, Order::Ascending)?;
-        let (keys, ids) = entries::with_ids(stream, sorted)?;
-        Ok(Self { ids: Table::new(stream, &keys, &ids, options)?, keys })
+        Ok(Self { ids: Table::of(AnyTable::compacting(stream, AnyView::new(keys), options)?) })
     }
 
     /// The distinct keys in ascending order, so that an id is its key's index.
     pub fn keys(&self) -> View<'_, K> {
-        (&self.keys).into()
+        self.ids.contents()
     }
 
     /// The number of distinct keys.
@@ -283,7 +302,7 @@ impl<K: Key> CompactingTable<K> {
 #[derive(Debug)]
 pub struct MultiTable<K, V: Pod> {
     spans: Table<K, Span>,
-    values: Buffer<V>,
+    values: PhantomData<V>,
 }
 
 impl<K: Key, V: Pod> MultiTable<K, V> {
@@ -294,19 +313,13 @@ impl<K: Key, V: Pod> MultiTable<K, V> {
         values: impl Into<View<'a, V>>,
         options: Options,
     ) -> Result<Self> {
-        let (keys, ungrouped) = (keys.into(), values.into());
-        check_length("values", ungrouped.len(), keys.len())?;
-        options.check(stream, keys.len())?;
-        let mut sorted = stream.for_overwriting(keys.len())?;
-        let mut values = stream.for_overwriting(keys.len())?;
-        sort::pairs_into(stream, keys, ungrouped, &mut sorted, &mut values, Order::Ascending)?;
-        let (keys, spans) = entries::with_spans(stream, sorted)?;
-        Ok(Self { spans: Table::new(stream, &keys, &spans, options)?, values })
+        let table = AnyTable::multi(stream, AnyView::new(keys), AnyView::new(values), options)?;
+        Ok(Self { spans: Table::of(table), values: PhantomData })
     }
 
     /// Every value, grouped by ascending key, and each key's in the order of the input.
     pub fn values(&self) -> View<'_, V> {
-        (&self.values).into()
+        self.spans.contents()
     }
 
     /// The number of distinct keys.

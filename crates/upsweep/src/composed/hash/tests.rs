@@ -165,7 +165,9 @@ fn crowded<K: TestKey + Word>(stream: &Stream, len: usize) {
         let mut keys: Vec<K> = hashes.map(key_with_hash).collect();
         keys.extend(random::<K>(len, 3));
         let values: Vec<u32> = (0..keys.len() as u32).collect();
-        let table = build::build(stream, (&keys).into(), (&values).into(), 1.05, 0).unwrap();
+        let (all_keys, all_values) = (AnyView::new(&keys), AnyView::new(&values));
+        let buckets = build::build(stream, all_keys, all_values, 1.05, 0).unwrap();
+        let table = Table::of(AnyTable { buckets, key: all_keys.item(), contents: None });
         let mut queries = queries(&keys);
         queries.extend([0, u64::MAX, center - len as u64].map(key_with_hash::<K>));
         assert_holds(stream, &table, &firsts(&keys, &values), &queries);

@@ -4,7 +4,7 @@ use std::ops::{Range, RangeInclusive};
 
 use super::options::Layout;
 use super::sampler::{Format, Method, Parameters, Sampler, integers, poisson};
-use crate::base::{Element, Error, Result};
+use crate::base::{Element, Error, ItemType, Result};
 
 /// What an array of `T` can be filled with.
 ///
@@ -17,21 +17,34 @@ pub trait Distribution<T: Element>: sealed::Sealed {}
 
 pub(super) mod sealed {
     pub trait Sealed {
-        fn request(&self) -> Request;
-    }
-
-    /// A distribution without its type, not yet checked.
-    #[derive(Clone, Copy)]
-    pub enum Request {
-        Bits,
-        Uniform(super::Uniform),
-        Normal(super::Normal),
-        LogNormal(super::Normal),
-        Poisson(super::Poisson),
-        Integers { least: i128, greatest: i128 },
+        fn erase(&self) -> super::AnyDistribution;
     }
 }
-use sealed::{Request, Sealed};
+use sealed::Sealed;
+
+/// A [`Distribution`] for [`Generator::dynamic_fill`](super::Generator::dynamic_fill), which checks
+/// that it suits the output. Bits and Poisson values may go to signed integers, as unsigned.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum AnyDistribution {
+    /// See [`Bits`].
+    Bits,
+    /// See [`Uniform`].
+    Uniform(Uniform),
+    /// See [`Normal`].
+    Normal(Normal),
+    /// See [`LogNormal`].
+    LogNormal(LogNormal),
+    /// See [`Poisson`].
+    Poisson(Poisson),
+    /// Integers, each exactly as likely. The output's type must hold both ends.
+    Integers {
+        /// The least that may be drawn.
+        least: i128,
+        /// The greatest.
+        greatest: i128,
+    },
+}
 
 /// The engine's own words.
 ///
@@ -192,7 +205,7 @@ impl Poisson {
 macro_rules! distributions {
     ($($name:ty, for $($type:ty)*: |$this:ident| $request:expr;)*) => {$(
         impl Sealed for $name {
-            fn request(&self) -> Request {
+            fn erase(&self) -> AnyDistribution {
                 let $this = self;
                 $request
             }
@@ -202,28 +215,34 @@ macro_rules! distributions {
 }
 
 distributions! {
-    Bits, for u32 u64: |_bits| Request::Bits;
-    Uniform, for f32 f64: |uniform| Request::Uniform(*uniform);
-    Normal, for f32 f64: |normal| Request::Normal(*normal);
-    LogNormal, for f32 f64: |log_normal| Request::LogNormal(log_normal.0);
-    Poisson, for u32 u64: |poisson| Request::Poisson(*poisson);
+    Bits, for u32 u64: |_bits| AnyDistribution::Bits;
+    Uniform, for f32 f64: |uniform| AnyDistribution::Uniform(*uniform);
+    Normal, for f32 f64: |normal| AnyDistribution::Normal(*normal);
+    LogNormal, for f32 f64: |log_normal| AnyDistribution::LogNormal(*log_normal);
+    Poisson, for u32 u64: |poisson| AnyDistribution::Poisson(*poisson);
 }
 
 macro_rules! ranges {
     ($($type:ty)*) => {$(distributions! {
         Range<$type>, for $type: |range| {
-            Request::Integers { least: range.start.into(), greatest: i128::from(range.end) - 1 }
+            AnyDistribution::Integers { least: range.start.into(), greatest: i128::from(range.end) - 1 }
         };
         RangeInclusive<$type>, for $type: |range| {
-            Request::Integers { least: (*range.start()).into(), greatest: (*range.end()).into() }
+            AnyDistribution::Integers { least: (*range.start()).into(), greatest: (*range.end()).into() }
         };
     })*};
 }
 ranges!(u32 i32 u64 i64);
 
-impl Request {
-    /// The sampler for items of 64 bits if `wide`, else 32. It may make each item as two values.
-    pub(super) fn resolve(self, layout: Layout, mut wide: bool) -> Result<Sampler> {
+impl AnyDistribution {
+    /// The sampler for an output of such items. It may make each item as two values.
+    pub(super) fn resolve(self, layout: Layout, output: ItemType) -> Result<Sampler> {
+        let element = match self {
+            Self::Uniform(_) | Self::Normal(_) | Self::LogNormal(_) => output.real("output"),
+            Self::Bits | Self::Poisson(_) | Self::Integers { .. } => output.index("output"),
+        }?;
+        let holds = |end| element.integers().is_some_and(|all| all.contains(&end));
+        let mut wide = element.size() == 8;
         let format = layout.format();
         let none = Parameters::default();
         let (method, parameters) = match self {
@@ -238,11 +257,16 @@ impl Request {
             Self::Uniform(Uniform::OpenClosed) => (Method::OpenClosed, none),
             Self::Uniform(Uniform::ClosedOpen) => (Method::ClosedOpen, none),
             Self::Normal(normal) => (Method::Normal, normal.parameters(wide)?),
-            Self::LogNormal(normal) => (Method::LogNormal, normal.parameters(wide)?),
+            Self::LogNormal(LogNormal(normal)) => (Method::LogNormal, normal.parameters(wide)?),
             Self::Poisson(poisson) => poisson.resolve(layout, wide)?,
             Self::Integers { least, greatest } if least > greatest => {
                 let problem = format!("from {least} to {greatest} holds no integer");
                 return Err(Error::invalid("the range", problem));
+            }
+            Self::Integers { least, greatest } if !holds(least) || !holds(greatest) => {
+                return Err(
+                    output.refusal("output", &format!("one that holds {least} and {greatest}"))
+                );
             }
             Self::Integers { least, greatest } => {
                 (Method::Integers, integers::parameters(format, wide, least, greatest))

@@ -4,15 +4,15 @@ use std::fmt;
 
 use bytemuck::cast_slice;
 
-use super::distribution::sealed::Request;
+use super::distribution::AnyDistribution;
 use super::header::{HEADER_WORDS, Header};
 use super::options::{Layout, Settings};
 use super::philox::GroupEnds;
 use super::sampler::{Method, Sampler, poisson};
 use super::work::{Fill, Seed};
 use super::{Distribution, Engine, Options, mt19937, mtgp32, sobol};
-use crate::base::{Element, Error, Result};
-use crate::runtime::{Buffer, Device, Operand, Stream, ViewMut};
+use crate::base::{Element, Error, ItemType, Result};
+use crate::runtime::{AnyViewMut, Buffer, Device, Operand, Stream, ViewMut};
 
 /// A stream of random numbers, with its state on one device.
 ///
@@ -116,7 +116,7 @@ impl Generator {
     pub fn into_curands(mut self, stream: &Stream) -> Result<Self> {
         self.always_finishes_groups = true;
         if self.may_owe_offset {
-            let words = Request::Bits.resolve(self.layout, false)?;
+            let words = AnyDistribution::Bits.resolve(self.layout, ItemType::of::<u32>())?;
             self.submit_fill(stream, words, 1, 0, Operand::ABSENT)?;
         }
         Ok(self)
@@ -152,8 +152,17 @@ impl Generator {
         output: impl Into<ViewMut<'a, T>>,
         distribution: impl Distribution<T>,
     ) -> Result<()> {
-        let output = output.into();
-        let sampler = distribution.request().resolve(self.layout, size_of::<T>() == 8)?;
+        self.dynamic_fill(stream, AnyViewMut::new(output), distribution.erase())
+    }
+
+    /// [`Self::fill`], as a [dynamic](crate::dynamic) call.
+    pub fn dynamic_fill(
+        &mut self,
+        stream: &Stream,
+        output: AnyViewMut,
+        distribution: AnyDistribution,
+    ) -> Result<()> {
+        let sampler = distribution.resolve(self.layout, output.item())?;
         self.check_device(stream)?;
         let (len, dimensions) = (output.len(), self.settings.dimensions);
         if !len.is_multiple_of(dimensions) {
@@ -163,8 +172,8 @@ impl Generator {
         if len == 0 {
             return Ok(());
         }
-        let item_values = size_of::<T>() / sampler.value_bytes();
-        self.submit_fill(stream, sampler, item_values, len, Operand::write("output", output))
+        let item_values = output.item().size() / sampler.value_bytes();
+        self.submit_fill(stream, sampler, item_values, len, output.into_write("output"))
     }
 
     fn submit_fill(

@@ -40,7 +40,7 @@
 //! None of these generators is fit for cryptography.
 
 pub(crate) mod cuda;
-mod distribution;
+pub(crate) mod distribution;
 mod generator;
 mod header;
 mod job;

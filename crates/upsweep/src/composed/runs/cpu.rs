@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::slice;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use super::find::{Encode, Find};
+use super::job::{Encode, Find};
 use crate::backend::cpu::{Cpu, SharedPtr, Simd, Team};
 use crate::base::element::{Word, with_word, write_index};
 
@@ -99,7 +99,7 @@ impl<'a> Census<'a> {
     /// # Safety
     /// There is an offset more than those runs.
     pub unsafe fn list(&self, offsets: *mut u8) {
-        let (room, offset_bytes) = (self.job.room, self.job.offset_bytes());
+        let (room, offset_bytes) = (self.job.most_runs, self.job.offset_bytes());
         let [_, run_keys, count] = self.arrays;
         // SAFETY: the contracts, and each run is listed by one worker.
         unsafe {

@@ -5,66 +5,46 @@ use std::slice;
 use super::{Options, cuda};
 use crate::backend::cpu::{Cpu, SharedPtr, fallible};
 use crate::backend::cuda::{Address, DeviceLength, Gpu};
+use crate::base::Result;
 use crate::base::element::{Word, write_index};
-use crate::base::error::{Fault, check_index, check_length};
+use crate::base::error::{Fault, check_length};
 use crate::base::length::Length;
-use crate::base::{Index, Result};
-use crate::runtime::{Job, Operand, Stream, View, ViewMut};
+use crate::runtime::{AnyView, AnyViewMut, Job, Stream};
+
+pub(super) const BAD_TOTAL: Fault =
+    Fault::new("a length is negative, or the lengths add up to more than their type holds");
 
 const ITEMS_PER_WORKER: usize = 1 << 15;
 /// The CPU sums so many lengths at a time, to find where each worker starts.
 const CHUNK: usize = 1 << 12;
 
-/// Writes `lengths[i]` pairs for each `i`: `i` to `items`, and 0, 1, 2 and so on to `ranks`. It
-/// waits, and gives the number of pairs. If their type cannot hold that, it gives
-/// [`Error::InvalidData`](crate::Error::InvalidData). The [module](super) has an example.
-pub fn expand<'a, I: Index>(
+/// [`runs::expand_into`](super::expand_into). All four arrays have one type.
+pub fn expand_runs(
     stream: &Stream,
-    lengths: impl Into<View<'a, I>>,
-    items: impl Into<ViewMut<'a, I>>,
-    ranks: impl Into<ViewMut<'a, I>>,
-    options: Options<'a>,
-) -> Result<usize> {
-    let mut count = [I::zeroed()];
-    expand_into(stream, lengths.into(), items.into(), ranks.into(), &mut count, options)?;
-    Ok(crate::base::element::Scalar::new(count[0]).0 as usize)
-}
-
-/// [`expand`], with the number going to `count`.
-///
-/// ```
-/// # use upsweep::{Device, runs};
-/// let stream = Device::best().stream()?;
-/// let (mut items, mut ranks, mut count) = (stream.zeros(2)?, stream.zeros(2)?, stream.zeros(1)?);
-/// runs::expand_into(&stream, &[0u32, 3], &mut items, &mut ranks, &mut count, runs::Options::default())?;
-/// assert_eq!((count.to_vec()?, items.to_vec()?), (vec![3], vec![1, 1]));
-/// # Ok::<(), upsweep::Error>(())
-/// ```
-pub fn expand_into<'a, I: Index>(
-    stream: &Stream,
-    lengths: impl Into<View<'a, I>>,
-    items: impl Into<ViewMut<'a, I>>,
-    ranks: impl Into<ViewMut<'a, I>>,
-    count: impl Into<ViewMut<'a, I>>,
-    options: Options<'a>,
+    lengths: AnyView,
+    [items, ranks, count]: [AnyViewMut; 3],
+    options: Options,
 ) -> Result<()> {
-    let (lengths, items, ranks, count) = (lengths.into(), items.into(), ranks.into(), count.into());
+    for (name, output) in [("items", &items), ("ranks", &ranks), ("count", &count)] {
+        output.item().like(name, "lengths", lengths.item())?;
+    }
     check_length("ranks", ranks.len(), items.len())?;
     check_length("count", count.len(), 1)?;
-    check_index::<I>("items", lengths.len())?;
+    let most_total = lengths.item().index("lengths")?.greatest();
+    let index_bytes = items.item().index_up_to("items", lengths.len())?;
     let (length, stored) = options.length.resolve(lengths.len())?;
-    let job = Expand { length, room: items.len(), index_bytes: size_of::<I>() };
-    let (items, ranks) = (Operand::update("items", items), Operand::update("ranks", ranks));
-    stream.submit(
-        job,
-        [Operand::read("lengths", lengths), items, ranks, Operand::write("count", count), stored],
-    )
+    let job = Expand { length, output_len: items.len(), index_bytes, most_total };
+    let (items, ranks) = (items.into_update("items"), ranks.into_update("ranks"));
+    stream
+        .submit(job, [lengths.to_read("lengths"), items, ranks, count.into_write("count"), stored])
 }
 
 pub(super) struct Expand {
     length: Length,
-    pub room: usize,
+    pub output_len: usize,
     pub index_bytes: usize,
+    /// What the type holds. Read as unsigned, a negative length is greater by itself.
+    pub most_total: u64,
 }
 
 impl Expand {
@@ -83,13 +63,13 @@ impl Expand {
             ends.push(before + chunk.iter().map(|&length| u128::from(length.into())).sum::<u128>());
             ends[ends.len() - 1]
         });
-        if total > u128::from(I::from_low_bits(u64::MAX).into()) {
-            return Err(Fault::Total.into());
+        if total > self.most_total.into() {
+            return Err(BAD_TOTAL.into());
         }
-        // SAFETY: the caller's contract.
+        // SAFETY: the count is one index of this width.
         unsafe { write_index(count.get(), self.index_bytes, 0, total as usize) };
 
-        let pairs = self.room.min(total as usize);
+        let pairs = self.output_len.min(total as usize);
         cpu.team(cpu.workers(pairs / ITEMS_PER_WORKER)).for_each_stripe(0..pairs, &|_, stripe| {
             let chunk = ends.partition_point(|&end| end <= stripe.start as u128);
             let mut start = ends[..chunk].last().map_or(0, |&end| end as usize);
@@ -120,7 +100,7 @@ impl Job<5> for Expand {
         cpu: &mut Cpu,
         [lengths, arrays @ .., stored]: [*mut u8; 5],
     ) -> Result<()> {
-        // SAFETY: the operands are those that the job was made for.
+        // SAFETY: all the arrays have the width and lengths that the job records.
         unsafe {
             let len = self.length.read(stored);
             match self.index_bytes {
@@ -131,7 +111,7 @@ impl Job<5> for Expand {
     }
 
     unsafe fn run_on_cuda(&self, gpu: &mut Gpu, [arrays @ .., stored]: [Address; 5]) -> Result<()> {
-        // SAFETY: as above.
+        // SAFETY: all the arrays have the width and lengths that the job records.
         unsafe { cuda::expand(gpu, self, arrays, DeviceLength::new(self.length, stored)) }
     }
 }

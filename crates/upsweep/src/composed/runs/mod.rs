@@ -23,30 +23,26 @@
 //! Keys are equal as in a [sort](crate::sort): by default -0 equals +0, and all NaNs each other. A
 //! run's key is its first, bit for bit.
 //!
-//! The two outputs have any one length: they get the first results that fit, and the rest of them stays as it is. The count is
-//! that of all results, whether they fit or not. With `u32` lengths or counts there are fewer than
-//! 2^32 items. Results are the same on every device. The `_into` forms write the count to an array of
-//! one, which later calls can take as their length; they only queue work, and can be captured.
+//! The two outputs have any one length: they get the first results that fit, and the rest of them
+//! stays as it is. The count is that of all results, whether they fit or not. Results are the same
+//! on every device. The `_into` forms write the count to an array of one, which later calls can
+//! take as their length; they only queue work, and can be captured.
 
 mod cpu;
 pub(crate) mod cuda;
-mod expand;
-mod find;
+pub(crate) mod expand;
+pub(crate) mod job;
 mod options;
 #[cfg(test)]
 mod tests;
 
 use bytemuck::Pod;
 
-pub use self::expand::{expand, expand_into};
-use self::find::{Encode, Find, ReduceByKey};
-pub use self::options::{Options, ReduceOptions};
-use crate::base::error::{check_index, check_item_size, check_length};
 use crate::base::{Element, Index, Result};
 use crate::parts::Operator;
-use crate::parts::segmented::Combination;
-use crate::primitives::reduce;
-use crate::runtime::{Operand, Stream, View, ViewMut};
+use crate::runtime::{AnyView, AnyViewMut, Stream, View, ViewMut};
+
+pub use self::options::{Options, ReduceOptions};
 
 /// Writes each run's key and length, waits, and gives the number of runs. The [module](self) has an
 /// example.
@@ -80,16 +76,12 @@ pub fn encode_into<'a, K: Element, I: Index, C: Index>(
     count: impl Into<ViewMut<'a, C>>,
     options: Options<'a>,
 ) -> Result<()> {
-    let (keys, run_keys, lengths) = (keys.into(), run_keys.into(), lengths.into());
-    check_length("lengths", lengths.len(), run_keys.len())?;
-    check_index::<I>("lengths", keys.len())?;
-    let (find, [keys, run_keys, count, stored]) = Find::new(keys, run_keys, count.into(), options)?;
-    let job = Encode { find, length_bytes: size_of::<I>() };
-    stream.submit(job, [keys, run_keys, count, stored, Operand::update("lengths", lengths)])
+    let keys = (AnyView::new(keys), AnyViewMut::new(run_keys));
+    job::encode_runs(stream, keys, AnyViewMut::new(lengths), AnyViewMut::new(count), options)
 }
 
 /// Writes each run's key and the combination of its values, whose type may be wider, waits, and
-/// gives the number of runs. The bits are those of [`reduce::each`] with the runs as its segments.
+/// gives the number of runs. The bits are those of [`reduce::each`](crate::reduce::each) with the runs as its segments.
 /// The [module](self) has an example.
 pub fn reduce_by_key<'a, K: Element, T: Pod, U: Pod, O: Operator<T, U>>(
     stream: &Stream,
@@ -131,43 +123,46 @@ pub fn reduce_by_key_into<'a, K: Element, T: Pod, U: Pod, O: Operator<T, U>, C: 
     count: impl Into<ViewMut<'a, C>>,
     options: impl Into<ReduceOptions<'a, U, O>>,
 ) -> Result<()> {
-    let (keys, values, run_keys, totals) =
-        (keys.into(), values.into(), run_keys.into(), totals.into());
-    let ReduceOptions { reduce: reduce::Options { op, initial, length }, float_order } =
-        options.into();
-    check_item_size::<T>("values")?;
-    check_length("values", values.len(), keys.len())?;
-    check_length("totals", totals.len(), run_keys.len())?;
-    let combination = op.start(initial, false);
-    combination.check_device(stream)?;
-    let (find, [keys, run_keys, count, stored]) =
-        Find::new(keys, run_keys, count.into(), Options { float_order, length })?;
-    let (values, totals) = (Operand::read("values", values), Operand::update("totals", totals));
-    stream
-        .submit(ReduceByKey { find, combination }, [keys, run_keys, count, stored, values, totals])
+    let keys = (AnyView::new(keys), AnyViewMut::new(run_keys));
+    let values = (AnyView::new(values), AnyViewMut::new(totals));
+    let ReduceOptions { reduce, float_order } = options.into();
+    let options = ReduceOptions { reduce: reduce.erase(), float_order };
+    job::reduce_by_key(stream, keys, values, AnyViewMut::new(count), options)
 }
 
-/// Waits, and gives the number of runs.
-pub(crate) fn count<K: Element>(stream: &Stream, keys: View<K>) -> Result<usize> {
-    let (mut none, mut count) = ([], [0u64]);
-    let (find, [keys, run_keys, count_operand, stored]) =
-        Find::new(keys, (&mut none).into(), (&mut count).into(), Options::default())?;
-    stream.submit(find, [keys, run_keys, count_operand, stored, Operand::ABSENT])?;
-    Ok(count[0] as usize)
-}
-
-/// Writes each run's key and start, and last the end, for fewer than 2^32 keys. There is an offset
-/// more than there are `run_keys`.
-pub(crate) fn find<K: Element>(
+/// Writes `lengths[i]` pairs for each `i`: `i` to `items`, and 0, 1, 2 and so on to `ranks`. It
+/// waits, and gives the number of pairs. A negative length, or a number too great for the type, gives
+/// [`Error::InvalidData`](crate::Error::InvalidData). The [module](self) has an example.
+pub fn expand<'a, I: Index>(
     stream: &Stream,
-    keys: View<K>,
-    run_keys: ViewMut<K>,
-    offsets: ViewMut<u32>,
+    lengths: impl Into<View<'a, I>>,
+    items: impl Into<ViewMut<'a, I>>,
+    ranks: impl Into<ViewMut<'a, I>>,
+    options: Options<'a>,
+) -> Result<usize> {
+    let mut count = [I::zeroed()];
+    expand_into(stream, lengths.into(), items.into(), ranks.into(), &mut count, options)?;
+    Ok(crate::base::element::Scalar::new(count[0]).0 as usize)
+}
+
+/// [`expand`], with the number going to `count`.
+///
+/// ```
+/// # use upsweep::{Device, runs};
+/// let stream = Device::best().stream()?;
+/// let (mut items, mut ranks, mut count) = (stream.zeros(2)?, stream.zeros(2)?, stream.zeros(1)?);
+/// runs::expand_into(&stream, &[0u32, 3], &mut items, &mut ranks, &mut count, runs::Options::default())?;
+/// assert_eq!((count.to_vec()?, items.to_vec()?), (vec![3], vec![1, 1]));
+/// # Ok::<(), upsweep::Error>(())
+/// ```
+pub fn expand_into<'a, I: Index>(
+    stream: &Stream,
+    lengths: impl Into<View<'a, I>>,
+    items: impl Into<ViewMut<'a, I>>,
+    ranks: impl Into<ViewMut<'a, I>>,
+    count: impl Into<ViewMut<'a, I>>,
+    options: Options<'a>,
 ) -> Result<()> {
-    check_index::<u32>("offsets", keys.len())?;
-    check_length("offsets", offsets.len(), run_keys.len() + 1)?;
-    let mut count = stream.for_overwriting::<u32>(1)?;
-    let (find, [keys, run_keys, count, stored]) =
-        Find::new(keys, run_keys, (&mut count).into(), Options::default())?;
-    stream.submit(find, [keys, run_keys, count, stored, Operand::update("offsets", offsets)])
+    let outputs = [AnyViewMut::new(items), AnyViewMut::new(ranks), AnyViewMut::new(count)];
+    expand::expand_runs(stream, AnyView::new(lengths), outputs, options)
 }

@@ -1,10 +1,10 @@
 //! The options of runs.
 
+use crate::base::Op;
 use crate::base::order::FloatOrder;
-use crate::base::{Index, Op};
 use crate::parts::CustomOp;
+use crate::parts::options::{LengthSource, length_option};
 use crate::primitives::reduce;
-use crate::runtime::{LengthSource, View};
 
 /// How much of the input to take, and which keys are equal.
 #[derive(Clone, Copy, Debug, Default)]
@@ -30,11 +30,7 @@ impl<'a> Options<'a> {
         Self { float_order, ..self }
     }
 
-    /// Takes only the first `count[0]` items, or all if there are fewer. The count is read when the
-    /// call runs, so it can stay on the device.
-    pub fn length<I: Index>(self, count: impl Into<View<'a, I>>) -> Self {
-        Self { length: LengthSource::stored(count.into()), ..self }
-    }
+    length_option!("items");
 }
 
 /// How to reduce by key. A bare [`Operator`](crate::Operator) or [`reduce::Options`] converts.

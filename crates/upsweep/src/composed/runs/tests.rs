@@ -1,4 +1,5 @@
 use super::*;
+use crate::reduce;
 use crate::sort::{FloatOrder, Order};
 use crate::testing::*;
 use crate::{Custom, Op, Segments};
@@ -161,7 +162,10 @@ fn every_path(stream: &Stream) {
     .unwrap();
     assert!(totals.iter().map(|total| total[0]).eq(offsets.windows(2).map(|run| run[1] - run[0])));
     let wraps = expand(stream, &[u32::MAX, 2, 1], &mut [0; 9], &mut [0; 9], Options::default());
-    assert_eq!(refusal(stream, wraps), "the lengths add up to more than their type holds");
+    assert_eq!(
+        refusal(stream, wraps),
+        "a length is negative, or the lengths add up to more than their type holds"
+    );
 }
 
 fn with_ties<K: Sample>(stream: &Stream) {

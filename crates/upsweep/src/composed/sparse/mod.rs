@@ -21,21 +21,19 @@
 
 mod cpu;
 pub(crate) mod cuda;
+pub(crate) mod job;
 mod slots;
 mod strips;
 #[cfg(test)]
 mod tests;
 
-use std::fmt;
+use std::marker::PhantomData;
 
-use self::slots::Slots;
-use self::strips::Strips;
-use crate::backend::cpu::Cpu;
-use crate::backend::cuda::{Address, Gpu};
-use crate::base::element::{Kind, Scalar};
-use crate::base::error::check_length;
-use crate::base::{ElementType, Index, Number, Result};
-use crate::runtime::{Device, Job, Operand, Stream, View, ViewMut};
+use bytemuck::bytes_of;
+
+use self::job::AnyMatrix;
+use crate::base::{Index, Number, Result};
+use crate::runtime::{AnyView, AnyViewMut, Device, Stream, View, ViewMut};
 
 /// A type of a matrix's entries: an integer or a float of 32 or 64 bits.
 pub trait Value: Number + From<u8> {}
@@ -49,16 +47,8 @@ impl Value for f64 {}
 
 /// A sparse matrix on a device, laid out for fast products. It never changes, so any number of
 /// streams may use it at once.
-pub struct Matrix<T> {
-    height: usize,
-    width: usize,
-    entries: usize,
-    slots: Slots<T>,
-    /// Whether neighbouring slots mostly read far-apart items of `x`.
-    is_scattered: bool,
-    /// With these, the slots' columns are places among the copies that they describe.
-    strips: Option<Strips>,
-}
+#[derive(Debug)]
+pub struct Matrix<T>(AnyMatrix, PhantomData<T>);
 
 impl<T: Value> Matrix<T> {
     /// The greatest height and width.
@@ -80,47 +70,29 @@ impl<T: Value> Matrix<T> {
         columns: impl Into<View<'a, J>>,
         values: impl Into<View<'a, T>>,
     ) -> Result<Self> {
-        stream.refuse_capture("making a sparse matrix")?;
-        let (offsets, values) = (offsets.into(), values.into());
-        let mut slots = Slots::from_csr(stream, width, offsets, columns.into(), values)?;
-        let is_scattered = strips::is_scattered(stream, &slots, width)?;
-        let strips = (is_scattered && strips::can_pay(&slots, values.len(), width))
-            .then(|| Strips::new(stream, &mut slots, width))
-            .transpose()?;
-        let (height, entries) = (offsets.len() - 1, values.len());
-        Ok(Self { height, width, entries, slots, is_scattered, strips })
+        let (offsets, columns) = (AnyView::new(offsets), AnyView::new(columns));
+        let matrix = AnyMatrix::from_csr(stream, width, offsets, columns, AnyView::new(values))?;
+        Ok(Self(matrix, PhantomData))
     }
 
     /// The number of rows, which is the length of `y`.
     pub fn height(&self) -> usize {
-        self.height
+        self.0.height
     }
 
     /// The number of columns, which is the length of `x`.
     pub fn width(&self) -> usize {
-        self.width
+        self.0.width
     }
 
     /// The number of entries that it was given, zeros and repeats included.
     pub fn entries(&self) -> usize {
-        self.entries
+        self.0.entries
     }
 
     /// The device that holds it.
     pub fn device(&self) -> &Device {
-        self.slots.values.device()
-    }
-}
-
-impl<T: Value> fmt::Debug for Matrix<T> {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter
-            .debug_struct("Matrix")
-            .field("height", &self.height)
-            .field("width", &self.width)
-            .field("entries", &self.entries)
-            .field("device", self.device())
-            .finish()
+        self.0.slots.columns.device()
     }
 }
 
@@ -154,68 +126,6 @@ pub fn multiply_add<'a, T: Value>(
     beta: T,
     y: impl Into<ViewMut<'a, T>>,
 ) -> Result<()> {
-    let (x, y, Matrix { slots, strips, .. }) = (x.into(), y.into(), matrix);
-    check_length("x", x.len(), matrix.width)?;
-    check_length("y", y.len(), matrix.height)?;
-    let product = Product {
-        arithmetic: arithmetic::<T>(),
-        slots: slots.used,
-        width: matrix.width,
-        is_scattered: matrix.is_scattered,
-        strip_bits: strips.as_ref().map(|strips| strips.bits),
-        alpha: Scalar::new(alpha),
-        beta: Scalar::new(beta),
-    };
-    let operands = [
-        Operand::read("matrix", (&slots.columns).into()),
-        Operand::read("matrix", (&slots.values).into()),
-        Operand::read("matrix", (&slots.first_rows).into()),
-        strips.as_ref().map_or(Operand::ABSENT, |it| Operand::read("matrix", (&it.starts).into())),
-        strips.as_ref().map_or(Operand::ABSENT, |it| Operand::read("matrix", (&it.columns).into())),
-        Operand::read("x", x),
-        if product.beta.0 == 0 { Operand::write("y", y) } else { Operand::update("y", y) },
-    ];
-    stream.submit(product, operands)
-}
-
-/// The type that computes for `T`: signed integers wrap as unsigned ones do.
-fn arithmetic<T: Value>() -> ElementType {
-    match (T::TYPE.kind(), size_of::<T>()) {
-        (Kind::Float, _) => T::TYPE,
-        (_, 4) => ElementType::U32,
-        _ => ElementType::U64,
-    }
-}
-
-/// A product without its arrays.
-struct Product {
-    arithmetic: ElementType,
-    /// Without the padding.
-    slots: usize,
-    width: usize,
-    is_scattered: bool,
-    strip_bits: Option<u32>,
-    alpha: Scalar,
-    beta: Scalar,
-}
-
-impl Product {
-    /// The bytes of scratch memory for the strips' copies of `x`.
-    fn copy_bytes(&self) -> usize {
-        self.strip_bits.map_or(0, |_| slots::padded(self.slots) * self.arithmetic.size())
-    }
-}
-
-impl Job<7> for Product {
-    const NAME: &str = "sparse multiply";
-
-    unsafe fn run_on_cpu(&self, cpu: &mut Cpu, operands: [*mut u8; 7]) -> Result<()> {
-        // SAFETY: the operands are those of a valid matrix, and vectors that fit it.
-        unsafe { cpu::multiply(cpu, self, operands) }
-    }
-
-    unsafe fn run_on_cuda(&self, gpu: &mut Gpu, operands: [Address; 7]) -> Result<()> {
-        // SAFETY: as above.
-        unsafe { cuda::multiply(gpu, self, operands) }
-    }
+    let (alpha, beta) = (Some(bytes_of(&alpha)), Some(bytes_of(&beta)));
+    matrix.0.multiply_add(stream, alpha, AnyView::new(x), beta, AnyViewMut::new(y))
 }

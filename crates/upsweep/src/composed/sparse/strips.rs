@@ -6,7 +6,7 @@
 //! more bytes, but in whole lines. The arithmetic, and so the result, is the same either way.
 
 use super::slots::{ENDS_ROW, NO_COLUMN, Slots, TILE_SLOTS};
-use super::{Value, cpu, cuda};
+use super::{cpu, cuda};
 use crate::backend::cpu::Cpu;
 use crate::backend::cuda::{Address, Gpu};
 use crate::base::Result;
@@ -22,14 +22,10 @@ const SCATTERED_PERCENT: usize = 70;
 const SECTOR_BYTES: usize = 32;
 
 /// Judges from a sample of tiles whether most loads from `x` would miss the caches.
-pub(super) fn is_scattered<T: Value>(
-    stream: &Stream,
-    slots: &Slots<T>,
-    width: usize,
-) -> Result<bool> {
+pub(super) fn is_scattered(stream: &Stream, slots: &Slots, width: usize) -> Result<bool> {
     const SAMPLES: usize = 9;
     let tiles = slots.used / TILE_SLOTS;
-    if width * size_of::<T>() < CACHED_BYTES || tiles < SAMPLES {
+    if width * slots.arithmetic.size() < CACHED_BYTES || tiles < SAMPLES {
         return Ok(false);
     }
     let (mut columns, mut votes) = (vec![0; TILE_SLOTS], 0);
@@ -38,7 +34,7 @@ pub(super) fn is_scattered<T: Value>(
         stream.copy(slots.columns.slice(start..start + TILE_SLOTS)?, &mut columns)?;
         let mut sectors: Vec<usize> = (columns.iter().map(|column| column & !ENDS_ROW))
             .filter(|&column| column != NO_COLUMN)
-            .map(|column| column as usize * size_of::<T>() / SECTOR_BYTES)
+            .map(|column| column as usize * slots.arithmetic.size() / SECTOR_BYTES)
             .collect();
         sectors.sort_unstable();
         sectors.dedup();
@@ -52,7 +48,7 @@ pub(super) fn is_scattered<T: Value>(
 }
 
 /// Strips read all of `x`, and a copy's place must fit where a column did.
-pub(super) fn can_pay<T: Value>(slots: &Slots<T>, entries: usize, width: usize) -> bool {
+pub(super) fn can_pay(slots: &Slots, entries: usize, width: usize) -> bool {
     entries >= width.max(FEWEST_ENTRIES) && slots.columns.len() <= NO_COLUMN as usize
 }
 
@@ -67,12 +63,12 @@ pub(super) struct Strips {
 
 impl Strips {
     /// Turns the columns of `slots` into the places of their copies, and waits.
-    pub fn new<T: Value>(stream: &Stream, slots: &mut Slots<T>, width: usize) -> Result<Self> {
+    pub fn new(stream: &Stream, slots: &mut Slots, width: usize) -> Result<Self> {
         let strip_bytes = match &stream.device().0 {
             Backend::Cpu(_) => cpu::STRIP_BYTES,
             Backend::Cuda(_, target) => cuda::strip_bytes(*target),
         };
-        let (bits, len) = ((strip_bytes / size_of::<T>()).ilog2(), slots.columns.len());
+        let (bits, len) = ((strip_bytes / slots.arithmetic.size()).ilog2(), slots.columns.len());
         let column_bits = width.next_power_of_two().ilog2().max(bits + 1);
         let mut starts = stream.zeros((1 << (column_bits - bits)) + 1)?;
 
@@ -117,7 +113,7 @@ impl Job<1> for NumberSlots {
     }
 
     unsafe fn run_on_cuda(&self, gpu: &mut Gpu, [numbers]: [Address; 1]) -> Result<()> {
-        // SAFETY: as above.
+        // SAFETY: the operand has an item a slot.
         unsafe { cuda::number_slots(gpu, self, numbers) }
     }
 }
@@ -139,7 +135,7 @@ impl Job<4> for Relink {
     }
 
     unsafe fn run_on_cuda(&self, gpu: &mut Gpu, operands: [Address; 4]) -> Result<()> {
-        // SAFETY: as above.
+        // SAFETY: each operand has an item a slot, and the numbers name each slot once.
         unsafe { cuda::relink(gpu, self, operands) }
     }
 }

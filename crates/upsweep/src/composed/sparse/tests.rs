@@ -1,6 +1,7 @@
 use std::iter;
 
 use super::slots::{SHARE_SLOTS, TILE_SLOTS};
+use super::strips::Strips;
 use super::*;
 use crate::Error;
 use crate::backend::cpu::testing;
@@ -99,10 +100,10 @@ impl<T: Checked> Csr<T> {
     /// Checks the product with and without strips, which must give the same bits.
     fn check_both_ways(&self, stream: &Stream) {
         let mut matrix = self.matrix(stream);
-        assert!(matrix.strips.is_none());
+        assert!(matrix.0.strips.is_none());
         let direct = self.check(stream, &matrix);
-        matrix.strips = Some(Strips::new(stream, &mut matrix.slots, self.width).unwrap());
-        matrix.is_scattered = true;
+        matrix.0.strips = Some(Strips::new(stream, &mut matrix.0.slots, self.width).unwrap());
+        matrix.0.is_scattered = true;
         assert_same(&self.check(stream, &matrix), &direct, "in strips");
     }
 }
@@ -135,14 +136,14 @@ fn few_shapes(stream: &Stream) {
 fn choice_of_strips(stream: &Stream) {
     let mut csr = Csr::<f64>::new(1 << 20, iter::repeat_n(5, 850_000));
     let scattered = csr.matrix(stream);
-    assert!(scattered.strips.is_some());
+    assert!(scattered.0.strips.is_some());
     csr.check(stream, &scattered);
 
     csr.columns.sort_unstable();
-    assert!(!csr.matrix(stream).is_scattered);
+    assert!(!csr.matrix(stream).0.is_scattered);
     let wide = Csr::<f64>::new(1 << 20, iter::repeat_n(5, 20_000));
     let matrix = wide.matrix(stream);
-    assert!(matrix.is_scattered && matrix.strips.is_none());
+    assert!(matrix.0.is_scattered && matrix.0.strips.is_none());
     wide.check(stream, &matrix);
 }
 
@@ -196,7 +197,7 @@ fn malformed_matrices(stream: &Stream) {
 fn replays(stream: &Stream) {
     let csr = Csr::<u32>::new(9000, skewed_lengths(9000));
     let mut matrix = csr.matrix(stream);
-    matrix.strips = Some(Strips::new(stream, &mut matrix.slots, csr.width).unwrap());
+    matrix.0.strips = Some(Strips::new(stream, &mut matrix.0.slots, csr.width).unwrap());
     let mut expected = u32::draw(9000, 6);
     let (mut x, mut y) = (stream.upload(&expected).unwrap(), stream.zeros(9000).unwrap());
 

@@ -28,7 +28,7 @@ mod checksum;
 mod compress;
 mod inverse_bwt;
 mod mtf;
-mod suffix;
+pub(crate) mod suffix;
 #[cfg(test)]
 mod testing;
 mod texts;

@@ -20,15 +20,13 @@
 
 mod cpu;
 pub(crate) mod cuda;
+pub(crate) mod job;
 #[cfg(test)]
 mod tests;
 mod tiling;
 
-use crate::backend::cpu::Cpu;
-use crate::backend::cuda::{Address, Gpu};
-use crate::base::error::check_length;
-use crate::base::{ElementType, Error, Number, Result};
-use crate::runtime::{Job, Operand, Pitched, Stream, View, ViewMut};
+use crate::base::{Error, Number, Result};
+use crate::runtime::{AnyView, AnyViewMut, Pitched, Stream, View, ViewMut};
 
 /// A type that systems are solved in: `f32` or `f64`.
 pub trait Real: Number {}
@@ -116,41 +114,6 @@ pub fn solve<'a, T: Real>(
     x: impl Into<ViewMut<'a, T>>,
     options: impl Into<Options>,
 ) -> Result<()> {
-    let (lower, diagonal, upper) = (lower.into(), diagonal.into(), upper.into());
-    let (right, x, len) = (right.into(), x.into(), diagonal.len());
-    check_length("lower", lower.len(), len)?;
-    check_length("upper", upper.len(), len)?;
-    check_length("right", right.len(), len)?;
-    check_length("x", x.len(), len)?;
-    let options = options.into();
-    let systems = options.systems(len)?;
-    let fills_x = systems.width() * systems.height() == len;
-    let operands = [
-        Operand::read("lower", lower),
-        Operand::read("diagonal", diagonal),
-        Operand::read("upper", upper),
-        Operand::read("right", right),
-        if fills_x { Operand::write("x", x) } else { Operand::update("x", x) },
-    ];
-    stream.submit(Solve { real: T::TYPE, systems, pivots: options.pivots }, operands)
-}
-
-struct Solve {
-    real: ElementType,
-    systems: Pitched,
-    pivots: bool,
-}
-
-impl Job<5> for Solve {
-    const NAME: &str = "tridiagonal solve";
-
-    unsafe fn run_on_cpu(&self, cpu: &mut Cpu, operands: [*mut u8; 5]) -> Result<()> {
-        // SAFETY: the operands have the job's type, and span its systems.
-        unsafe { cpu::solve(cpu, self, operands) }
-    }
-
-    unsafe fn run_on_cuda(&self, gpu: &mut Gpu, operands: [Address; 5]) -> Result<()> {
-        // SAFETY: as above.
-        unsafe { cuda::solve(gpu, self, operands) }
-    }
+    let inputs = [lower.into(), diagonal.into(), upper.into(), right.into()].map(AnyView::new::<T>);
+    job::solve_tridiagonal(stream, inputs, AnyViewMut::new(x), options.into())
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Mutex;
 
-use super::Extremum;
+use super::job::Extremum;
 use crate::backend::cpu::Cpu;
 use crate::base::element::{Word, with_word};
 use crate::base::key_map::KeyMap;

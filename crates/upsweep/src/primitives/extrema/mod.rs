@@ -22,18 +22,14 @@
 
 mod cpu;
 pub(crate) mod cuda;
+pub(crate) mod job;
 #[cfg(test)]
 mod tests;
 
-use crate::backend::cpu::Cpu;
-use crate::backend::cuda::{Address, DeviceLength, Gpu};
-use crate::base::element::write_index;
-use crate::base::error::{check_index, check_length};
-use crate::base::key_map::KeyMap;
-use crate::base::length::Length;
 use crate::base::order::{FloatOrder, Order};
 use crate::base::{Element, Index, Result};
-use crate::runtime::{Job, LengthSource, Operand, Stream, View, ViewMut};
+use crate::parts::options::{LengthSource, length_option};
+use crate::runtime::{AnyView, AnyViewMut, Stream, View, ViewMut};
 
 /// Which keys to take, and how to compare floats.
 #[derive(Clone, Copy, Debug)]
@@ -44,7 +40,7 @@ pub struct Options<'a> {
 
 impl Default for Options<'_> {
     fn default() -> Self {
-        Self { float_order: FloatOrder::NanLast, length: LengthSource::Whole }
+        Self { float_order: FloatOrder::NanLast, length: LengthSource::default() }
     }
 }
 
@@ -64,11 +60,7 @@ impl<'a> Options<'a> {
         Self { float_order, ..self }
     }
 
-    /// Takes only the first `count[0]` keys, or all if there are fewer. The count is read when the
-    /// call runs, so it can stay on the device.
-    pub fn length<I: Index>(self, count: impl Into<View<'a, I>>) -> Self {
-        Self { length: LengthSource::stored(count.into()), ..self }
-    }
+    length_option!("keys");
 }
 
 /// Waits, and gives the index of the first least key, if there are keys. The [module](self) has an
@@ -78,7 +70,7 @@ pub fn argmin<'a, K: Element>(
     keys: impl Into<View<'a, K>>,
     options: Options<'a>,
 ) -> Result<Option<usize>> {
-    wait_for(stream, keys.into(), options, Order::Ascending)
+    wait_for(stream, AnyView::new(keys), options, Order::Ascending)
 }
 
 /// [`argmin`], for the greatest.
@@ -87,18 +79,18 @@ pub fn argmax<'a, K: Element>(
     keys: impl Into<View<'a, K>>,
     options: Options<'a>,
 ) -> Result<Option<usize>> {
-    wait_for(stream, keys.into(), options, Order::Descending)
+    wait_for(stream, AnyView::new(keys), options, Order::Descending)
 }
 
-/// [`argmin`], into an array of one. Without keys, that gets the type's greatest value; with `u32`
-/// there are fewer than 2^32. The call only queues work, and can be captured.
+/// [`argmin`], into an array of one. Without keys, that gets all its bits set, which is -1 or the
+/// type's greatest value. The call only queues work, and can be captured.
 pub fn argmin_into<'a, K: Element, I: Index>(
     stream: &Stream,
     keys: impl Into<View<'a, K>>,
     index: impl Into<ViewMut<'a, I>>,
     options: Options<'a>,
 ) -> Result<()> {
-    find_first(stream, keys.into(), index.into(), options, Order::Ascending)
+    job::extremum(stream, AnyView::new(keys), AnyViewMut::new(index), Order::Ascending, options)
 }
 
 /// [`argmin_into`], for the greatest.
@@ -108,60 +100,16 @@ pub fn argmax_into<'a, K: Element, I: Index>(
     index: impl Into<ViewMut<'a, I>>,
     options: Options<'a>,
 ) -> Result<()> {
-    find_first(stream, keys.into(), index.into(), options, Order::Descending)
+    job::extremum(stream, AnyView::new(keys), AnyViewMut::new(index), Order::Descending, options)
 }
 
-fn wait_for<K: Element>(
+fn wait_for(
     stream: &Stream,
-    keys: View<K>,
+    keys: AnyView,
     options: Options,
     order: Order,
 ) -> Result<Option<usize>> {
     let mut index = [0u64];
-    find_first(stream, keys, (&mut index).into(), options, order)?;
+    job::extremum(stream, keys, AnyViewMut::new(&mut index), order, options)?;
     Ok((index != [u64::MAX]).then_some(index[0] as usize))
-}
-
-fn find_first<K: Element, I: Index>(
-    stream: &Stream,
-    keys: View<K>,
-    index: ViewMut<I>,
-    options: Options,
-    order: Order,
-) -> Result<()> {
-    check_length("index", index.len(), 1)?;
-    check_index::<I>("index", keys.len())?;
-    let (length, stored) = options.length.resolve(keys.len())?;
-    let map = KeyMap::new(K::TYPE, order, options.float_order);
-    let job = Extremum { map, length, key_bytes: size_of::<K>(), index_bytes: size_of::<I>() };
-    stream.submit(job, [Operand::read("keys", keys), Operand::write("index", index), stored])
-}
-
-struct Extremum {
-    map: KeyMap,
-    length: Length,
-    key_bytes: usize,
-    index_bytes: usize,
-}
-
-impl Job<3> for Extremum {
-    const NAME: &str = "argmin or argmax";
-
-    unsafe fn run_on_cpu(&self, cpu: &mut Cpu, [keys, index, stored]: [*mut u8; 3]) -> Result<()> {
-        // SAFETY: the operands are those that the job was made for.
-        unsafe {
-            write_index(
-                index,
-                self.index_bytes,
-                0,
-                cpu::find(cpu, self, keys, self.length.read(stored)),
-            )
-        };
-        Ok(())
-    }
-
-    unsafe fn run_on_cuda(&self, gpu: &mut Gpu, [keys, index, stored]: [Address; 3]) -> Result<()> {
-        // SAFETY: as above.
-        unsafe { cuda::find(gpu, self, [keys, index], DeviceLength::new(self.length, stored)) }
-    }
 }

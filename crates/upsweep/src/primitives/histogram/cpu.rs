@@ -2,11 +2,10 @@
 
 use std::slice;
 
-use super::Histogram;
+use super::job::{BAD_BIN, Histogram};
 use crate::backend::cpu::{CACHE_LINE, Cpu, SharedPtr};
 use crate::base::Result;
 use crate::base::element::{Word, with_word, write_index};
-use crate::base::error::Fault;
 
 const ITEMS_PER_WORKER: usize = 1 << 15;
 /// Few counts come in several copies, so that equal bins in a row do not wait for each other.
@@ -45,7 +44,7 @@ pub(super) unsafe fn count(
         all.chunks(own_len).flat_map(|own| &own[slot * copies..][..copies]).sum::<usize>()
     };
     if total(job.reachable) > 0 {
-        return Err(Fault::Bin.into());
+        return Err(BAD_BIN.into());
     }
     cpu.team(cpu.workers(job.counts / ITEMS_PER_WORKER)).for_each_stripe(
         0..job.counts,

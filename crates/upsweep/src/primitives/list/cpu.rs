@@ -4,11 +4,10 @@
 use std::slice;
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering::Relaxed};
 
+use super::job::{BAD_SUCCESSOR, BROKEN_LIST, Goal, Ranking};
 use super::splitters::Splitters;
-use super::{Goal, Ranking};
 use crate::backend::cpu::{self, Cpu, SharedPtr, Team};
 use crate::base::Result;
-use crate::base::error::Fault;
 
 const STRIDE_BITS: u32 = 8;
 /// The walks that a thread has under way.
@@ -115,7 +114,7 @@ fn link<I: Copy + Into<u64> + Sync>(
         }
         has_bad.fetch_or(is_bad, Relaxed);
     });
-    if has_bad.into_inner() { Err(Fault::Successor.into()) } else { Ok(()) }
+    if has_bad.into_inner() { Err(BAD_SUCCESSOR.into()) } else { Ok(()) }
 }
 
 #[derive(Clone, Copy, Default)]
@@ -175,5 +174,5 @@ fn rank_sublists(splitters: Splitters, sublists: &[Record]) -> Result<()> {
         (sublist, rank) = (following, rank + u64::from(length));
     }
     let is_sound = sublist == END && rank == u64::from(splitters.count);
-    if is_sound { Ok(()) } else { Err(Fault::BrokenList.into()) }
+    if is_sound { Ok(()) } else { Err(BROKEN_LIST.into()) }
 }

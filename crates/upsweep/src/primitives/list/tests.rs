@@ -1,6 +1,7 @@
 use std::fmt::Debug;
 
 use super::*;
+use crate::Error;
 use crate::testing::*;
 
 const END: u32 = u32::MAX;

@@ -5,11 +5,10 @@ use std::ops::Range;
 use std::slice;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use super::Permute;
+use super::job::{BAD_INDEX, Permute};
 use crate::backend::cpu::{self, Cpu, SharedPtr};
 use crate::base::Result;
 use crate::base::element::Word;
-use crate::base::error::Fault;
 use crate::parts::segments::HostSegments;
 
 const ITEMS_PER_WORKER: usize = 1 << 14;
@@ -32,8 +31,8 @@ pub(super) unsafe fn permute(
 ) -> Result<()> {
     let [input, indices, output, offsets] = arrays.map(|array| SharedPtr::new(array));
     // SAFETY: the caller's contract.
-    let segments = unsafe { job.shares.segmentation.on_host(offsets.get()) }?;
-    let (len, workers) = (job.shares.segmentation.len, cpu.workers(count / ITEMS_PER_WORKER));
+    let segments = unsafe { job.queries.segmentation.on_host(offsets.get()) }?;
+    let (len, workers) = (job.queries.segmentation.len, cpu.workers(count / ITEMS_PER_WORKER));
     let has_bad = AtomicBool::new(false);
     let work = |numbers: Range<usize>, places: Range<usize>| {
         // SAFETY: the caller's contract. Moves are in range, and their outputs are this worker's.
@@ -73,7 +72,7 @@ pub(super) unsafe fn permute(
     } else {
         cpu.team(workers).for_each_stripe(0..count, &|_, numbers| work(numbers, 0..len));
     }
-    if has_bad.into_inner() { Err(Fault::Index.into()) } else { Ok(()) }
+    if has_bad.into_inner() { Err(BAD_INDEX.into()) } else { Ok(()) }
 }
 
 /// Performs the moves of the indices with these `numbers` that name these `places`, in their order.
@@ -87,7 +86,7 @@ fn for_each_batch<I: Word>(
     perform: &dyn Fn(&[Move]),
 ) -> bool {
     let (mut moves, mut held, mut is_sound) = ([(0, 0); BATCH], 0, true);
-    for (own, segment) in job.shares.parts(segments, numbers) {
+    for (own, segment) in job.queries.parts(segments, numbers) {
         for (number, &index) in own.clone().zip(&indices[own]) {
             let is_in_range = index.into() < segment.len() as u64;
             let place = segment.start.wrapping_add(index.into() as usize);

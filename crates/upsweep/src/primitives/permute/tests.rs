@@ -67,7 +67,8 @@ fn by_segments(stream: &Stream) {
 }
 
 fn bad_indices(stream: &Stream) {
-    const OUT_OF_RANGE: &str = "an index lies past the end of its array, row or segment";
+    const OUT_OF_RANGE: &str =
+        "an index is negative, or lies past the end of its array, row or segment";
     let (input, mut output) =
         (Guarded::new(stream, &[7u32; 2], 0), Guarded::poisoned(stream, 2, 0));
     let rows = Options::default().segments(Pitched::new(1, 2, 1).unwrap());

@@ -18,20 +18,17 @@
 
 mod cpu;
 pub(crate) mod cuda;
+pub(crate) mod job;
 #[cfg(test)]
 mod tests;
 
-use bytemuck::Pod;
+use bytemuck::{Pod, bytes_of};
 
-use crate::backend::cpu::Cpu;
-use crate::backend::cuda::{Address, DeviceLength, Gpu};
-use crate::base::error::check_length;
-use crate::base::length::Length;
-use crate::base::op::BuiltIn;
-use crate::base::{Index, Number, Op, Result, WidensTo};
-use crate::parts::segmented::{self, Combination, Goal, Parts, Request};
-use crate::parts::{CustomOp, Operator, Segments};
-use crate::runtime::{Job, LengthSource, Operand, Stream, View, ViewMut};
+use crate::base::{Number, Op, Result, WidensTo};
+use crate::parts::operator::Erase;
+use crate::parts::options::{LengthSource, length_option};
+use crate::parts::{AnyOp, CustomOp, Operator, Segments};
+use crate::runtime::{AnyView, AnyViewMut, Stream, View, ViewMut};
 
 /// How to reduce to a value of type `T`. A bare [`Operator`] stands for the defaults.
 #[derive(Clone, Copy, Debug)]
@@ -44,7 +41,7 @@ pub struct Options<'a, T, O = Op> {
 impl<'a, T, O> Options<'a, T, O> {
     /// A reduction of the whole array.
     pub fn new(op: O) -> Self {
-        Self { op, initial: None, length: LengthSource::Whole }
+        Self { op, initial: None, length: LengthSource::default() }
     }
 
     /// Sets the value that comes before the first item, or before that of each segment.
@@ -55,10 +52,20 @@ impl<'a, T, O> Options<'a, T, O> {
         Self { initial: Some(value), ..self }
     }
 
-    /// Reduces only the first `count[0]` items, or all if there are fewer. The count is read when
-    /// the reduction runs, so it can stay on the device.
-    pub fn length<I: Index>(self, count: impl Into<View<'a, I>>) -> Self {
-        Self { length: LengthSource::stored(count.into()), ..self }
+    length_option!("items");
+
+    /// The same options, for a dynamic call.
+    #[inline]
+    pub(crate) fn erase(&self) -> Options<'_, &[u8], AnyOp<'_>>
+    where
+        T: Pod,
+        O: Erase,
+    {
+        Options {
+            op: self.op.erase(),
+            initial: self.initial.as_ref().map(bytes_of),
+            length: self.length,
+        }
     }
 }
 
@@ -122,17 +129,7 @@ pub fn all_into<'a, T: Pod, U: Pod, O: Operator<T, U>>(
     output: impl Into<ViewMut<'a, U>>,
     options: impl Into<Options<'a, U, O>>,
 ) -> Result<()> {
-    let (input, output) = (input.into(), output.into());
-    let Options { op, initial, length } = options.into();
-    check_length("output", output.len(), 1)?;
-    let combination = op.start(initial, false);
-    let Some(&plan) = combination.built_in() else {
-        let request = Request { goal: Goal::Totals, backward: false, parts: Parts::Whole, length };
-        return segmented::submit(stream, combination, request, Some(input), output);
-    };
-    let (length, count) = length.resolve(input.len())?;
-    let operands = [Operand::read("input", input), Operand::write("output", output), count];
-    stream.submit(Reduce { plan, length }, operands)
+    job::reduce(stream, AnyView::new(input), None, AnyViewMut::new(output), options.into().erase())
 }
 
 /// Combines the items of each row or segment into an item of `output`, whose type may be wider.
@@ -154,34 +151,6 @@ pub fn each<'a, T: Pod, U: Pod, O: Operator<T, U>>(
     output: impl Into<ViewMut<'a, U>>,
     options: impl Into<Options<'a, U, O>>,
 ) -> Result<()> {
-    let Options { op, initial, length } = options.into();
-    let parts = Parts::Segments(segments.into());
-    let request = Request { goal: Goal::Totals, backward: false, parts, length };
-    segmented::submit(stream, op.start(initial, false), request, Some(input.into()), output.into())
-}
-
-struct Reduce {
-    plan: BuiltIn,
-    length: Length,
-}
-
-impl Job<3> for Reduce {
-    const NAME: &str = "reduce";
-
-    #[inline]
-    unsafe fn run_on_cpu(&self, cpu: &mut Cpu, [input, output, count]: [*mut u8; 3]) -> Result<()> {
-        // SAFETY: the operands have the plan's types, and the input at least this length.
-        unsafe { cpu::reduce(cpu, &self.plan, input, output, self.length.read(count)) }
-    }
-
-    unsafe fn run_on_cuda(
-        &self,
-        gpu: &mut Gpu,
-        [input, output, count]: [Address; 3],
-    ) -> Result<()> {
-        // SAFETY: as above.
-        unsafe {
-            cuda::reduce(gpu, &self.plan, input, output, DeviceLength::new(self.length, count))
-        }
-    }
+    let (input, output) = (AnyView::new(input), AnyViewMut::new(output));
+    job::reduce(stream, input, Some(segments.into()), output, options.into().erase())
 }

@@ -45,21 +45,18 @@
 
 mod cpu;
 pub(crate) mod cuda;
+pub(crate) mod job;
 #[cfg(test)]
 mod tests;
 
-use bytemuck::Pod;
+use bytemuck::{Pod, bytes_of};
 
-use crate::backend::cpu::Cpu;
-use crate::backend::cuda::{Address, DeviceLength, Gpu};
-use crate::base::element::Scalar;
-use crate::base::error::check_length;
-use crate::base::length::Length;
-use crate::base::op::{BuiltIn, Fold};
-use crate::base::{Flag, Index, Op, Result};
-use crate::parts::segmented::{self, Combination, Goal, Parts, Request};
+use self::job::{Plan, Prefix};
+use crate::base::{Flag, Op, Result};
+use crate::parts::options::{LengthSource, length_option};
+use crate::parts::segmented::Parts;
 use crate::parts::{CustomOp, Operator, Segments};
-use crate::runtime::{Job, LengthSource, Operand, Stream, View, ViewMut};
+use crate::runtime::{AnyView, AnyViewMut, Stream, View, ViewMut};
 
 /// Which end of the array a scan starts from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -88,7 +85,7 @@ impl<'a, T, O> Options<'a, T, O> {
             op,
             direction: Direction::Forward,
             initial: None,
-            length: LengthSource::Whole,
+            length: LengthSource::default(),
             parts: Parts::Whole,
         }
     }
@@ -107,11 +104,7 @@ impl<'a, T, O> Options<'a, T, O> {
         Self { initial: Some(value), ..self }
     }
 
-    /// Scans only the first `count[0]` items, or all if there are fewer, and leaves the rest of the
-    /// output as it is. The count is read when the scan runs, so it can stay on the device.
-    pub fn length<I: Index>(self, count: impl Into<View<'a, I>>) -> Self {
-        Self { length: LengthSource::stored(count.into()), ..self }
-    }
+    length_option!("items");
 
     /// Scans each row or segment by itself, and leaves the rest of the output as it is. It replaces
     /// any [`heads`](Self::heads), and cannot be combined with a [`length`](Self::length).
@@ -145,7 +138,12 @@ impl<'a, T, O> Options<'a, T, O> {
     /// # Ok::<(), upsweep::Error>(())
     /// ```
     pub fn heads<F: Flag>(self, flags: impl Into<View<'a, F>>) -> Self {
-        Self { parts: Parts::heads(flags.into()), ..self }
+        self.dynamic_heads(AnyView::new(flags))
+    }
+
+    /// [`Self::heads`] for a [dynamic](crate::dynamic) call.
+    pub fn dynamic_heads(self, flags: AnyView<'a>) -> Self {
+        Self { parts: Parts::Heads(flags), ..self }
     }
 }
 
@@ -180,7 +178,7 @@ pub fn inclusive<'a, T: Pod, U: Pod, O: Operator<T, U>>(
     output: impl Into<ViewMut<'a, U>>,
     options: impl Into<Options<'a, U, O>>,
 ) -> Result<()> {
-    scan(stream, Some(input.into()), output.into(), options.into(), false)
+    scan(stream, Some(input.into()), output.into(), options.into(), Prefix::Inclusive)
 }
 
 /// Writes to `output[i]` the combination of the items before `input[i]`.
@@ -192,7 +190,7 @@ pub fn exclusive<'a, T: Pod, U: Pod, O: Operator<T, U>>(
     output: impl Into<ViewMut<'a, U>>,
     options: impl Into<Options<'a, U, O>>,
 ) -> Result<()> {
-    scan(stream, Some(input.into()), output.into(), options.into(), true)
+    scan(stream, Some(input.into()), output.into(), options.into(), Prefix::Exclusive)
 }
 
 /// [`inclusive`], with the results replacing the items.
@@ -201,7 +199,7 @@ pub fn inclusive_in_place<'a, T: Pod, O: Operator<T>>(
     items: impl Into<ViewMut<'a, T>>,
     options: impl Into<Options<'a, T, O>>,
 ) -> Result<()> {
-    scan::<T, T, O>(stream, None, items.into(), options.into(), false)
+    scan::<T, T, O>(stream, None, items.into(), options.into(), Prefix::Inclusive)
 }
 
 /// [`exclusive`], with the results replacing the items.
@@ -219,7 +217,7 @@ pub fn exclusive_in_place<'a, T: Pod, O: Operator<T>>(
     items: impl Into<ViewMut<'a, T>>,
     options: impl Into<Options<'a, T, O>>,
 ) -> Result<()> {
-    scan::<T, T, O>(stream, None, items.into(), options.into(), true)
+    scan::<T, T, O>(stream, None, items.into(), options.into(), Prefix::Exclusive)
 }
 
 #[inline]
@@ -228,62 +226,15 @@ fn scan<T: Pod, U: Pod, O: Operator<T, U>>(
     input: Option<View<T>>,
     output: ViewMut<U>,
     options: Options<U, O>,
-    exclusive: bool,
+    prefix: Prefix,
 ) -> Result<()> {
-    let Options { op, direction, initial, length, parts } = options;
-    if let Some(input) = input {
-        check_length("output", output.len(), input.len())?;
-    }
-    let (combination, backward) = (op.start(initial, exclusive), direction == Direction::Backward);
-    let (Parts::Whole, Some(&BuiltIn { fold, seed, .. })) = (parts, combination.built_in()) else {
-        let goal = if exclusive { Goal::Exclusive } else { Goal::Inclusive };
-        let request = Request { goal, backward, parts, length };
-        return segmented::submit(stream, combination, request, input, output);
+    let Options { ref op, direction, ref initial, length, parts } = options;
+    let options = Options {
+        op: op.erase(),
+        direction,
+        initial: initial.as_ref().map(bytes_of),
+        length,
+        parts,
     };
-    let (length, count) = length.resolve(output.len())?;
-    let operands = match input {
-        Some(input) => {
-            [Operand::read("input", input), Operand::write_up_to("output", output, length), count]
-        }
-        None => [Operand::ABSENT, Operand::update("items", output), count],
-    };
-    let plan = Plan { fold, seed, exclusive, backward };
-    stream.submit(Scan { plan, length, in_place: input.is_none() }, operands)
-}
-
-/// A scan without its types and arrays.
-#[derive(Clone, Copy, Debug)]
-struct Plan {
-    fold: Fold,
-    /// `prefix(0)`, of the output's type.
-    seed: Scalar,
-    exclusive: bool,
-    backward: bool,
-}
-
-struct Scan {
-    plan: Plan,
-    length: Length,
-    in_place: bool,
-}
-
-impl Job<3> for Scan {
-    const NAME: &str = "scan";
-
-    #[inline]
-    unsafe fn run_on_cpu(&self, cpu: &mut Cpu, [input, output, count]: [*mut u8; 3]) -> Result<()> {
-        let input = if self.in_place { output } else { input };
-        // SAFETY: the operands have the plan's types and at least this length.
-        unsafe { cpu::scan(cpu, &self.plan, input, output, self.length.read(count)) }
-    }
-
-    unsafe fn run_on_cuda(
-        &self,
-        gpu: &mut Gpu,
-        [input, output, count]: [Address; 3],
-    ) -> Result<()> {
-        let input = if self.in_place { output } else { input };
-        // SAFETY: as above.
-        unsafe { cuda::scan(gpu, &self.plan, input, output, DeviceLength::new(self.length, count)) }
-    }
+    job::scan(stream, input.map(AnyView::new), AnyViewMut::new(output), prefix, options)
 }

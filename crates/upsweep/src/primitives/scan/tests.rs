@@ -140,7 +140,8 @@ fn stored_length(stream: &Stream) {
         let mut expected = case.expected(items[..count.min(50_000) as usize].to_vec());
         expected.resize(items.len(), Guarded::poison());
         let scan = |input: View<f32>, output: ViewMut<f32>, options: Options<f32>| {
-            scan(stream, Some(input), output, options, case.exclusive).unwrap();
+            let prefix = if case.exclusive { Prefix::Exclusive } else { Prefix::Inclusive };
+            scan(stream, Some(input), output, options, prefix).unwrap();
         };
 
         let (input, wide) = (stream.upload(&items).unwrap(), stream.upload(&[count]).unwrap());

@@ -3,7 +3,7 @@
 use std::hint::select_unpredictable;
 use std::slice;
 
-use super::Search;
+use super::job::Search;
 use crate::backend::cpu::{self, Cpu, SharedPtr};
 use crate::base::Result;
 use crate::base::element::{Word, with_word, write_index};
@@ -21,9 +21,9 @@ pub(super) unsafe fn search(
 ) -> Result<()> {
     let [keys, needles, places, offsets] = arrays.map(|array| SharedPtr::new(array));
     // SAFETY: the caller's contract.
-    let segments = unsafe { job.shares.segmentation.on_host(offsets.get()) }?;
+    let segments = unsafe { job.queries.segmentation.on_host(offsets.get()) }?;
     cpu.team(cpu.workers(count / NEEDLES_PER_WORKER)).for_each_stripe(0..count, &|_, stripe| {
-        for (own, segment) in job.shares.parts(segments, stripe) {
+        for (own, segment) in job.queries.parts(segments, stripe) {
             // SAFETY: the caller's contract, and these needles' places are this worker's.
             with_word!(job.key_bytes, W => unsafe {
                 let keys = slice::from_raw_parts(keys.get().cast::<W>(), key_count);

@@ -16,26 +16,32 @@
 //! default -0 equals +0. Results are then the same on every device; among other keys they are some
 //! places within them.
 //!
-//! With `u32` places there are fewer than 2^32 keys. Both calls only queue work, and can be
-//! captured.
+//! Both calls only queue work, and can be captured.
 
 mod cpu;
 pub(crate) mod cuda;
+pub(crate) mod job;
 #[cfg(test)]
 mod tests;
 
-use crate::backend::cpu::Cpu;
-use crate::backend::cuda::{Address, DeviceLength, Gpu};
-use crate::base::error::{check_index, check_length};
-use crate::base::key_map::KeyMap;
-use crate::base::length::Length;
+use self::job::Bound;
 use crate::base::order::{FloatOrder, Order};
-use crate::base::{Element, Error, Index, Result};
+use crate::base::{Element, Index, Result};
 use crate::parts::Segments;
-use crate::parts::segments::Shares;
-use crate::runtime::{Job, LengthSource, Operand, Stream, View, ViewMut};
+use crate::parts::options::{LengthSource, length_option};
+use crate::runtime::{AnyView, AnyViewMut, Stream, View, ViewMut};
 
 /// How the keys are sorted, and how many there are. A bare [`Order`] stands for the defaults.
+///
+/// ```
+/// # use upsweep::{search, sort::FloatOrder};
+/// # let stream = upsweep::Device::best().stream()?;
+/// let options = search::Options::default().float_order(FloatOrder::Total);
+/// let (mut places, options) = ([9u32; 2], options.key_length(&[2u32]).length(&[1u32]));
+/// search::lower_bound(&stream, &[-f32::NAN, 1.0, 0.0], &[5.0, 5.0], &mut places, options)?;
+/// assert_eq!(places, [2, 9]);
+/// # Ok::<(), upsweep::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Options<'a> {
     order: Order,
@@ -56,29 +62,13 @@ impl<'a> Options<'a> {
         Self { float_order, ..self }
     }
 
-    /// Takes only the first `count[0]` needles, or all if there are fewer, and leaves the rest of
-    /// the output as it is. The count is read when the call runs, so it can stay on the device.
-    pub fn length<I: Index>(self, count: impl Into<View<'a, I>>) -> Self {
-        Self { length: LengthSource::stored(count.into()), ..self }
-    }
+    length_option!("needles");
 
-    /// The same for the keys. It cannot be combined with [`segments`](Self::segments).
-    ///
-    /// ```
-    /// # use upsweep::{search, sort::FloatOrder};
-    /// # let stream = upsweep::Device::best().stream()?;
-    /// let options = search::Options::default().float_order(FloatOrder::Total);
-    /// let (mut places, options) = ([9u32; 2], options.key_length(&[2u32]).length(&[1u32]));
-    /// search::lower_bound(&stream, &[-f32::NAN, 1.0, 0.0], &[5.0, 5.0], &mut places, options)?;
-    /// assert_eq!(places, [2, 9]);
-    /// # Ok::<(), upsweep::Error>(())
-    /// ```
-    pub fn key_length<I: Index>(self, count: impl Into<View<'a, I>>) -> Self {
-        Self { key_length: LengthSource::stored(count.into()), ..self }
-    }
+    length_option!("keys", key_length, dynamic_key_length);
 
-    /// Cuts the keys into rows or segments, each sorted by itself. Each has an equal share of the
-    /// needles, in their order, whose places count from its start.
+    /// Cuts the keys into rows or segments, each sorted by itself. Each takes equally many of the
+    /// needles, in their order, whose places count from its start. It cannot be combined with a
+    /// [`key_length`](Self::key_length).
     ///
     /// ```
     /// # use upsweep::{Device, Pitched, search};
@@ -107,7 +97,8 @@ pub fn lower_bound<'a, K: Element, I: Index>(
     places: impl Into<ViewMut<'a, I>>,
     options: impl Into<Options<'a>>,
 ) -> Result<()> {
-    search(stream, keys.into(), needles.into(), places.into(), options.into(), false)
+    let (keys, needles) = (AnyView::new(keys), AnyView::new(needles));
+    job::search(stream, keys, needles, AnyViewMut::new(places), Bound::Lower, options.into())
 }
 
 /// Writes to `places[i]` how many keys come before `needles[i]` or are equal to it. The
@@ -119,88 +110,6 @@ pub fn upper_bound<'a, K: Element, I: Index>(
     places: impl Into<ViewMut<'a, I>>,
     options: impl Into<Options<'a>>,
 ) -> Result<()> {
-    search(stream, keys.into(), needles.into(), places.into(), options.into(), true)
-}
-
-fn search<K: Element, I: Index>(
-    stream: &Stream,
-    keys: View<K>,
-    needles: View<K>,
-    places: ViewMut<I>,
-    options: Options,
-    passes_equal: bool,
-) -> Result<()> {
-    check_length("places", places.len(), needles.len())?;
-    let (length, stored) = options.length.resolve(needles.len())?;
-    let (key_length, stored_keys) = options.key_length.resolve(keys.len())?;
-    if key_length.is_stored() && options.segments.is_some() {
-        return Err(Error::invalid("key_length", "cannot be combined with segments"));
-    }
-    let (shares, offsets) = Shares::new(options.segments, keys.len(), ("needles", needles.len()))?;
-    check_index::<I>("places", shares.segmentation.longest)?;
-    let map = KeyMap::new(K::TYPE, options.order, options.float_order);
-    let job = Search {
-        map,
-        key_bytes: size_of::<K>(),
-        index_bytes: size_of::<I>(),
-        passes_equal,
-        shares,
-        length,
-        key_length,
-    };
-    let (keys, needles) = (Operand::read("keys", keys), Operand::read("needles", needles));
-    stream.submit(
-        job,
-        [
-            keys,
-            needles,
-            Operand::write_up_to("places", places, length),
-            offsets,
-            stored,
-            stored_keys,
-        ],
-    )
-}
-
-struct Search {
-    map: KeyMap,
-    key_bytes: usize,
-    index_bytes: usize,
-    passes_equal: bool,
-    shares: Shares,
-    length: Length,
-    key_length: Length,
-}
-
-impl Job<6> for Search {
-    const NAME: &str = "search";
-
-    unsafe fn run_on_cpu(
-        &self,
-        cpu: &mut Cpu,
-        [arrays @ .., stored, stored_keys]: [*mut u8; 6],
-    ) -> Result<()> {
-        // SAFETY: the operands are those that the job was made for.
-        unsafe {
-            cpu::search(
-                cpu,
-                self,
-                arrays,
-                [self.key_length.read(stored_keys), self.length.read(stored)],
-            )
-        }
-    }
-
-    unsafe fn run_on_cuda(
-        &self,
-        gpu: &mut Gpu,
-        [arrays @ .., stored, stored_keys]: [Address; 6],
-    ) -> Result<()> {
-        let lengths = [
-            DeviceLength::new(self.key_length, stored_keys),
-            DeviceLength::new(self.length, stored),
-        ];
-        // SAFETY: as above.
-        unsafe { cuda::search(gpu, self, arrays, lengths) }
-    }
+    let (keys, needles) = (AnyView::new(keys), AnyView::new(needles));
+    job::search(stream, keys, needles, AnyViewMut::new(places), Bound::Upper, options.into())
 }

@@ -1,15 +1,66 @@
-//! A sort by the keys' own order, as a job for either back end.
+//! The untyped entries of the sorts by the keys' own order, and their job.
 
-use bytemuck::Pod;
-
-use super::{KeyMap, MOST_VALUE_BYTES, Options, cpu, cuda};
+use super::{MOST_VALUE_BYTES, Options, cpu, cuda};
 use crate::backend::cpu::Cpu;
 use crate::backend::cuda::{Address, DeviceLength, Gpu};
 use crate::base::error::check_length;
+use crate::base::key_map::KeyMap;
 use crate::base::length::Length;
-use crate::base::{ElementType, Error, Result};
+use crate::base::{Error, ItemType, Result};
 use crate::parts::segments::Segmentation;
-use crate::runtime::{Job, Operand, ViewMut};
+use crate::runtime::{AnyView, AnyViewMut, Job, Operand, Stream};
+
+/// [`sort::keys`](super::keys), or with `values` [`sort::pairs`](super::pairs).
+pub fn sort(
+    stream: &Stream,
+    keys: AnyViewMut,
+    values: Option<AnyViewMut>,
+    options: Options,
+) -> Result<()> {
+    let payload = Payload::values(values.as_ref().map(|it| (it.item(), it.len())), keys.len())?;
+    let (sort, count) = Sort::new(keys.item(), payload, keys.len(), options)?;
+    let values = values.map_or(Operand::ABSENT, |values| values.into_update("values"));
+    let operands = [Operand::ABSENT, keys.into_update("keys"), Operand::ABSENT, values, count];
+    stream.submit(Sort { in_place: true, ..sort }, operands)
+}
+
+/// [`sort::keys_into`](super::keys_into), or with `values` [`sort::pairs_into`](super::pairs_into).
+/// Each input comes with its output.
+pub fn sort_into(
+    stream: &Stream,
+    (keys, sorted_keys): (AnyView, AnyViewMut),
+    values: Option<(AnyView, AnyViewMut)>,
+    options: Options,
+) -> Result<()> {
+    let payload =
+        Payload::values(values.as_ref().map(|(it, _)| (it.item(), it.len())), keys.len())?;
+    let (sort, count) = Sort::new(keys.item(), payload, keys.len(), options)?;
+    sorted_keys.item().like("sorted_keys", "keys", keys.item())?;
+    let sorted_keys = sort.output("sorted_keys", sorted_keys)?;
+    let (values, sorted_values) = match values {
+        Some((values, sorted)) => {
+            sorted.item().like("sorted_values", "values", values.item())?;
+            (values.to_read("values"), sort.output("sorted_values", sorted)?)
+        }
+        None => (Operand::ABSENT, Operand::ABSENT),
+    };
+    stream.submit(sort, [keys.to_read("keys"), sorted_keys, values, sorted_values, count])
+}
+
+/// [`sort::indices`](super::indices).
+pub fn sort_indices(
+    stream: &Stream,
+    keys: AnyView,
+    indices: AnyViewMut,
+    options: Options,
+) -> Result<()> {
+    let payload = Payload::Indices { bytes: indices.item().size() };
+    let (sort, count) = Sort::new(keys.item(), payload, keys.len(), options)?;
+    let longest = sort.segments.map_or(keys.len(), |segments| segments.longest);
+    indices.item().index_up_to("indices", longest.saturating_sub(1))?;
+    let indices = sort.output("indices", indices)?;
+    stream.submit(sort, [keys.to_read("keys"), Operand::ABSENT, Operand::ABSENT, indices, count])
+}
 
 /// What moves with each key.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,16 +76,11 @@ pub(super) enum Payload {
 }
 
 impl Payload {
-    pub fn values<V>() -> Result<Self> {
-        match size_of::<V>() {
-            bytes @ ..=MOST_VALUE_BYTES => Ok(Self::Values { bytes }),
-            bytes => Err(Error::invalid(
-                "values",
-                format!(
-                    "have {bytes} bytes each, but the most is {MOST_VALUE_BYTES}; sort indices"
-                ),
-            )),
-        }
+    /// That of any values, which are given by their type and length, for so many keys.
+    pub fn values(values: Option<(ItemType, usize)>, keys: usize) -> Result<Self> {
+        let Some((item, len)) = values else { return Ok(Self::None) };
+        let bytes = item.at_most("values", MOST_VALUE_BYTES)?;
+        check_length("values", len, keys).map(|()| Self::Values { bytes })
     }
 
     pub fn bytes(self) -> usize {
@@ -73,22 +119,23 @@ pub(super) struct Arrays<P> {
     pub sorted_values: P,
 }
 
-pub(super) struct Sort {
-    pub plan: Plan,
+struct Sort {
+    plan: Plan,
     length: Length,
-    pub segments: Option<Segmentation>,
+    segments: Option<Segmentation>,
     in_place: bool,
 }
 
 impl Sort {
     /// An out-of-place sort of `len` items, and the operand that holds its stored length or offsets.
     #[inline]
-    pub fn new(
-        key: ElementType,
+    fn new(
+        key: ItemType,
         payload: Payload,
         len: usize,
         options: Options,
     ) -> Result<(Self, Operand)> {
+        let key = key.number("keys")?;
         let map = match payload {
             Payload::None => KeyMap::one_to_one(key, options.order, options.float_order),
             _ => KeyMap::new(key, options.order, options.float_order),
@@ -105,19 +152,11 @@ impl Sort {
         Ok((Self { segments: Some(segments), ..sort }, offsets))
     }
 
-    pub fn in_place(self) -> Self {
-        Self { in_place: true, ..self }
-    }
-
-    pub fn output<'a, T: Pod>(
-        &self,
-        name: &'static str,
-        view: ViewMut<'a, T>,
-    ) -> Result<Operand<'a>> {
+    fn output<'a>(&self, name: &'static str, view: AnyViewMut<'a>) -> Result<Operand<'a>> {
         check_length(name, view.len(), self.length.capacity)?;
         Ok(match self.segments {
-            Some(segments) if !segments.covers_array() => Operand::update(name, view),
-            _ => Operand::write_up_to(name, view, self.length),
+            Some(segments) if !segments.covers_array() => view.into_update(name),
+            _ => view.into_write_up_to(name, self.length),
         })
     }
 
@@ -147,7 +186,7 @@ impl Job<5> for Sort {
     unsafe fn run_on_cuda(&self, gpu: &mut Gpu, operands: [Address; 5]) -> Result<()> {
         let (arrays, count) = self.split(operands);
         let length = DeviceLength::new(self.length, count);
-        // SAFETY: as above.
+        // SAFETY: the operands have the plan's widths and at least this length.
         unsafe {
             match self.segments {
                 None => cuda::sort(gpu, &self.plan, arrays, length),

@@ -24,7 +24,7 @@
 
 mod cpu;
 pub(crate) mod cuda;
-mod job;
+pub(crate) mod job;
 pub(crate) mod merge;
 pub(crate) mod strings;
 #[cfg(test)]
@@ -34,15 +34,15 @@ use std::ops::Range;
 
 use bytemuck::Pod;
 
-use self::job::{Arrays, Payload, Plan, Sort};
+use self::job::{Arrays, Payload, Plan};
+use crate::base::{Element, Index, Result};
+use crate::parts::Segments;
+use crate::parts::options::{LengthSource, length_option};
+use crate::runtime::{AnyView, AnyViewMut, Buffer, Stream, View, ViewMut};
+
 pub use self::merge::{keys_by, pairs_by};
 pub use self::strings::{strings, terminated_strings};
-use crate::base::error::check_length;
-use crate::base::key_map::KeyMap;
 pub use crate::base::order::{FloatOrder, Order};
-use crate::base::{Element, Error, Index, Result};
-use crate::parts::Segments;
-use crate::runtime::{LengthSource, Operand, Stream, View, ViewMut};
 
 const MOST_VALUE_BYTES: usize = 16;
 
@@ -74,11 +74,7 @@ impl<'a> Options<'a> {
         Self { bits: Some([bits.start, bits.end]), ..self }
     }
 
-    /// Sorts only the first `count[0]` items, or all if there are fewer, and leaves the rest of the
-    /// outputs as they are. The count is read when the sort runs, so it can stay on the device.
-    pub fn length<I: Index>(self, count: impl Into<View<'a, I>>) -> Self {
-        Self { length: LengthSource::stored(count.into()), ..self }
-    }
+    length_option!("items");
 
     /// Sorts each row or segment by itself, and leaves the rest of the outputs as they are.
     /// [`indices`] then counts from the start of each. It cannot be combined with a
@@ -118,10 +114,26 @@ pub fn keys<'a, K: Element>(
     keys: impl Into<ViewMut<'a, K>>,
     options: impl Into<Options<'a>>,
 ) -> Result<()> {
-    let keys = keys.into();
-    let (sort, count) = Sort::new(K::TYPE, Payload::None, keys.len(), options.into())?;
-    let keys = Operand::update("keys", keys);
-    stream.submit(sort.in_place(), [Operand::ABSENT, keys, Operand::ABSENT, Operand::ABSENT, count])
+    job::sort(stream, AnyViewMut::new(keys), None, options.into())
+}
+
+/// [`keys_into`] a new buffer.
+///
+/// ```
+/// # use upsweep::sort::{self, Order};
+/// # let stream = upsweep::Device::best().stream()?;
+/// assert_eq!(sort::sorted(&stream, &[7, -2, 9], Order::Ascending)?.to_vec()?, [-2, 7, 9]);
+/// let ranking = sort::sorted_indices::<u32, _>(&stream, &[7, -2, 9], Order::Descending)?;
+/// assert_eq!(ranking.to_vec()?, [2, 0, 1]);
+/// # Ok::<(), upsweep::Error>(())
+/// ```
+pub fn sorted<'a, K: Element>(
+    stream: &Stream,
+    keys: impl Into<View<'a, K>>,
+    options: impl Into<Options<'a>>,
+) -> Result<Buffer<K>> {
+    let (keys, options) = (keys.into(), options.into());
+    stream.output(keys.len(), |output| keys_into(stream, keys, output, options))
 }
 
 /// Sorts `keys` into `sorted_keys`, which has the same length.
@@ -141,11 +153,7 @@ pub fn keys_into<'a, K: Element>(
     sorted_keys: impl Into<ViewMut<'a, K>>,
     options: impl Into<Options<'a>>,
 ) -> Result<()> {
-    let keys = keys.into();
-    let (sort, count) = Sort::new(K::TYPE, Payload::None, keys.len(), options.into())?;
-    let sorted_keys = sort.output("sorted_keys", sorted_keys.into())?;
-    let keys = Operand::read("keys", keys);
-    stream.submit(sort, [keys, sorted_keys, Operand::ABSENT, Operand::ABSENT, count])
+    job::sort_into(stream, (AnyView::new(keys), AnyViewMut::new(sorted_keys)), None, options.into())
 }
 
 /// Sorts `keys` in place, and moves each of `values` with its key.
@@ -157,11 +165,7 @@ pub fn pairs<'a, K: Element, V: Pod>(
     values: impl Into<ViewMut<'a, V>>,
     options: impl Into<Options<'a>>,
 ) -> Result<()> {
-    let (keys, values) = (keys.into(), values.into());
-    let (sort, count) = Sort::new(K::TYPE, Payload::values::<V>()?, keys.len(), options.into())?;
-    check_length("values", values.len(), keys.len())?;
-    let (keys, values) = (Operand::update("keys", keys), Operand::update("values", values));
-    stream.submit(sort.in_place(), [Operand::ABSENT, keys, Operand::ABSENT, values, count])
+    job::sort(stream, AnyViewMut::new(keys), Some(AnyViewMut::new(values)), options.into())
 }
 
 /// [`pairs`], into other arrays of the same length.
@@ -183,13 +187,9 @@ pub fn pairs_into<'a, K: Element, V: Pod>(
     sorted_values: impl Into<ViewMut<'a, V>>,
     options: impl Into<Options<'a>>,
 ) -> Result<()> {
-    let (keys, values) = (keys.into(), values.into());
-    let (sort, count) = Sort::new(K::TYPE, Payload::values::<V>()?, keys.len(), options.into())?;
-    check_length("values", values.len(), keys.len())?;
-    let sorted_keys = sort.output("sorted_keys", sorted_keys.into())?;
-    let sorted_values = sort.output("sorted_values", sorted_values.into())?;
-    let (keys, values) = (Operand::read("keys", keys), Operand::read("values", values));
-    stream.submit(sort, [keys, sorted_keys, values, sorted_values, count])
+    let keys = (AnyView::new(keys), AnyViewMut::new(sorted_keys));
+    let values = (AnyView::new(values), AnyViewMut::new(sorted_values));
+    job::sort_into(stream, keys, Some(values), options.into())
 }
 
 /// Writes to `indices` the positions of `keys` in sorted order: an argsort.
@@ -202,15 +202,15 @@ pub fn indices<'a, K: Element, I: Index>(
     indices: impl Into<ViewMut<'a, I>>,
     options: impl Into<Options<'a>>,
 ) -> Result<()> {
-    let keys = keys.into();
-    let payload = Payload::Indices { bytes: size_of::<I>() };
-    let (sort, count) = Sort::new(K::TYPE, payload, keys.len(), options.into())?;
-    let longest = sort.segments.map_or(keys.len(), |segments| segments.lengths().end - 1);
-    if longest.saturating_sub(1) as u64 > I::TYPE.all_ones() {
-        let problem = format!("of type {} cannot number {longest} keys; use u64", I::TYPE);
-        return Err(Error::invalid("indices", problem));
-    }
-    let indices = sort.output("indices", indices.into())?;
-    let keys = Operand::read("keys", keys);
-    stream.submit(sort, [keys, Operand::ABSENT, Operand::ABSENT, indices, count])
+    job::sort_indices(stream, AnyView::new(keys), AnyViewMut::new(indices), options.into())
+}
+
+/// [`indices`], into a new buffer. [`sorted`] has an example.
+pub fn sorted_indices<'a, I: Index, K: Element>(
+    stream: &Stream,
+    keys: impl Into<View<'a, K>>,
+    options: impl Into<Options<'a>>,
+) -> Result<Buffer<I>> {
+    let (keys, options) = (keys.into(), options.into());
+    stream.output(keys.len(), |output| indices(stream, keys, output, options))
 }

@@ -7,6 +7,7 @@ use std::fmt::Debug;
 use bytemuck::{bytes_of, cast_slice};
 
 use super::*;
+use crate::Error;
 use crate::base::element::Kind;
 use crate::testing::*;
 use crate::{bf16, f16};
@@ -388,7 +389,7 @@ fn bad_arguments_are_refused() {
     );
     assert_eq!(
         message(pairs(&stream, &mut [1u8], &mut [[0u8; 17]], Order::Ascending)),
-        "values have 17 bytes each, but the most is 16; sort indices"
+        "values has items of 17 bytes; the most is 16"
     );
     assert_eq!(
         message(keys(&stream, &mut [1u16], Options::default().bits(4..17))),

@@ -7,11 +7,10 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use bytemuck::Pod;
 
-use super::{Pass, Rule, Split, passes};
+use super::job::{BAD_BUCKET, BucketOf, Pass, Split, passes};
 use crate::backend::cpu::{self, CACHE_LINE, Cpu, SharedPtr, Simd, Team};
 use crate::base::Result;
 use crate::base::element::{with_item_size, write_index};
-use crate::base::error::Fault;
 
 /// A pass keeps two lines of each digit's keys and values in the L2 cache.
 const MOST_DIGIT_BITS: u32 = 11;
@@ -28,11 +27,7 @@ struct Room {
 }
 
 #[inline(always)]
-pub(super) fn classify_each<K: Pod>(
-    keys: &[u8],
-    buckets: &mut [u32],
-    bucket_of: impl Fn(K) -> u32,
-) {
+fn classify_each<K: Pod>(keys: &[u8], buckets: &mut [u32], bucket_of: impl Fn(K) -> u32) {
     for (key, bucket) in keys.chunks_exact(size_of::<K>()).zip(buckets) {
         *bucket = bucket_of(bytemuck::pod_read_unaligned(key));
     }
@@ -122,9 +117,9 @@ impl<'a> Splitter<'a> {
         // SAFETY: the caller's contract.
         let keys =
             unsafe { slice::from_raw_parts(keys.get().add(start * size), buckets.len() * size) };
-        let (first, mask) = match &self.job.rule {
-            Rule::Function(classify, _) => return classify(keys, buckets),
-            Rule::Bits(bits) => (bits.start, self.job.last_bucket),
+        let (first, mask) = match &self.job.bucket_of {
+            BucketOf::Function(function, _) => return function.apply(self.simd, keys, buckets),
+            BucketOf::Bits(bits) => (bits.start, self.job.last_bucket),
         };
         // An empty range may start at the key's width, and then its mask is zero.
         self.simd.vectorize(
@@ -183,7 +178,7 @@ impl<'a> Splitter<'a> {
             };
             out_of_range.fetch_or(greatest > self.job.last_bucket, Relaxed);
         });
-        if out_of_range.into_inner() { Err(Fault::Bucket.into()) } else { Ok(()) }
+        if out_of_range.into_inner() { Err(BAD_BUCKET.into()) } else { Ok(()) }
     }
 
     unsafe fn allot_rooms(&self) {

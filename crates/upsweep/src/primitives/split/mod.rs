@@ -17,6 +17,7 @@
 
 mod cpu;
 pub(crate) mod cuda;
+pub(crate) mod job;
 #[doc(hidden)]
 pub mod quotient;
 #[cfg(test)]
@@ -25,19 +26,15 @@ mod tests;
 use std::fmt;
 use std::marker::PhantomData;
 use std::ops::Range;
-use std::sync::Arc;
 
 use bytemuck::Pod;
 
-use crate::backend::cpu::Cpu;
-use crate::backend::cuda::{Address, Gpu, KernelSpec};
-use crate::base::error::check_length;
-use crate::base::{Element, Error, Index, Result};
-use crate::parts::Custom;
-use crate::parts::custom::Snippet;
-use crate::runtime::{Job, Operand, Stream, View, ViewMut};
-
-const MOST_ITEM_BYTES: usize = 16;
+use self::job::AnyBuckets;
+use crate::base::{Element, Index, Result};
+use crate::parts::custom::Code;
+use crate::parts::function::InnerLoops;
+use crate::parts::{Custom, Function};
+use crate::runtime::{AnyView, AnyViewMut, Stream, View, ViewMut};
 
 /// How a key gives its bucket. Functions take `impl Into<Buckets<K>>`, which is one of:
 ///
@@ -66,56 +63,37 @@ const MOST_ITEM_BYTES: usize = 16;
 /// ```
 #[derive(Clone)]
 pub struct Buckets<K> {
-    rule: Rule,
+    bits: Range<u32>,
+    /// If there is one, the bits do not count.
+    function: Option<(Code, InnerLoops)>,
     key: PhantomData<fn(K)>,
 }
 
-/// Gives the bucket of each key whose bytes are in the first slice.
-type Classify = dyn Fn(&[u8], &mut [u32]) + Send + Sync;
-
-#[derive(Clone)]
-enum Rule {
-    Bits(Range<u32>),
-    /// The lack of a snippet is an error only on a GPU.
-    Function(Arc<Classify>, Arc<Result<CudaFunction>>),
-}
-
-struct CudaFunction {
-    snippet: Snippet,
-    /// [`Snippet::add_to`] for the key's type.
-    add_to: fn(&Snippet, KernelSpec) -> KernelSpec,
-}
-
-impl CudaFunction {
-    fn new<K: Pod>(snippet: Snippet) -> Self {
-        Self { snippet, add_to: Snippet::add_to::<K> }
+impl<K> Buckets<K> {
+    fn erase(&self) -> AnyBuckets<'_> {
+        match self.function {
+            Some((ref code, inner_loops)) => AnyBuckets::Function(Function { code, inner_loops }),
+            None => AnyBuckets::Bits(self.bits.clone()),
+        }
     }
 }
 
 impl<K: Element> From<Range<u32>> for Buckets<K> {
     fn from(bits: Range<u32>) -> Self {
-        Self { rule: Rule::Bits(bits), key: PhantomData }
+        Self { bits, function: None, key: PhantomData }
     }
 }
 
 impl<K: Pod, F: Fn(K) -> u32 + Send + Sync + 'static> From<&Custom<F>> for Buckets<K> {
     fn from(custom: &Custom<F>) -> Self {
-        let function = custom.rust.clone();
-        let classify = move |keys: &[u8], buckets: &mut [u32]| {
-            cpu::classify_each(keys, buckets, &*function);
-        };
-        let on_gpu = custom.snippet().cloned().map(CudaFunction::new::<K>);
-        let rule = Rule::Function(Arc::new(classify), Arc::new(on_gpu));
-        Self { rule, key: PhantomData }
+        let Function { code, inner_loops } = Function::unary::<K, u32, u32, F>(custom);
+        Self { bits: 0..0, function: Some((code.clone(), inner_loops)), key: PhantomData }
     }
 }
 
 impl<K> fmt::Debug for Buckets<K> {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        match &self.rule {
-            Rule::Bits(bits) => write!(formatter, "Buckets(bits {bits:?})"),
-            Rule::Function(..) => formatter.write_str("Buckets(a function)"),
-        }
+        self.erase().fmt(formatter)
     }
 }
 
@@ -123,10 +101,10 @@ impl<K> fmt::Debug for Buckets<K> {
 /// keep their order.
 ///
 /// `offsets` has one item more than there are buckets, of which there may be 1 to 2^32. Bucket `b`
-/// ends up at `offsets[b]..offsets[b + 1]`, so `u32` offsets serve fewer than 2^32 keys.
+/// ends up at `offsets[b]..offsets[b + 1]`.
 ///
 /// # Errors
-/// [`Error::InvalidData`] if a function gives a number that is not below the bucket count.
+/// [`Error::InvalidData`](crate::Error::InvalidData) if a function gives a number that is not below the bucket count.
 pub fn keys<'a, K: Pod, I: Index>(
     stream: &Stream,
     keys: impl Into<View<'a, K>>,
@@ -134,11 +112,8 @@ pub fn keys<'a, K: Pod, I: Index>(
     offsets: impl Into<ViewMut<'a, I>>,
     buckets: impl Into<Buckets<K>>,
 ) -> Result<()> {
-    let (keys, offsets) = (keys.into(), offsets.into());
-    let split = Split::new::<K, I>(buckets.into(), keys.len(), 0, offsets.len())?;
-    let split_keys = split.output("split_keys", split_keys.into())?;
-    let (keys, offsets) = (Operand::read("keys", keys), Operand::write("offsets", offsets));
-    stream.submit(split, [keys, Operand::ABSENT, split_keys, Operand::ABSENT, offsets])
+    let keys = (AnyView::new(keys), AnyViewMut::new(split_keys));
+    job::split(stream, keys, None, AnyViewMut::new(offsets), buckets.into().erase())
 }
 
 /// [`keys`], which also moves each of `values` with its key. A value is any plain type of 1 to 16
@@ -161,116 +136,7 @@ pub fn pairs<'a, K: Pod, V: Pod, I: Index>(
     offsets: impl Into<ViewMut<'a, I>>,
     buckets: impl Into<Buckets<K>>,
 ) -> Result<()> {
-    let (keys, values, offsets) = (keys.into(), values.into(), offsets.into());
-    let split = Split::new::<K, I>(buckets.into(), keys.len(), size_of::<V>(), offsets.len())?;
-    check_length("values", values.len(), keys.len())?;
-    let operands = [
-        Operand::read("keys", keys),
-        Operand::read("values", values),
-        split.output("split_keys", split_keys.into())?,
-        split.output("split_values", split_values.into())?,
-        Operand::write("offsets", offsets),
-    ];
-    stream.submit(split, operands)
-}
-
-/// A split without its types and arrays.
-struct Split {
-    rule: Rule,
-    last_bucket: u32,
-    len: usize,
-    key_bytes: usize,
-    /// Zero if there are no values.
-    value_bytes: usize,
-    offset_bytes: usize,
-}
-
-/// A stable split by one digit of the bucket numbers. `P` points to keys and values.
-#[derive(Clone, Copy)]
-struct Pass<P> {
-    from: [P; 2],
-    to: [P; 2],
-    shift: u32,
-}
-
-impl Split {
-    fn new<K, I: Index>(
-        Buckets { rule, .. }: Buckets<K>,
-        len: usize,
-        value_bytes: usize,
-        offset_count: usize,
-    ) -> Result<Self> {
-        for (argument, bytes) in [("keys", size_of::<K>()), ("values", value_bytes)] {
-            if bytes > MOST_ITEM_BYTES {
-                let problem = format!("have {bytes} bytes each, but the most is {MOST_ITEM_BYTES}");
-                return Err(Error::invalid(argument, problem));
-            }
-        }
-        if let Rule::Bits(bits) = &rule {
-            let width = 8 * size_of::<K>() as u32;
-            if bits.start > bits.end || bits.end > width || bits.len() > 32 {
-                let problem = format!("{bits:?} must be at most 32 of a key's {width} bits");
-                return Err(Error::invalid("bits", problem));
-            }
-            check_length("offsets", offset_count, (1 << bits.len()) + 1)?;
-        }
-        let Some(Ok(last_bucket)) = offset_count.checked_sub(2).map(u32::try_from) else {
-            let problem =
-                format!("has length {offset_count}, but needs one more than 1 to 2^32 buckets");
-            return Err(Error::invalid("offsets", problem));
-        };
-        if len as u64 > I::TYPE.all_ones() {
-            let problem = format!("of type {} cannot count {len} keys; use u64", I::TYPE);
-            return Err(Error::invalid("offsets", problem));
-        }
-        let (key_bytes, offset_bytes) = (size_of::<K>(), size_of::<I>());
-        Ok(Self { rule, last_bucket, len, key_bytes, value_bytes, offset_bytes })
-    }
-
-    fn output<'a, T: Pod>(&self, name: &'static str, view: ViewMut<'a, T>) -> Result<Operand<'a>> {
-        check_length(name, view.len(), self.len)?;
-        Ok(Operand::write(name, view))
-    }
-
-    /// The fewest digits of up to `most_bits` that hold a bucket number, and the bits of each.
-    fn digits(&self, most_bits: u32) -> (u32, u32) {
-        let bits = u32::BITS - self.last_bucket.leading_zeros();
-        let digits = bits.div_ceil(most_bits).max(1);
-        (digits, bits.div_ceil(digits))
-    }
-
-    /// The sizes of the spare keys and values that a split in so many passes needs.
-    fn spare_bytes(&self, passes: u32) -> [usize; 2] {
-        let len = if passes > 1 { self.len } else { 0 };
-        [self.key_bytes, self.value_bytes].map(|bytes| (len * bytes).next_multiple_of(256))
-    }
-}
-
-/// From the least significant digit up, alternating so that the last pass writes the output.
-fn passes<P: Copy>(
-    (digits, digit_bits): (u32, u32),
-    input: [P; 2],
-    spare: [P; 2],
-    output: [P; 2],
-) -> impl Iterator<Item = Pass<P>> {
-    let written_by = move |digit: u32| if (digits - digit) % 2 == 1 { output } else { spare };
-    (0..digits).map(move |digit| Pass {
-        from: digit.checked_sub(1).map_or(input, written_by),
-        to: written_by(digit),
-        shift: digit * digit_bits,
-    })
-}
-
-impl Job<5> for Split {
-    const NAME: &str = "split";
-
-    unsafe fn run_on_cpu(&self, cpu: &mut Cpu, operands: [*mut u8; 5]) -> Result<()> {
-        // SAFETY: the operands have the lengths and widths that the job records.
-        unsafe { cpu::split(cpu, self, operands) }
-    }
-
-    unsafe fn run_on_cuda(&self, gpu: &mut Gpu, operands: [Address; 5]) -> Result<()> {
-        // SAFETY: as above.
-        unsafe { cuda::split(gpu, self, operands) }
-    }
+    let keys = (AnyView::new(keys), AnyViewMut::new(split_keys));
+    let values = (AnyView::new(values), AnyViewMut::new(split_values));
+    job::split(stream, keys, Some(values), AnyViewMut::new(offsets), buckets.into().erase())
 }

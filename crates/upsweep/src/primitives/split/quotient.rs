@@ -7,7 +7,6 @@ use bytemuck::NoUninit;
 
 use super::Buckets;
 use crate::parts::Custom;
-use crate::parts::custom::Snippet;
 
 /// The bucket `(key >> shift & mask) % modulus / divisor`. Without a modulus, nothing is reduced.
 #[derive(Clone, Copy, NoUninit)]
@@ -38,12 +37,6 @@ impl Quotient {
         };
         // SAFETY: the snippet reads only its key and its fields, and divides by no zero.
         unsafe { Custom::new(bucket).with_cuda(Self::SOURCE, self) }
-    }
-
-    /// For compiling ahead.
-    pub(super) fn snippet() -> Snippet {
-        let any = Self { shift: 0, mask: 0, modulus: None, divisor: NonZeroU32::MIN };
-        any.function().snippet().expect("it was just given one").clone()
     }
 }
 

@@ -5,6 +5,7 @@ use bytemuck::{bytes_of, cast_slice};
 
 use super::*;
 use crate::Device;
+use crate::Error;
 use crate::testing::{Guarded, boundary_lengths, on_every_device, random};
 
 /// Splits `input`, alone or with values of type `V`, and holds the result to a stable sort.
@@ -221,7 +222,7 @@ fn bad_arguments_are_named() {
     assert_eq!(message(2, 5, (31..33).into()), "bits 31..33 must be at most 32 of a key's 32 bits");
     assert!(message(2, 1, remainder(1)).starts_with("offsets has length 1"));
     let wide = pairs(&stream, &[1u8], &[[0u8; 17]], &mut [0], &mut [[0; 17]], &mut [0u32; 2], 0..0);
-    assert_eq!(wide.unwrap_err().to_string(), "values have 17 bytes each, but the most is 16");
+    assert_eq!(wide.unwrap_err().to_string(), "values has items of 17 bytes; the most is 16");
 }
 
 #[test]

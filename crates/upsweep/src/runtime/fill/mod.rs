@@ -37,7 +37,7 @@ impl Stream {
         self.fill_bytes(items, rows, bytemuck::bytes_of(&value))
     }
 
-    fn fill_bytes(&self, items: ViewMut<u8>, rows: Pitched, item: &[u8]) -> Result<()> {
+    pub(super) fn fill_bytes(&self, items: ViewMut<u8>, rows: Pitched, item: &[u8]) -> Result<()> {
         if items.is_empty() {
             return Ok(());
         }

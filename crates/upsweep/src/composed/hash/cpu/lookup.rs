@@ -9,8 +9,8 @@ use arrayvec::ArrayVec;
 use super::bucket::{Bucket, hash_each};
 use super::{BATCH, KEYS_PER_WORKER, filter};
 use crate::backend::cpu::{self, Cpu, SharedPtr, Simd};
+use crate::composed::hash::job::Query;
 use crate::composed::hash::layout::Word;
-use crate::composed::hash::lookup::Query;
 
 /// How many keys ahead a bucket is asked for.
 const LEAD: usize = 24;

@@ -6,8 +6,8 @@ mod filter;
 mod lookup;
 mod sieve;
 
+use super::job::Query;
 use super::layout::{Layout, Outcome, Widths};
-use super::lookup::Query;
 use crate::backend::cpu::{Cpu, SharedPtr};
 use crate::base::Result;
 

@@ -1,8 +1,8 @@
 //! Launching the hash tables' kernels.
 
 use super::MOST_KEYS;
+use super::job::Query;
 use super::layout::{Entry, Layout, Line, Widths};
-use super::lookup::Query;
 use crate::backend::cuda::coverage::Coverage;
 use crate::backend::cuda::tile_fold::prepare_lookback;
 use crate::backend::cuda::{

@@ -1,6 +1,6 @@
 // From where runs end to their pairs. A thread searches for each of its pairs' run, among those
 // that reach into its tile. Every block also checks a tile of the ends, which fall if their sum
-// has wrapped.
+// has wrapped. A signed type also has a total that is too great without that.
 //
 // The host defines INDEX_BYTES.
 #include "elementwise.cuh"
@@ -16,6 +16,7 @@ struct Arguments {
     Index* count;
     Length length;
     u64 room;
+    u64 most_total;
     Status wraps;
 };
 
@@ -26,7 +27,7 @@ extern "C" __global__ void __launch_bounds__(THREADS) expand_runs(Arguments argu
     auto run_of = [&](u64 pair, Index low, Index high) {
         return partition_point(low, high, [&](Index run) { return arguments.ends[run] <= pair; });
     };
-    bool falls = false;
+    bool falls = start_of(runs) > arguments.most_total;
     for_each_index(
         runs, [&](u64 run) { return arguments.ends[run] < start_of(run); },
         [&](u64, bool own) { falls |= own; });

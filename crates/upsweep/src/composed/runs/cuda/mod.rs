@@ -1,14 +1,13 @@
 //! Launching the kernels of runs.
 
-use super::expand::Expand;
-use super::find::{Encode, Find};
+use super::expand::{BAD_TOTAL, Expand};
+use super::job::{Encode, Find};
 use crate::backend::cuda::coverage::{Coverage, key_and_index_sizes};
 use crate::backend::cuda::elementwise::Elementwise;
 use crate::backend::cuda::tile_fold::prepare_lookback;
 use crate::backend::cuda::{
     Address, DeviceLength, Gpu, KernelSpec, Signals, Source, Status, Target, embed,
 };
-use crate::base::error::Fault;
 use crate::base::key_map::Equality;
 use crate::base::{ElementType, Result, mirrored};
 use crate::primitives::scan;
@@ -41,6 +40,7 @@ mirrored! {
         arrays: [Address; 4] as [ends, items, ranks, count],
         length: DeviceLength,
         room: u64,
+        most_total: u64,
         wraps: Status,
     }
 }
@@ -79,7 +79,7 @@ pub(super) unsafe fn find(
     let arguments = FindArguments {
         arrays: [keys, run_keys, count, offsets],
         length,
-        room: job.room as u64,
+        room: job.most_runs as u64,
         count_bytes: job.count_bytes as u64,
         equality: job.equality,
         signals,
@@ -109,12 +109,17 @@ pub(super) unsafe fn expand(
     [lengths, items, ranks, count]: [Address; 4],
     length: DeviceLength,
 ) -> Result<()> {
-    let (room, wraps) = (job.room as u64, gpu.status(Fault::Total)?);
+    let (room, wraps) = (job.output_len as u64, gpu.status(BAD_TOTAL)?);
     let index = if job.index_bytes == 4 { ElementType::U32 } else { ElementType::U64 };
     gpu.compose(|gpu| {
         let [ends] = gpu.scratch([length.capacity as usize * job.index_bytes])?;
-        let arguments =
-            ExpandArguments { arrays: [ends, items, ranks, count], length, room, wraps };
+        let arguments = ExpandArguments {
+            arrays: [ends, items, ranks, count],
+            length,
+            room,
+            most_total: job.most_total,
+            wraps,
+        };
         let kernel = expand_kernel(gpu.target, job.index_bytes);
         // SAFETY: there is an end for each length, and a search stays among them even if they fall.
         unsafe {

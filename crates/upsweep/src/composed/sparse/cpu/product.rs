@@ -10,7 +10,7 @@ use super::share::{Ring, STEP_SLOTS, Share};
 use crate::backend::cpu::{CACHE_LINE, Cpu, SharedPtr, Simd, Team, prefetch, prefetch_range};
 use crate::base::element::Scalar;
 use crate::base::{ElementType, Result};
-use crate::composed::sparse::Product;
+use crate::composed::sparse::job::Product;
 use crate::composed::sparse::slots::{ENDS_ROW, SHARE_SLOTS};
 
 const CHUNK_SHARES: usize = 64;

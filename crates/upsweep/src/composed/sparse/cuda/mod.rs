@@ -1,6 +1,6 @@
 //! Launching the kernels that lay a matrix out and multiply by it.
 
-use super::Product;
+use super::job::Product;
 use super::slots::{Measure, Pack, SHARE_SLOTS, TILE_SLOTS};
 use super::strips::{NumberSlots, Relink};
 use crate::backend::cuda::coverage::Coverage;

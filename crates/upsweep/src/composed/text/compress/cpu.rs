@@ -5,10 +5,10 @@ use std::slice;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::BLOCK_SYMBOLS;
+use super::DAMAGED_CODES;
 use super::code::{Code, END_SYMBOL, Tree};
 use crate::backend::cpu::{Cpu, SharedPtr};
 use crate::base::Result;
-use crate::base::error::Fault;
 use crate::composed::text::bits::BitWriter;
 
 const BLOCKS_PER_WORKER: usize = 8;
@@ -79,7 +79,7 @@ pub(super) unsafe fn unpack(
             is_damaged.store(true, Relaxed);
         }
     });
-    if is_damaged.into_inner() { Err(Fault::DamagedCodes.into()) } else { Ok(()) }
+    if is_damaged.into_inner() { Err(DAMAGED_CODES.into()) } else { Ok(()) }
 }
 
 /// Says whether the block is sound.

@@ -13,10 +13,14 @@ use super::checksum::crc32;
 use super::{BwtOrder, bwt, check_lengths, inverse_bwt, inverse_move_to_front, move_to_front};
 use crate::backend::cpu::Cpu;
 use crate::backend::cuda::{Address, Gpu};
+use crate::base::error::Fault;
 use crate::base::error::check_length;
 use crate::base::{Error, Op, Result};
 use crate::primitives::{histogram, reduce, scan};
 use crate::runtime::{Buffer, Job, Operand, Stream, View, ViewMut};
+
+const DAMAGED_CODES: Fault =
+    Fault::new("the stream is damaged: a block's codes do not fill its words");
 
 /// The bytes of the text that a block of codes covers.
 const BLOCK_SYMBOLS: usize = 4096;

@@ -10,7 +10,7 @@ use super::texts::Texts;
 use crate::backend::cpu::Cpu;
 use crate::backend::cuda::{Address, Gpu};
 use crate::base::{Index, Result};
-use crate::runtime::{Job, Operand, Stream, View, ViewMut};
+use crate::runtime::{AnyViewMut, Job, Operand, Stream, View, ViewMut};
 
 /// What a Burrows-Wheeler transform sorts. The two agree if the text's last byte is less than all
 /// its others.
@@ -31,10 +31,14 @@ pub fn suffix_array<'a, I: Index>(
     text: impl Into<View<'a, u8>>,
     suffixes: impl Into<ViewMut<'a, I>>,
 ) -> Result<()> {
-    let (text, suffixes) = (text.into(), suffixes.into());
+    any_suffix_array(stream, text.into(), AnyViewMut::new(suffixes))
+}
+
+/// [`text::suffix_array`](suffix_array).
+pub fn any_suffix_array(stream: &Stream, text: View<u8>, suffixes: AnyViewMut) -> Result<()> {
     check_lengths(("text", text.len()), ("suffixes", suffixes.len()))?;
-    let suffixes = Operand::write("suffixes", suffixes);
-    sort(stream, text, suffixes, Goal::Suffixes { bytes: size_of::<I>() }).map(drop)
+    let goal = Goal::Suffixes { bytes: suffixes.item().index("suffixes")?.size() };
+    sort(stream, text, suffixes.into_write("suffixes"), goal).map(drop)
 }
 
 /// Writes to `transformed` the byte before each suffix or rotation of `text`, in their ascending

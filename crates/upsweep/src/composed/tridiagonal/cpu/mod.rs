@@ -24,7 +24,7 @@ use self::lanes::Float;
 use self::passes::{Arrays, Levels, Pass, SOLUTION};
 use self::repairs::Repairs;
 use self::tile::{Outcome, Work};
-use super::Solve;
+use super::job::Solve;
 use super::tiling::{Step, Tile};
 #[cfg(target_arch = "x86_64")]
 use crate::backend::cpu::Simd;

@@ -4,7 +4,7 @@
 //! matrices that need no pivoting.
 
 use crate::base::Result;
-use crate::composed::tridiagonal::Solve;
+use crate::composed::tridiagonal::job::Solve;
 use crate::composed::tridiagonal::tiling::{Step, Tiling};
 use crate::runtime::Pitched;
 

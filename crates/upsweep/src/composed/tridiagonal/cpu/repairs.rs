@@ -11,7 +11,7 @@ use super::tile::Outcome;
 use crate::backend::cpu::SharedPtr;
 use crate::base::error::Fault;
 use crate::base::{Result, lock};
-use crate::composed::tridiagonal::Solve;
+use crate::composed::tridiagonal::job::{BREAKDOWN, Solve};
 
 pub(super) struct Repairs<'a> {
     pub job: &'a Solve,
@@ -55,7 +55,7 @@ impl<'a> Repairs<'a> {
                     let room = slice::from_raw_parts_mut(room, self.job.systems.width());
                     self.system(number).repair(room)
                 },
-                false => Err(Fault::Breakdown),
+                false => Err(BREAKDOWN),
             };
             if let Err(fault) = result {
                 let mut first = lock(&self.first_failure);

@@ -5,6 +5,7 @@ use std::slice;
 use super::determinant;
 use super::lanes::Float;
 use crate::base::error::Fault;
+use crate::composed::tridiagonal::job::{NOT_FINITE, SINGULAR};
 use crate::runtime::Pitched;
 
 /// A system of at least one equation.
@@ -56,10 +57,10 @@ impl<T: Float> System<'_, T> {
             return Ok(());
         }
         if determinant::is_zero(self) {
-            return Err(Fault::Singular);
+            return Err(SINGULAR);
         }
         self.solve_with_pivoting(room);
-        if self.is_finite() { Ok(()) } else { Err(Fault::NotFinite) }
+        if self.is_finite() { Ok(()) } else { Err(NOT_FINITE) }
     }
 
     fn is_finite(&self) -> bool {

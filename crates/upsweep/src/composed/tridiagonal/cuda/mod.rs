@@ -1,10 +1,9 @@
 //! Launching `tridiagonal.cu`, and for long systems `join.cu` between its two steps.
 
-use super::Solve;
+use super::job::{BREAKDOWN, NOT_FINITE, SINGULAR, Solve};
 use super::tiling::{Step, Tiling};
 use crate::backend::cuda::coverage::Coverage;
 use crate::backend::cuda::{Address, Gpu, Kernel, KernelSpec, Source, Status, Target, embed};
-use crate::base::error::Fault;
 use crate::base::{ElementType, Result, mirrored};
 
 static TILES: Source = Source::new::<Arguments>(
@@ -166,8 +165,8 @@ pub(super) unsafe fn solve(gpu: &mut Gpu, job: &Solve, arrays: [Address; 5]) -> 
         tiling,
         step: Step::Solve,
         pivots: pivots.into(),
-        singular: gpu.status(Fault::Singular)?,
-        not_finite: gpu.status(if pivots { Fault::NotFinite } else { Fault::Breakdown })?,
+        singular: gpu.status(SINGULAR)?,
+        not_finite: gpu.status(if pivots { NOT_FINITE } else { BREAKDOWN })?,
     };
     let (spec, blocks) = (shape.spec(gpu.target, real), tiling.tiles() as u32);
     if tiling.tiles_per_system == 1 {

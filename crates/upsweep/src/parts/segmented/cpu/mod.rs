@@ -13,7 +13,7 @@ use self::array::Array;
 pub(super) use self::custom::Scalar;
 use self::heads::Heads;
 pub(super) use self::vectorised::Vectorised;
-use super::{Arrays, Plan, Shape};
+use super::{Arrays, FoldPlan, Shape};
 use crate::backend::cpu::fold::{self, CHUNK_BYTES, Combine, Run, streams};
 use crate::backend::cpu::{Cpu, SharedPtr};
 use crate::base::Result;
@@ -67,7 +67,7 @@ pub(super) trait Combiner: Combine<Value: Pod> + Sync {
 pub(super) unsafe fn fold<C: Combiner>(
     cpu: &mut Cpu,
     combiner: &C,
-    plan: &Plan,
+    plan: &FoldPlan,
     arrays: Arrays<*mut u8>,
 ) -> Result<()> {
     // SAFETY: the caller's contract.

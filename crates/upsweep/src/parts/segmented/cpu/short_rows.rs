@@ -5,7 +5,7 @@ use std::{ptr, slice};
 
 use super::{Array, Combiner};
 use crate::backend::cpu::fold::{CHUNK_BYTES, Run, Tree};
-use crate::base::error::MOST_ITEM_BYTES;
+use crate::base::item::MOST_ITEM_BYTES;
 use crate::parts::segmented::{Goal, Rows};
 
 /// The widest such row. A batch has at least this many places.

@@ -8,11 +8,11 @@ use bytemuck::Zeroable;
 
 use self::variant::Variant;
 pub(crate) use self::variant::kernels;
-use super::{Arrays, Goal, Plan, Rows, Shape};
+use super::{Arrays, FoldPlan, Goal, Rows, Shape};
 use crate::backend::cuda::tile_fold::{has_every_form, prepare_lookback};
 use crate::backend::cuda::{Address, DeviceLength, Gpu, Signals, Target};
 use crate::base::element::Kind;
-use crate::base::error::MOST_ITEM_BYTES;
+use crate::base::item::MOST_ITEM_BYTES;
 use crate::base::length::Length;
 use crate::base::op::{BuiltIn, Fold};
 use crate::base::{ElementType, Result, mirrored};
@@ -119,7 +119,7 @@ impl Operator<'_> {
 pub(super) unsafe fn fold(
     gpu: &mut Gpu,
     operator: Operator,
-    plan: &Plan,
+    plan: &FoldPlan,
     arrays: Arrays<Address>,
     keys: Option<(Keyed, usize)>,
 ) -> Result<()> {

@@ -19,7 +19,7 @@ fn check_custom<T: Pod + Debug + Send + Sync, F: Fn(T, T) -> T + Send + Sync + '
     mixes: &[usize],
 ) {
     let op = Op::custom(function, identity);
-    let (combine, brackets) = (&*function.rust, Brackets::LargestFirst);
+    let (combine, brackets) = (function.code.closure::<F>(), Brackets::LargestFirst);
     let oracle = Oracle { op, combine, brackets, of_nothing: identity, initial: items[0] };
     let mut rng = fastrand::Rng::with_seed(1);
     for &mix in mixes {

@@ -13,12 +13,11 @@ use std::slice;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
-use bytemuck::Pod;
-
 use self::gather::{SLACK_BYTES, gather};
-use super::{Plan, Selector};
+use super::job::{CompactPlan, Keep};
 use crate::backend::cpu::{self, CACHE_LINE, Cpu, Published, SharedPtr, Simd};
 use crate::base::Result;
+use crate::base::element::{with_item_size, with_word};
 
 const CHUNK_BYTES: usize = 64 << 10;
 /// The items whose flags are made at once.
@@ -32,10 +31,10 @@ const STREAMING_BYTES: usize = 16 << 20;
 ///
 /// # Safety
 /// The input, the flags and the output must have the plan's types, and the first two `len` items.
-pub(super) unsafe fn compact<T: Pod>(
+pub(super) unsafe fn compact(
     cpu: &mut Cpu,
-    plan: &Plan,
-    selector: &impl Selector<T>,
+    plan: &CompactPlan,
+    keep: &Keep,
     arrays: [*mut u8; 3],
     len: usize,
 ) -> Result<usize> {
@@ -43,7 +42,7 @@ pub(super) unsafe fn compact<T: Pod>(
         return Ok(0);
     }
     let (size, simd, [input, flags, output]) =
-        (size_of::<T>(), cpu.simd, arrays.map(|array| SharedPtr::new(array)));
+        (plan.item.size(), cpu.simd, arrays.map(|array| SharedPtr::new(array)));
     let chunk_len = len.min(CHUNK_BYTES / size);
     let chunks = len.div_ceil(chunk_len);
     let workers = cpu.workers(chunks / WORKER_CHUNKS);
@@ -63,17 +62,14 @@ pub(super) unsafe fn compact<T: Pod>(
             let first = if plan.backward { len - end } else { start };
             // SAFETY: the chunk lies in the input, and the buffer is this worker's and holds one.
             let kept = counts[chunk].set_by(|| unsafe {
-                let items = slice::from_raw_parts(input.get().cast::<T>().add(first), end - start);
-                select(simd, selector, items, flags.get(), first, buffer.cast()) as u64
+                let items =
+                    slice::from_raw_parts(input.get().add(first * size), (end - start) * size);
+                select(simd, plan, keep, items, (flags.get(), first), buffer) as u64
             }) as usize;
-            if plan.backward {
-                // SAFETY: the buffer holds that many items.
-                unsafe { slice::from_raw_parts_mut(buffer.cast::<T>(), kept) }.reverse();
-            }
             before +=
                 counts[summed..chunk].iter().map(|count| count.wait() as usize).sum::<usize>();
             let [place, place_end] =
-                [before, before + kept].map(|index| index.min(plan.room) * size);
+                [before, before + kept].map(|index| index.min(plan.output_len) * size);
             // SAFETY: the place lies in the output, and behind those of all earlier chunks.
             unsafe {
                 let (to, bytes) = (output.get().add(place), place_end - place);
@@ -90,35 +86,78 @@ pub(super) unsafe fn compact<T: Pod>(
     Ok(counts.iter().map(|count| count.wait() as usize).sum())
 }
 
-/// Copies the selected ones of `items`, which start at index `first`, and gives their number.
+/// Copies the selected ones of `items` to `to`, in the plan's direction, and gives their number.
 ///
 /// # Safety
-/// As for [`Selector::flags`], and `to` must have room for all items and [`SLACK_BYTES`].
-unsafe fn select<T: Pod>(
+/// The job's flags must reach as far as the items, which start at index `first`. `to` must have
+/// room for all items and [`SLACK_BYTES`].
+unsafe fn select(
     simd: Simd,
-    selector: &impl Selector<T>,
-    items: &[T],
-    flags: *const u8,
-    first: usize,
-    to: *mut T,
+    plan: &CompactPlan,
+    keep: &Keep,
+    items: &[u8],
+    (flags, first): (*const u8, usize),
+    to: *mut u8,
 ) -> usize {
-    simd.vectorize(
-        #[inline(always)]
-        || {
-            let (mut spare, mut kept) = ([0; RUN_ITEMS], 0);
-            for (index, run) in items.chunks(RUN_ITEMS).enumerate() {
-                // SAFETY: the caller's contract.
-                unsafe {
-                    let flags = selector.flags(
-                        run,
-                        flags,
-                        first + index * RUN_ITEMS,
-                        &mut spare[..run.len()],
+    let (size, mut spare, mut kept) = (plan.item.size(), [0; RUN_ITEMS], 0);
+    let len = items.len() / size;
+    for start in (0..len).step_by(RUN_ITEMS) {
+        let spare = &mut spare[..RUN_ITEMS.min(len - start)];
+        let (run, first) = (&items[start * size..][..spare.len() * size], first + start);
+        // SAFETY: the run's flags lie among the job's, and at most all its items go behind those kept.
+        unsafe {
+            let flags = match keep {
+                Keep::Flagged { bytes: 1 } => slice::from_raw_parts(flags.add(first), spare.len()),
+                Keep::Flagged { .. } => {
+                    let words = slice::from_raw_parts(flags.cast::<u32>().add(first), spare.len());
+                    let pairs = spare.iter_mut().zip(words);
+                    simd.vectorize(
+                        #[inline(always)]
+                        || pairs.for_each(|(byte, &word)| *byte = (word != 0).into()),
                     );
-                    kept += gather(simd, run, flags, to.add(kept));
+                    spare
                 }
-            }
-            kept
-        },
-    )
+                Keep::If(predicate) => {
+                    predicate.apply(simd, run, spare);
+                    spare
+                }
+            };
+            kept += gather_run(simd, size, run, flags, to.add(kept * size));
+        }
+    }
+    if plan.backward {
+        // SAFETY: so many items have just been written there.
+        reverse(unsafe { slice::from_raw_parts_mut(to, kept * size) }, size);
+    }
+    kept
+}
+
+/// [`gather`] for items of `size` bytes, on the same terms.
+unsafe fn gather_run(simd: Simd, size: usize, items: &[u8], flags: &[u8], to: *mut u8) -> usize {
+    if size <= 16 {
+        return with_item_size!(size, SIZE => simd.vectorize(
+            #[inline(always)]
+            // SAFETY: the items are whole, and arrays of bytes need no alignment.
+            move || unsafe { gather::<[u8; SIZE]>(simd, items.as_chunks().0, flags, to.cast()) },
+        ));
+    }
+    items.chunks_exact(size).zip(flags).fold(0, |kept, (item, &flag)| {
+        // SAFETY: no more have been kept than have been passed, and `to` has room for all.
+        unsafe { to.add(kept * size).copy_from_nonoverlapping(item.as_ptr(), size) };
+        kept + usize::from(flag != 0)
+    })
+}
+
+/// The items lie in a worker's buffer, which is aligned.
+fn reverse(items: &mut [u8], size: usize) {
+    match size {
+        1 | 2 | 4 | 8 => {
+            with_word!(size, W => bytemuck::cast_slice_mut::<u8, W>(items).reverse())
+        }
+        _ => {
+            let (front, back) = items.split_at_mut(items.len() / 2);
+            let pairs = front.chunks_exact_mut(size).zip(back.rchunks_exact_mut(size));
+            pairs.for_each(|(early, late)| early.swap_with_slice(late));
+        }
+    }
 }

@@ -2,7 +2,7 @@
 
 use std::alloc::Layout;
 
-use super::{Plan, Selection};
+use super::job::{CompactPlan, Selection};
 use crate::backend::cuda::coverage::{Coverage, word_layouts};
 use crate::backend::cuda::tile_fold::prepare_lookback;
 use crate::backend::cuda::{
@@ -66,7 +66,7 @@ fn spec(
 /// The arrays must have the plan's types and lengths.
 pub(super) unsafe fn compact(
     gpu: &mut Gpu,
-    plan: &Plan,
+    plan: &CompactPlan,
     selection: Selection,
     arrays: [Address; 4],
     length: DeviceLength,
@@ -86,7 +86,7 @@ pub(super) unsafe fn compact(
         } else {
             [0; 16]
         },
-        room: plan.room as u64,
+        room: plan.output_len as u64,
         count_bytes: plan.count_bytes as u32,
         backward: plan.backward.into(),
     };

@@ -1,6 +1,6 @@
 //! Launching `extremum.cu`.
 
-use super::Extremum;
+use super::job::Extremum;
 use crate::backend::cuda::coverage::Coverage;
 use crate::backend::cuda::tile_fold::prepare_lookback;
 use crate::backend::cuda::{

@@ -1,9 +1,8 @@
 //! Launching `histogram.cu`.
 
-use super::Histogram;
+use super::job::{BAD_BIN, Histogram};
 use crate::backend::cuda::coverage::{Coverage, key_and_index_sizes};
 use crate::backend::cuda::{Address, DeviceLength, Gpu, KernelSpec, Source, Status, Target, embed};
-use crate::base::error::Fault;
 use crate::base::{Result, mirrored};
 
 static SOURCE: Source = Source::new::<Arguments>(c"histogram", embed!["histogram.cu"]);
@@ -52,7 +51,7 @@ pub(super) unsafe fn count(
         length,
         reachable: job.reachable as u64,
         copy_bits: copies.max(1).ilog2().into(),
-        bad_bin: gpu.status(Fault::Bin)?,
+        bad_bin: gpu.status(BAD_BIN)?,
     };
     // SAFETY: the caller's contract, and the kernel leaves out bins that have no count.
     unsafe {

@@ -1,11 +1,10 @@
 //! The GPU's list ranking: walks cut the list into a shorter list of sublists, level by level, until
 //! one block can rank it. The ranks then spread down again.
 
+use super::job::{BAD_SUCCESSOR, BROKEN_LIST, Goal, Ranking};
 use super::splitters::Splitters;
-use super::{Goal, Ranking};
 use crate::backend::cuda::coverage::Coverage;
 use crate::backend::cuda::{Address, Gpu, KernelSpec, Source, Status, Target, embed};
-use crate::base::error::Fault;
 use crate::base::{Result, mirrored};
 use arrayvec::ArrayVec;
 
@@ -108,7 +107,7 @@ pub(super) unsafe fn rank(
     let word_bytes = 1 << (values | output | value_bytes | 16).trailing_zeros();
     let [link, walk, top, spread, finish] =
         gpu.kernels(specs(gpu.target, job.index_bytes, job.goal, word_bytes))?;
-    let (bad_successor, broken) = (gpu.status(Fault::Successor)?, gpu.status(Fault::BrokenList)?);
+    let (bad_successor, broken) = (gpu.status(BAD_SUCCESSOR)?, gpu.status(BROKEN_LIST)?);
     let levels = levels(gpu, job)?;
     let (first, last) = (levels[0], levels.len() - 1);
     let tiles = |level: Level| level.splitters.count.div_ceil((THREADS * ITEMS) as u32);

@@ -6,9 +6,7 @@ use crate::backend::cuda::coverage::Coverage;
 use crate::backend::cuda::elementwise::{Elementwise, word_bytes};
 use crate::backend::cuda::{Address, DeviceLength, Gpu, KernelSpec, Source, Target, embed};
 use crate::base::{ElementType, Result, mirrored};
-use crate::parts::Custom;
 use crate::parts::custom::{Parameters, Snippet};
-use crate::runtime::Stream;
 
 static MAP: Source = Source::new::<MapArguments>(c"map_items", embed!["map.cu"]);
 static CAST: Source = Source::new::<CastArguments>(c"cast_items", embed!["cast.cu"]);
@@ -27,36 +25,14 @@ mirrored! {
     }
 }
 
-pub(super) enum Function {
+pub(super) enum Function<'a> {
     /// With the bytes of an item of each array, or 0 for none.
-    Custom(Box<Snippet>, Layout, [usize; 3]),
+    Custom(&'a Snippet, Layout, [usize; 3]),
     Cast(ElementType, ElementType),
     Iota(ElementType, u64),
 }
 
-impl Function {
-    /// None for a stream on the CPU.
-    pub fn custom<T, U>(
-        stream: &Stream,
-        function: &Custom<impl Sized>,
-        other: Option<Layout>,
-    ) -> Result<Option<Self>> {
-        let sizes = [size_of::<T>(), other.map_or(0, |other| other.size()), size_of::<U>()];
-        Self::of_sizes(stream, function, Layout::new::<T>(), sizes)
-    }
-
-    pub fn of_sizes(
-        stream: &Stream,
-        function: &Custom<impl Sized>,
-        item: Layout,
-        sizes: [usize; 3],
-    ) -> Result<Option<Self>> {
-        if stream.device().is_cpu() {
-            return Ok(None);
-        }
-        Ok(Some(Self::Custom(function.snippet()?.clone().into(), item, sizes)))
-    }
-
+impl Function<'_> {
     fn kernel(&self, target: Target, arrays: [Address; 3]) -> Elementwise {
         let cast = |from: ElementType, to: ElementType| {
             Elementwise::new(&CAST, target, from.size().max(to.size()), |spec| {
@@ -66,7 +42,7 @@ impl Function {
         match *self {
             Self::Cast(from, to) => cast(from, to),
             Self::Iota(element, _) => cast(element, element),
-            Self::Custom(ref snippet, item, sizes @ [input, other, output]) => {
+            Self::Custom(snippet, item, sizes @ [input, other, output]) => {
                 let word = |array: usize| word_bytes(sizes[array], &[arrays[array]]);
                 Elementwise::new(&MAP, target, input.max(other).max(output), |spec| {
                     snippet
@@ -111,7 +87,7 @@ pub(super) unsafe fn map(
 pub(crate) fn spec_for_words(target: Target, snippet: Snippet, sizes: [usize; 3]) -> KernelSpec {
     let item =
         Layout::from_size_align(sizes[0], sizes[0]).expect("a word's size is a power of two");
-    Function::Custom(snippet.into(), item, sizes).kernel(target, [0; 3]).spec
+    Function::Custom(&snippet, item, sizes).kernel(target, [0; 3]).spec
 }
 
 pub(crate) fn kernels(target: Target, coverage: Coverage) -> Vec<KernelSpec> {
@@ -124,7 +100,7 @@ pub(crate) fn kernels(target: Target, coverage: Coverage) -> Vec<KernelSpec> {
         types.clone().zip(types.clone().rev()),
         types.clone().flat_map(|from| types.clone().map(move |to| (from, to))),
     );
-    let custom = Function::Custom(sum.into(), Layout::new::<f32>(), [4, 2, 8]);
+    let custom = Function::Custom(&sum, Layout::new::<f32>(), [4, 2, 8]);
     let functions = casts.into_iter().map(|(from, to)| Function::Cast(from, to)).chain([custom]);
     functions.map(|function| function.kernel(target, [0; 3]).spec).collect()
 }

@@ -2,11 +2,10 @@
 
 use std::alloc::Layout;
 
-use super::Permute;
+use super::job::{BAD_INDEX, Permute};
 use crate::backend::cuda::coverage::{Coverage, word_layouts};
 use crate::backend::cuda::elementwise::{Elementwise, word_bytes};
 use crate::backend::cuda::{Address, DeviceLength, Gpu, KernelSpec, Source, Status, Target, embed};
-use crate::base::error::Fault;
 use crate::base::{Result, mirrored};
 use crate::parts::segments::DeviceShares;
 
@@ -52,7 +51,7 @@ pub(super) unsafe fn permute(
     [input, indices, output, offsets]: [Address; 4],
     length: DeviceLength,
 ) -> Result<()> {
-    let (count, places) = (length.capacity, job.shares.segmentation.len);
+    let (count, places) = (length.capacity, job.queries.segmentation.len);
     let winner_bytes = if job.scatters && u32::try_from(count).is_err() { 8 } else { 4 };
     let sizes = [
         job.item_bytes,
@@ -70,8 +69,8 @@ pub(super) unsafe fn permute(
     let arguments = Arguments {
         arrays: [input, indices, output, winners],
         length,
-        shares: job.shares.on_device(gpu, offsets)?,
-        bad_index: gpu.status(Fault::Index)?,
+        shares: job.queries.on_device(gpu, offsets)?,
+        bad_index: gpu.status(BAD_INDEX)?,
     };
     // SAFETY: the caller's contract, and the kernel leaves out indices that are out of range.
     unsafe {

@@ -1,6 +1,6 @@
 //! Launching `search.cu`.
 
-use super::Search;
+use super::job::Search;
 use crate::backend::cuda::coverage::{Coverage, key_and_index_sizes};
 use crate::backend::cuda::elementwise::Elementwise;
 use crate::backend::cuda::{Address, DeviceLength, Gpu, KernelSpec, Source, Target, embed};
@@ -45,7 +45,7 @@ pub(super) unsafe fn search(
     [keys, needles, places, offsets]: [Address; 4],
     [key_length, length]: [DeviceLength; 2],
 ) -> Result<()> {
-    let (segmentation, needle_count) = (job.shares.segmentation, length.capacity);
+    let (segmentation, needle_count) = (job.queries.segmentation, length.capacity);
     let is_whole = segmentation.count == 1 && segmentation.covers_array();
     let stride = (segmentation.len * job.key_bytes).div_ceil(MOST_SAMPLE_BYTES).next_power_of_two();
     let sample_count = segmentation.len / stride;
@@ -55,7 +55,7 @@ pub(super) unsafe fn search(
         arrays: [keys, needles, places, samples],
         key_length,
         length,
-        shares: job.shares.on_device(gpu, offsets)?,
+        shares: job.queries.on_device(gpu, offsets)?,
         map: job.map,
         stride_bits: if has_samples { stride.ilog2() } else { 0 },
         passes_equal: job.passes_equal.into(),

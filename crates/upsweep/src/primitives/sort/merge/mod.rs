@@ -2,24 +2,17 @@
 
 mod cpu;
 pub(crate) mod cuda;
+pub(crate) mod job;
 #[cfg(test)]
 mod tests;
 
-use std::marker::PhantomData;
-
 use bytemuck::Pod;
 
-use super::{FloatOrder, Options, Order, Payload};
-use crate::backend::cpu::Cpu;
-use crate::backend::cuda::{Address, DeviceLength, Gpu};
-use crate::base::error::check_length;
-use crate::base::length::Length;
-use crate::base::{Error, Result};
-use crate::parts::Custom;
-use crate::runtime::{Job, Operand, Stream, ViewMut};
-
-/// A tile of larger keys would not fit the oldest card's shared memory.
-const MOST_KEY_BYTES: usize = 256;
+use self::job::{SortLoop, sort_loop};
+use super::Options;
+use crate::base::Result;
+use crate::parts::{Custom, Function};
+use crate::runtime::{AnyViewMut, Stream, ViewMut};
 
 /// Sorts `keys` in place by a comparison: `less(a, b)` says whether `a` is less than `b`.
 ///
@@ -48,15 +41,14 @@ const MOST_KEY_BYTES: usize = 256;
 /// assert_eq!(points, [[10, 3], [12, 1], [8, 2], [3, 0]]);
 /// # Ok::<(), upsweep::Error>(())
 /// ```
-pub fn keys_by<'a, K: Pod>(
+pub fn keys_by<'a, K: Pod, F: Fn(K, K) -> bool + Send + Sync + 'static>(
     stream: &Stream,
     keys: impl Into<ViewMut<'a, K>>,
-    less: &Custom<impl Fn(K, K) -> bool + Send + Sync + 'static>,
+    less: &Custom<F>,
     options: impl Into<Options<'a>>,
 ) -> Result<()> {
-    let keys = keys.into();
-    let (sort, count) = MergeSort::<K, (), _>::new(stream, less, keys.len(), options.into())?;
-    stream.submit(sort, [Operand::update("keys", keys), Operand::ABSENT, count])
+    let less = Function::with_loops(less, const { &[&(sort_loop::<K, (), F> as SortLoop)] });
+    job::sort_by(stream, AnyViewMut::new(keys), None, less, options.into())
 }
 
 /// [`keys_by`], which also moves each of `values`, of 1 to 16 bytes, with its key.
@@ -69,75 +61,13 @@ pub fn keys_by<'a, K: Pod>(
 /// assert_eq!((keys, &names), ([2, -3, 3], b"bac"));
 /// # Ok::<(), upsweep::Error>(())
 /// ```
-pub fn pairs_by<'a, K: Pod, V: Pod>(
+pub fn pairs_by<'a, K: Pod, V: Pod, F: Fn(K, K) -> bool + Send + Sync + 'static>(
     stream: &Stream,
     keys: impl Into<ViewMut<'a, K>>,
     values: impl Into<ViewMut<'a, V>>,
-    less: &Custom<impl Fn(K, K) -> bool + Send + Sync + 'static>,
+    less: &Custom<F>,
     options: impl Into<Options<'a>>,
 ) -> Result<()> {
-    let (keys, values) = (keys.into(), values.into());
-    Payload::values::<V>()?;
-    check_length("values", values.len(), keys.len())?;
-    let (sort, count) = MergeSort::<K, V, _>::new(stream, less, keys.len(), options.into())?;
-    stream.submit(sort, [Operand::update("keys", keys), Operand::update("values", values), count])
-}
-
-/// `V` is `()` for bare keys.
-struct MergeSort<K, V, F> {
-    less: Custom<F>,
-    order: Order,
-    length: Length,
-    items: PhantomData<fn(K, V)>,
-}
-
-impl<K, V, F> MergeSort<K, V, F> {
-    /// A sort of `len` items, and the operand that holds its stored length.
-    fn new<'a>(
-        stream: &Stream,
-        less: &Custom<F>,
-        len: usize,
-        options: Options<'a>,
-    ) -> Result<(Self, Operand<'a>)> {
-        let bytes = size_of::<K>();
-        if bytes > MOST_KEY_BYTES {
-            let problem = format!("have {bytes} bytes each, but the most is {MOST_KEY_BYTES}");
-            return Err(Error::invalid("keys", problem));
-        }
-        let unfit = [
-            ("bits", options.bits.is_some()),
-            ("float_order", options.float_order != FloatOrder::default()),
-            ("segments", options.segments.is_some()),
-        ];
-        if let Some((option, _)) = unfit.into_iter().find(|&(_, is_set)| is_set) {
-            return Err(Error::invalid(option, "cannot be set for a sort by a comparison"));
-        }
-        // A capture would otherwise find this out only when its graph is instantiated.
-        less.check_device(stream)?;
-        let (length, count) = options.length.resolve(len)?;
-        Ok((Self { less: less.clone(), order: options.order, length, items: PhantomData }, count))
-    }
-}
-
-impl<K: Pod, V: Pod, F: Fn(K, K) -> bool + Send + Sync + 'static> Job<3> for MergeSort<K, V, F> {
-    const NAME: &str = "merge sort";
-
-    unsafe fn run_on_cpu(&self, cpu: &mut Cpu, [keys, values, count]: [*mut u8; 3]) -> Result<()> {
-        let (items, less) = (cpu::Items::<K, V>::new(keys, values), &*self.less.rust);
-        // SAFETY: the operands have these types, and at least this length.
-        unsafe {
-            let len = self.length.read(count);
-            match self.order {
-                Order::Ascending => cpu::sort(cpu, items, len, less),
-                Order::Descending => cpu::sort(cpu, items, len, &|a, b| less(b, a)),
-            }
-        }
-    }
-
-    unsafe fn run_on_cuda(&self, gpu: &mut Gpu, [keys, values, count]: [Address; 3]) -> Result<()> {
-        let snippet = self.less.snippet()?;
-        let variant = cuda::Variant::new::<K, V>(gpu.target, snippet, self.order);
-        // SAFETY: as above, and whoever added the snippet vouches for it.
-        unsafe { cuda::sort(gpu, &variant, keys, values, DeviceLength::new(self.length, count)) }
-    }
+    let less = Function::with_loops(less, const { &[&(sort_loop::<K, V, F> as SortLoop)] });
+    job::sort_by(stream, AnyViewMut::new(keys), Some(AnyViewMut::new(values)), less, options.into())
 }

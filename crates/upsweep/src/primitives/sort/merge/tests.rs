@@ -4,6 +4,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use bytemuck::cast_slice;
 
 use super::*;
+use crate::Error;
+use crate::sort::Order;
 use crate::testing::*;
 
 /// Compares arrays of `N` words by the bits of their first word that `mask` keeps, so that a
@@ -171,7 +173,7 @@ fn bad_arguments_are_refused() {
     );
     assert_eq!(
         message(keys_by(&stream, &mut [[0u8; 257]], &by_masked::<u8, 257>(1), Order::Ascending)),
-        "keys have 257 bytes each, but the most is 256"
+        "keys has items of 257 bytes; the most is 256"
     );
 }
 

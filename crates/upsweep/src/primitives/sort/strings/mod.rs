@@ -4,16 +4,13 @@
 
 mod cpu;
 pub(crate) mod cuda;
+pub(crate) mod job;
 #[cfg(test)]
 mod tests;
 
-use super::{FloatOrder, Order, Payload, Plan};
-use crate::backend::cpu::Cpu;
-use crate::backend::cuda::{Address, Gpu};
-use crate::base::error::check_length;
-use crate::base::key_map::KeyMap;
-use crate::base::{ElementType, Error, Index, Result};
-use crate::runtime::{Job, Operand, Stream, View, ViewMut};
+use super::Order;
+use crate::base::{Index, Result};
+use crate::runtime::{AnyView, AnyViewMut, Stream, View, ViewMut};
 
 /// Writes to `indices` the positions of some strings in sorted order.
 ///
@@ -36,7 +33,7 @@ use crate::runtime::{Job, Operand, Stream, View, ViewMut};
 /// ```
 ///
 /// # Errors
-/// [`Error::InvalidData`] if the offsets fall, or run past the end of `bytes`.
+/// [`Error::InvalidData`](crate::Error::InvalidData) if the offsets fall, or run past the end of `bytes`.
 pub fn strings<'a, O: Index, I: Index>(
     stream: &Stream,
     bytes: impl Into<View<'a, u8>>,
@@ -44,9 +41,8 @@ pub fn strings<'a, O: Index, I: Index>(
     indices: impl Into<ViewMut<'a, I>>,
     order: Order,
 ) -> Result<()> {
-    let (offsets, indices) = (offsets.into(), indices.into());
-    check_length("offsets", offsets.len(), indices.len() + 1)?;
-    submit(stream, bytes.into(), None, ("offsets", offsets), indices, order)
+    let (offsets, indices) = (AnyView::new(offsets), AnyViewMut::new(indices));
+    job::sort_strings(stream, bytes.into(), None, offsets, indices, order)
 }
 
 /// [`strings`], where string `i` runs from `starts[i]` up to the first `terminator`, or else to
@@ -67,7 +63,7 @@ pub fn strings<'a, O: Index, I: Index>(
 /// ```
 ///
 /// # Errors
-/// [`Error::InvalidData`] if a start lies past the end of `bytes`.
+/// [`Error::InvalidData`](crate::Error::InvalidData) if a start lies past the end of `bytes`.
 pub fn terminated_strings<'a, O: Index, I: Index>(
     stream: &Stream,
     bytes: impl Into<View<'a, u8>>,
@@ -76,68 +72,6 @@ pub fn terminated_strings<'a, O: Index, I: Index>(
     indices: impl Into<ViewMut<'a, I>>,
     order: Order,
 ) -> Result<()> {
-    let (starts, indices) = (starts.into(), indices.into());
-    check_length("starts", starts.len(), indices.len())?;
-    submit(stream, bytes.into(), Some(terminator), ("starts", starts), indices, order)
-}
-
-fn submit<O: Index, I: Index>(
-    stream: &Stream,
-    bytes: View<u8>,
-    terminator: Option<u8>,
-    (offsets_name, offsets): (&'static str, View<O>),
-    indices: ViewMut<I>,
-    order: Order,
-) -> Result<()> {
-    if u32::try_from(indices.len()).is_err() {
-        let problem = format!("has length {}, but the most strings are 2^32 - 1", indices.len());
-        return Err(Error::invalid("indices", problem));
-    }
-    stream.refuse_capture("a string sort")?;
-    let job = StringSort {
-        count: indices.len(),
-        byte_count: bytes.len(),
-        terminator,
-        order,
-        offset_bytes: size_of::<O>(),
-        index_bytes: size_of::<I>(),
-    };
-    let (bytes, offsets) = (Operand::read("bytes", bytes), Operand::read(offsets_name, offsets));
-    stream.submit(job, [bytes, offsets, Operand::write("indices", indices)])?;
-    stream.synchronize()
-}
-
-/// A string sort without its types and arrays.
-struct StringSort {
-    count: usize,
-    byte_count: usize,
-    terminator: Option<u8>,
-    order: Order,
-    offset_bytes: usize,
-    index_bytes: usize,
-}
-
-/// The radix sort of `u64` keys, each with the `u32` number of its string.
-fn key_plan(order: Order) -> Result<Plan> {
-    let map = KeyMap::new(ElementType::U64, order, FloatOrder::default());
-    Ok(Plan {
-        keys_lie_far_apart: false,
-        key_bytes: size_of::<u64>(),
-        map,
-        payload: Payload::Values { bytes: size_of::<u32>() },
-    })
-}
-
-impl Job<3> for StringSort {
-    const NAME: &str = "string sort";
-
-    unsafe fn run_on_cpu(&self, cpu: &mut Cpu, operands: [*mut u8; 3]) -> Result<()> {
-        // SAFETY: the operands have the lengths and widths that the job records.
-        unsafe { cpu::sort(cpu, self, operands) }
-    }
-
-    unsafe fn run_on_cuda(&self, gpu: &mut Gpu, operands: [Address; 3]) -> Result<()> {
-        // SAFETY: as above.
-        unsafe { cuda::sort(gpu, self, operands) }
-    }
+    let (starts, indices) = (AnyView::new(starts), AnyViewMut::new(indices));
+    job::sort_strings(stream, bytes.into(), Some(terminator), starts, indices, order)
 }

@@ -2,6 +2,7 @@ use fastrand::Rng;
 
 use super::*;
 use crate::Device;
+use crate::Error;
 use crate::testing::{Guarded, boundary_lengths, on_every_device};
 
 /// In no test's strings, and greater than some of their bytes.

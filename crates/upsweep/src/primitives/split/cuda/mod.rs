@@ -5,9 +5,8 @@ mod variant;
 
 pub(crate) use self::variant::kernels;
 use self::variant::{MOST_DIGIT_BITS, MOST_STRIPES, THREADS, Variant};
-use super::{Rule, Split, passes};
+use super::job::{BAD_BUCKET, BucketOf, Split, passes};
 use crate::backend::cuda::{Address, Gpu, Status};
-use crate::base::error::Fault;
 use crate::base::{Result, mirrored};
 use crate::parts::custom::Parameters;
 
@@ -45,9 +44,9 @@ mirrored! {
 /// The operands are those that `job` was made for.
 pub(super) unsafe fn split(gpu: &mut Gpu, job: &Split, operands: [Address; 5]) -> Result<()> {
     let [keys, values, split_keys, split_values, offsets] = operands;
-    let (first_bit, function) = match &job.rule {
-        Rule::Bits(bits) => (if bits.is_empty() { 0 } else { bits.start }, None),
-        Rule::Function(_, function) => (0, Some((**function).as_ref().map_err(Clone::clone)?)),
+    let (first_bit, function) = match &job.bucket_of {
+        BucketOf::Bits(bits) => (if bits.is_empty() { 0 } else { bits.start }, None),
+        BucketOf::Function(function, key) => (0, Some((function.code.snippet()?, *key))),
     };
     let digits @ (pass_count, digit_bits) = job.digits(MOST_DIGIT_BITS);
     let addresses = [keys | split_keys, values | split_values];
@@ -74,9 +73,8 @@ pub(super) unsafe fn split(gpu: &mut Gpu, job: &Split, operands: [Address; 5]) -
         before_tile,
         before_stripe,
         length: job.len as u64,
-        status: gpu.status(Fault::Bucket)?,
-        parameters: function
-            .map_or_else(Parameters::default, |function| function.snippet.parameters),
+        status: gpu.status(BAD_BUCKET)?,
+        parameters: function.map_or_else(Parameters::default, |(snippet, _)| snippet.parameters),
         stripe_tiles: stripe_tiles as u32,
         stripe_count: stripes as u32,
         first_bit,

@@ -1,10 +1,12 @@
 //! The instantiations of the split's kernels, and their shapes.
 
+use std::alloc::Layout;
+
 use crate::backend::cuda::coverage::{Coverage, WORD_SIZES};
 use crate::backend::cuda::{Address, KernelSpec, Source, Target, embed};
 use crate::parts::custom::Snippet;
+use crate::primitives::split::job::Split;
 use crate::primitives::split::quotient::Quotient;
-use crate::primitives::split::{CudaFunction, Split};
 
 static COUNT: Source =
     Source::new::<super::Arguments>(c"split_count", embed!["count.cu", "pass.cuh"]);
@@ -28,7 +30,7 @@ pub(super) const MOST_STRIPES: usize = 1023;
 #[derive(Clone, Copy)]
 pub(super) struct Variant<'a> {
     target: Target,
-    function: Option<&'a CudaFunction>,
+    function: Option<(&'a Snippet, Layout)>,
     digit_bits: u32,
     /// The size of a key, and of the words in which it moves.
     key: (usize, usize),
@@ -40,7 +42,7 @@ impl<'a> Variant<'a> {
     pub fn new(
         target: Target,
         job: &Split,
-        function: Option<&'a CudaFunction>,
+        function: Option<(&'a Snippet, Layout)>,
         digit_bits: u32,
         [key_addresses, value_addresses]: [Address; 2],
     ) -> Self {
@@ -95,7 +97,7 @@ impl<'a> Variant<'a> {
             .number("ROWS", self.rows())
             .number("CUSTOM", self.function.is_some().into());
         match self.function {
-            Some(CudaFunction { snippet, add_to }) => add_to(snippet, spec),
+            Some((snippet, key)) => snippet.add_for_layout(key, spec),
             None => spec,
         }
     }
@@ -130,16 +132,18 @@ pub(crate) fn kernels(target: Target, coverage: Coverage) -> Vec<KernelSpec> {
         key: (key_bytes, key_bytes),
         value,
     };
-    let function = CudaFunction::new::<[f32; 3]>(snippet);
-    let quotient = CudaFunction::new::<u32>(Quotient::snippet());
-    let by_quotient =
-        |value, bits| Variant { function: Some(&quotient), ..by_bits(4, value, bits) };
+    let function = (&snippet, Layout::new::<[f32; 3]>());
+    let quotient = Snippet::sample(Quotient::SOURCE).with_parameters(&[0; size_of::<Quotient>()]);
+    let by_quotient = |value, bits| Variant {
+        function: Some((&quotient, Layout::new::<u32>())),
+        ..by_bits(4, value, bits)
+    };
     let mut variants = vec![
         by_bits(1, (3, 1), 2),
         by_bits(2, (0, 1), 8),
         by_bits(4, (0, 1), 5),
         by_bits(8, (16, 16), 8),
-        Variant { function: Some(&function), key: (12, 4), ..by_bits(4, (4, 4), 2) },
+        Variant { function: Some(function), key: (12, 4), ..by_bits(4, (4, 4), 2) },
     ];
     if coverage == Coverage::Full {
         for value in [(0, 1), (4, 4)] {

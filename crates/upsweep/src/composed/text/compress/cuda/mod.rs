@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::BLOCK_SYMBOLS;
+use super::DAMAGED_CODES;
 use crate::backend::cuda::{Address, Gpu, KernelSpec, Source, Status, Target, embed};
-use crate::base::error::Fault;
 use crate::base::{Result, mirrored};
 
 static PACK: Source =
@@ -60,7 +60,7 @@ pub(super) unsafe fn unpack(
 ) -> Result<()> {
     let [_, spec] = specs(gpu.target);
     let [kernel] = gpu.kernels([spec])?;
-    let damaged = gpu.status(Fault::DamagedCodes)?;
+    let damaged = gpu.status(DAMAGED_CODES)?;
     let arguments = UnpackArguments {
         arrays,
         count: len as u64,

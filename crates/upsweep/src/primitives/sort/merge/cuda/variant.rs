@@ -2,8 +2,6 @@
 
 use std::alloc::Layout;
 
-use bytemuck::Pod;
-
 use crate::backend::cuda::coverage::Coverage;
 use crate::backend::cuda::{KernelSpec, Source, Target, embed};
 use crate::base::order::Order;
@@ -29,15 +27,18 @@ pub(in crate::primitives::sort::merge) struct Variant<'a> {
     pub(super) snippet: &'a Snippet,
     pub(super) key: Layout,
     pub(super) value: Layout,
-    add_snippet: fn(&Snippet, KernelSpec) -> KernelSpec,
     target: Target,
     order: Order,
 }
 
 impl<'a> Variant<'a> {
-    pub fn new<K: Pod, V>(target: Target, snippet: &'a Snippet, order: Order) -> Self {
-        let (key, value) = (Layout::new::<K>(), Layout::new::<V>());
-        Self { snippet, key, value, add_snippet: Snippet::add_to::<K>, target, order }
+    pub fn new(
+        target: Target,
+        snippet: &'a Snippet,
+        [key, value]: [Layout; 2],
+        order: Order,
+    ) -> Self {
+        Self { snippet, key, value, target, order }
     }
 
     /// The registers that hold a key and its origin.
@@ -74,7 +75,8 @@ impl<'a> Variant<'a> {
     }
 
     fn spec(&self, source: &'static Source, threads: usize) -> KernelSpec {
-        (self.add_snippet)(self.snippet, KernelSpec::new(source, self.target, threads))
+        self.snippet
+            .add_for_layout(self.key, KernelSpec::new(source, self.target, threads))
             .number("DESCENDING", (self.order == Order::Descending).into())
             .number("VALUE_BYTES", self.value.size())
             .number("VALUE_ALIGNMENT", self.value.align())
@@ -112,9 +114,19 @@ pub(crate) fn kernels(target: Target, _: Coverage) -> Vec<KernelSpec> {
     };
     let [word, bytes, record] = ["u32 at[1]", "u8 at[3]", "u64 at[32]"].map(by_first);
     let variants = [
-        Variant::new::<u32, ()>(target, &word, Order::Ascending),
-        Variant::new::<[u8; 3], u128>(target, &bytes, Order::Descending),
-        Variant::new::<[u64; 32], u8>(target, &record, Order::Ascending),
+        Variant::new(target, &word, [Layout::new::<u32>(), Layout::new::<()>()], Order::Ascending),
+        Variant::new(
+            target,
+            &bytes,
+            [Layout::new::<[u8; 3]>(), Layout::new::<u128>()],
+            Order::Descending,
+        ),
+        Variant::new(
+            target,
+            &record,
+            [Layout::new::<[u64; 32]>(), Layout::new::<u8>()],
+            Order::Ascending,
+        ),
     ];
     variants.iter().flat_map(|it| [it.sort_runs(), it.find_cuts(), it.merge_runs()]).collect()
 }

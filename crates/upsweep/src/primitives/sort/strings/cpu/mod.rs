@@ -9,11 +9,11 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 use self::text::{KEY_BYTES, Text, goes_on};
-use super::{StringSort, key_plan};
+use super::job::{StringSort, key_plan};
 use crate::backend::cpu::{Cpu, SharedPtr, Team, fallible};
-use crate::base::error::Fault;
 use crate::base::order::Order;
 use crate::base::{Result, lock};
+use crate::parts::segments::BAD_OFFSETS;
 use crate::primitives::sort::cpu::RangeSorter;
 
 /// Groups up to this size are sorted by insertion.
@@ -59,7 +59,7 @@ unsafe fn sort_with_offsets<O: Copy + Sync + Into<u64>>(
         valid.fetch_and(stripe.all(|index| text.is_valid(index)), Relaxed);
     });
     if !valid.into_inner() {
-        return Err(Fault::Offsets.into());
+        return Err(BAD_OFFSETS.into());
     }
     if count == 0 {
         return Ok(());

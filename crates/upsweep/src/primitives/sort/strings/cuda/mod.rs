@@ -1,15 +1,15 @@
 //! The GPU's string sort, in rounds over all groups at once: `gather.cu`, `keys.cu`, one radix sort
 //! and `settle.cu`. The host then waits to learn how many strings are still tied.
 
-use super::{StringSort, key_plan};
+use super::job::{StringSort, key_plan};
 use crate::backend::cuda::coverage::Coverage;
 use crate::backend::cuda::{
     Address, Arena, DeviceLength, Gpu, KernelSpec, Source, Status, Target, embed,
 };
-use crate::base::error::Fault;
 use crate::base::length::Length;
 use crate::base::order::Order;
 use crate::base::{Result, mirrored};
+use crate::parts::segments::BAD_OFFSETS;
 use crate::primitives::sort::Arrays;
 use crate::primitives::sort::cuda as radix;
 
@@ -105,7 +105,7 @@ pub(super) unsafe fn sort(
                 (None, _) => gpu.fetch::<u64>(offsets)?,
             }
         };
-        return if end > job.byte_count as u64 { Err(Fault::Offsets.into()) } else { Ok(()) };
+        return if end > job.byte_count as u64 { Err(BAD_OFFSETS.into()) } else { Ok(()) };
     }
     let [gather, make_keys, settle] = gpu.kernels(specs(gpu.target))?;
     // The keys are flipped already, because groups must stay in their order.
@@ -132,7 +132,7 @@ pub(super) unsafe fn sort(
         next_groups,
         next_counts,
         indices,
-        status: gpu.status(Fault::Offsets)?,
+        status: gpu.status(BAD_OFFSETS)?,
         count: job.count as u32,
         group_count: 1,
         key_bytes: 0,

@@ -1,0 +1,59 @@
+//! The untyped entry of argmin and argmax, and its job.
+
+use super::{Options, cpu, cuda};
+use crate::backend::cpu::Cpu;
+use crate::backend::cuda::{Address, DeviceLength, Gpu};
+use crate::base::Result;
+use crate::base::element::write_index;
+use crate::base::error::check_length;
+use crate::base::key_map::KeyMap;
+use crate::base::length::Length;
+use crate::base::order::Order;
+use crate::runtime::{AnyView, AnyViewMut, Job, Stream};
+
+/// Where the key lies that comes first in `order`: [`argmin_into`](super::argmin_into) if that is
+/// ascending, and [`argmax_into`](super::argmax_into) if not.
+pub fn extremum(
+    stream: &Stream,
+    keys: AnyView,
+    index: AnyViewMut,
+    order: Order,
+    options: Options,
+) -> Result<()> {
+    check_length("index", index.len(), 1)?;
+    let (key, index_bytes) =
+        (keys.item().number("keys")?, index.item().index_up_to("index", keys.len())?);
+    let (length, stored) = options.length.resolve(keys.len())?;
+    let map = KeyMap::new(key, order, options.float_order);
+    let job = Extremum { map, length, key_bytes: key.size(), index_bytes };
+    stream.submit(job, [keys.to_read("keys"), index.into_write("index"), stored])
+}
+
+pub(super) struct Extremum {
+    pub map: KeyMap,
+    pub length: Length,
+    pub key_bytes: usize,
+    pub index_bytes: usize,
+}
+
+impl Job<3> for Extremum {
+    const NAME: &str = "argmin or argmax";
+
+    unsafe fn run_on_cpu(&self, cpu: &mut Cpu, [keys, index, stored]: [*mut u8; 3]) -> Result<()> {
+        // SAFETY: the keys and the one index have the widths that the job records.
+        unsafe {
+            write_index(
+                index,
+                self.index_bytes,
+                0,
+                cpu::find(cpu, self, keys, self.length.read(stored)),
+            )
+        };
+        Ok(())
+    }
+
+    unsafe fn run_on_cuda(&self, gpu: &mut Gpu, [keys, index, stored]: [Address; 3]) -> Result<()> {
+        // SAFETY: the keys and the one index have the widths that the job records.
+        unsafe { cuda::find(gpu, self, [keys, index], DeviceLength::new(self.length, stored)) }
+    }
+}

@@ -1,0 +1,59 @@
+//! The histogram's untyped entry, and its job.
+
+use super::{Options, cpu, cuda};
+use crate::backend::cpu::Cpu;
+use crate::backend::cuda::{Address, DeviceLength, Gpu};
+use crate::base::Result;
+use crate::base::element::Kind;
+use crate::base::error::Fault;
+use crate::base::length::Length;
+use crate::runtime::{AnyView, AnyViewMut, Job, Stream};
+
+pub(super) const BAD_BIN: Fault =
+    Fault::new("a bin is negative, or not below the number of counts");
+
+/// [`histogram::count`](super::count).
+pub fn histogram(
+    stream: &Stream,
+    bins: AnyView,
+    counts: AnyViewMut,
+    options: Options,
+) -> Result<()> {
+    let bin = bins.item().number_that("bins", "an integer", |it| it.kind() != Kind::Float)?;
+    let (length, stored) = options.length.resolve(bins.len())?;
+    let job = Histogram {
+        length,
+        bin_bytes: bin.size(),
+        count_bytes: counts.item().index_up_to("counts", bins.len())?,
+        counts: counts.len(),
+        reachable: (counts.len() as u64).min(bin.greatest().saturating_add(1)) as usize,
+    };
+    stream.submit(job, [bins.to_read("bins"), counts.into_write("counts"), stored])
+}
+
+pub(super) struct Histogram {
+    pub length: Length,
+    pub bin_bytes: usize,
+    pub count_bytes: usize,
+    pub counts: usize,
+    /// The counts that a bin can name. Read as unsigned, a negative bin lies beyond them.
+    pub reachable: usize,
+}
+
+impl Job<3> for Histogram {
+    const NAME: &str = "histogram";
+
+    unsafe fn run_on_cpu(&self, cpu: &mut Cpu, [bins, counts, stored]: [*mut u8; 3]) -> Result<()> {
+        // SAFETY: the bins and counts have the widths and lengths that the job records.
+        unsafe { cpu::count(cpu, self, [bins, counts], self.length.read(stored)) }
+    }
+
+    unsafe fn run_on_cuda(
+        &self,
+        gpu: &mut Gpu,
+        [bins, counts, stored]: [Address; 3],
+    ) -> Result<()> {
+        // SAFETY: the bins and counts have the widths and lengths that the job records.
+        unsafe { cuda::count(gpu, self, [bins, counts], DeviceLength::new(self.length, stored)) }
+    }
+}

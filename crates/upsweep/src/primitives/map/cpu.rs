@@ -1,0 +1,121 @@
+//! Maps on the CPU, a stripe to a worker. In a cast, an item first widens, exactly, to one of three
+//! types, so that there is a loop for each type rather than for each pair.
+
+use std::slice;
+
+use bytemuck::{cast_slice, cast_slice_mut};
+use half::{bf16, f16};
+
+use super::job::{Map, Operation};
+use crate::backend::cpu::{Cpu, SharedPtr};
+use crate::base::ElementType;
+use crate::base::element::{Word, with_word};
+
+const ITEMS_PER_WORKER: usize = 1 << 15;
+const BATCH: usize = 512;
+
+/// # Safety
+/// The arrays are the two inputs and the output of `job`, with `len` items each unless absent.
+pub(super) unsafe fn map(cpu: &Cpu, job: &Map, arrays: [*mut u8; 3], len: usize) {
+    let (arrays, simd) = (arrays.map(|array| SharedPtr::new(array)), cpu.simd);
+    cpu.team(cpu.workers(len / ITEMS_PER_WORKER)).for_each_stripe(0..len, &|_, stripe| {
+        if stripe.is_empty() {
+            return;
+        }
+        let start =
+            |array: usize| arrays[array].get().wrapping_add(stripe.start * job.sizes[array]);
+        let inputs = [0, 1].map(|array| match job.sizes[array] {
+            0 => &[][..],
+            // SAFETY: the stripe lies within an input that is present, which nothing writes.
+            size => unsafe { slice::from_raw_parts(start(array), stripe.len() * size) },
+        });
+        // SAFETY: the stripe lies within the output, and is this worker's alone.
+        let output = unsafe { slice::from_raw_parts_mut(start(2), stripe.len() * job.sizes[2]) };
+        match job.operation {
+            Operation::Apply(ref function, _) => {
+                (function.inner_loop)(&function.code, simd, inputs, output, stripe.len())
+            }
+            Operation::Cast(from, to) => {
+                let batches =
+                    inputs[0].chunks(BATCH * from.size()).zip(output.chunks_mut(BATCH * to.size()));
+                batches.for_each(|(items, results)| narrow(&widen(from, items), to, results));
+            }
+            Operation::Iota(index, first) => with_word!(index.size(), W => simd.vectorize(
+                #[inline(always)]
+                move || {
+                    for (item, number) in cast_slice_mut::<u8, W>(output).iter_mut().zip(stripe) {
+                        *item = W::from_low_bits(first.wrapping_add(number as u64));
+                    }
+                },
+            )),
+        }
+    });
+}
+
+enum Wide {
+    Signed([i64; BATCH]),
+    Unsigned([u64; BATCH]),
+    Float([f64; BATCH]),
+}
+
+fn widen(element: ElementType, items: &[u8]) -> Wide {
+    macro_rules! widen {
+        ($type:ty, $variant:ident) => {{
+            let mut wide = [Default::default(); BATCH];
+            let items = cast_slice::<u8, $type>(items);
+            wide.iter_mut().zip(items).for_each(|(wide, &item)| *wide = item.into());
+            Wide::$variant(wide)
+        }};
+    }
+    match element {
+        ElementType::I8 => widen!(i8, Signed),
+        ElementType::U8 => widen!(u8, Signed),
+        ElementType::I16 => widen!(i16, Signed),
+        ElementType::U16 => widen!(u16, Signed),
+        ElementType::I32 => widen!(i32, Signed),
+        ElementType::U32 => widen!(u32, Signed),
+        ElementType::I64 => widen!(i64, Signed),
+        ElementType::U64 => widen!(u64, Unsigned),
+        ElementType::F16 => widen!(f16, Float),
+        ElementType::BF16 => widen!(bf16, Float),
+        ElementType::F32 => widen!(f32, Float),
+        ElementType::F64 => widen!(f64, Float),
+    }
+}
+
+#[allow(clippy::unnecessary_cast, reason = "one macro serves every pair of types")]
+fn narrow(wide: &Wide, element: ElementType, items: &mut [u8]) {
+    macro_rules! narrow {
+        ($type:ty) => {
+            narrow!($type, std::convert::identity::<$type>)
+        };
+        ($through:ty, $finish:expr) => {{
+            let items = cast_slice_mut(items).iter_mut();
+            match wide {
+                Wide::Signed(wide) => {
+                    items.zip(wide).for_each(|(item, &wide)| *item = $finish(wide as $through))
+                }
+                Wide::Unsigned(wide) => {
+                    items.zip(wide).for_each(|(item, &wide)| *item = $finish(wide as $through))
+                }
+                Wide::Float(wide) => {
+                    items.zip(wide).for_each(|(item, &wide)| *item = $finish(wide as $through))
+                }
+            }
+        }};
+    }
+    match element {
+        ElementType::I8 => narrow!(i8),
+        ElementType::U8 => narrow!(u8),
+        ElementType::I16 => narrow!(i16),
+        ElementType::U16 => narrow!(u16),
+        ElementType::I32 => narrow!(i32),
+        ElementType::U32 => narrow!(u32),
+        ElementType::I64 => narrow!(i64),
+        ElementType::U64 => narrow!(u64),
+        ElementType::F16 => narrow!(f32, f16::from_f32),
+        ElementType::BF16 => narrow!(f32, bf16::from_f32),
+        ElementType::F32 => narrow!(f32),
+        ElementType::F64 => narrow!(f64),
+    }
+}

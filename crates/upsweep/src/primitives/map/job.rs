@@ -1,0 +1,108 @@
+//! The maps' untyped entries, and their job.
+
+use super::{Options, cpu, cuda};
+use crate::backend::cpu::Cpu;
+use crate::backend::cuda::{Address, DeviceLength, Gpu};
+use crate::base::error::check_length;
+use crate::base::item::MOST_ITEM_BYTES;
+use crate::base::length::Length;
+use crate::base::{ElementType, Error, ItemType, Result};
+use crate::parts::function::{BoundFunction, Function, MapLoop};
+use crate::runtime::{AnyView, AnyViewMut, Job, Operand, Stream};
+
+/// [`map::unary`](super::unary), or with `other` [`map::binary`](super::binary).
+pub fn map(
+    stream: &Stream,
+    input: AnyView,
+    other: Option<AnyView>,
+    function: Function,
+    output: AnyViewMut,
+    options: Options,
+) -> Result<()> {
+    let operation = Operation::Apply(function.bind(stream)?, input.item());
+    submit(stream, operation, [Some(input), other], output, options)
+}
+
+/// [`map::cast`](super::cast).
+pub fn cast(stream: &Stream, input: AnyView, output: AnyViewMut, options: Options) -> Result<()> {
+    let operation = Operation::Cast(input.item().number("input")?, output.item().number("output")?);
+    submit(stream, operation, [Some(input), None], output, options)
+}
+
+/// [`map::iota`](super::iota).
+pub fn iota(stream: &Stream, output: AnyViewMut, first: i128) -> Result<()> {
+    let (index, len) = (output.item().index("output")?, output.len());
+    let last = first.saturating_add(len.saturating_sub(1) as i128);
+    if !index.integers().is_some_and(|all| all.contains(&first) && all.contains(&last)) {
+        let problem = format!("of type {index} cannot count {len} items from {first}");
+        return Err(Error::invalid("output", problem));
+    }
+    let operation = Operation::Iota(index.unsigned(), first as u64);
+    submit(stream, operation, [None; 2], output, Options::default())
+}
+
+fn submit(
+    stream: &Stream,
+    operation: Operation,
+    [input, other]: [Option<AnyView>; 2],
+    output: AnyViewMut,
+    options: Options,
+) -> Result<()> {
+    let size = |name, view: Option<AnyView>| {
+        view.map_or(Ok(0), |it| it.item().at_most(name, MOST_ITEM_BYTES))
+    };
+    let sizes = [
+        size("input", input)?,
+        size("other", other)?,
+        output.item().at_most("output", MOST_ITEM_BYTES)?,
+    ];
+    let len = input.map_or(output.len(), AnyView::len);
+    check_length("other", other.map_or(len, AnyView::len), len)?;
+    check_length("output", output.len(), len)?;
+    let (length, stored) = options.length.resolve(len)?;
+    let operands = [
+        input.map_or(Operand::ABSENT, |input| input.to_read("input")),
+        other.map_or(Operand::ABSENT, |other| other.to_read("other")),
+        output.into_write_up_to("output", length),
+        stored,
+    ];
+    stream.submit(Map { operation, sizes, length }, operands)
+}
+
+#[allow(clippy::large_enum_variant, reason = "a box would be an allocation in each call")]
+pub(super) enum Operation {
+    /// With the type of the first input.
+    Apply(BoundFunction<MapLoop>, ItemType),
+    Cast(ElementType, ElementType),
+    /// From this number on, wrapping.
+    Iota(ElementType, u64),
+}
+
+pub(super) struct Map {
+    pub operation: Operation,
+    /// The bytes of an item of the two inputs and of the output, or 0 for an absent one.
+    pub sizes: [usize; 3],
+    length: Length,
+}
+
+impl Job<4> for Map {
+    const NAME: &str = "map";
+
+    unsafe fn run_on_cpu(&self, cpu: &mut Cpu, [arrays @ .., stored]: [*mut u8; 4]) -> Result<()> {
+        // SAFETY: `submit` checked that the arrays have these sizes, and at least this length.
+        unsafe { cpu::map(cpu, self, arrays, self.length.read(stored)) };
+        Ok(())
+    }
+
+    unsafe fn run_on_cuda(&self, gpu: &mut Gpu, [arrays @ .., stored]: [Address; 4]) -> Result<()> {
+        let function = match self.operation {
+            Operation::Apply(ref function, item) => {
+                cuda::Function::Custom(function.code.snippet()?, item.layout(), self.sizes)
+            }
+            Operation::Cast(from, to) => cuda::Function::Cast(from, to),
+            Operation::Iota(index, first) => cuda::Function::Iota(index, first),
+        };
+        // SAFETY: `submit` checked that the arrays have these sizes, and at least this length.
+        unsafe { cuda::map(gpu, &function, arrays, DeviceLength::new(self.length, stored)) }
+    }
+}
