@@ -248,18 +248,18 @@ impl SegmentQueries {
         })
     }
 
-    pub fn on_device(self, gpu: &Gpu, offsets: Address) -> Result<DeviceShares> {
-        Ok(DeviceShares {
+    pub fn on_device(self, gpu: &Gpu, offsets: Address) -> Result<DeviceQueries> {
+        Ok(DeviceQueries {
             segments: self.segmentation.on_device(gpu, offsets)?,
-            share: self.per_segment as u64,
+            per_segment: self.per_segment as u64,
         })
     }
 }
 
 mirrored! {
-    /// `Shares` of `segments.cuh`.
-    pub(crate) struct DeviceShares {
+    /// `SegmentQueries` of `segments.cuh`.
+    pub(crate) struct DeviceQueries {
         segments: DeviceSegments,
-        share: u64,
+        per_segment: u64,
     }
 }

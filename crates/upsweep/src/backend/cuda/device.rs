@@ -15,8 +15,8 @@ use crate::base::{Error, Result, lock};
 
 const OLDEST_ARCHITECTURE: u32 = 75;
 
-/// The pool keeps up to this share of the card's memory for reuse, once it is freed.
-const KEPT_SHARE: usize = 16;
+/// The pool keeps up to this fraction of the card's memory for reuse, once it is freed.
+const KEPT_FRACTION: usize = 16;
 
 pub(crate) struct CudaDevice {
     pub ordinal: usize,
@@ -118,7 +118,7 @@ impl CudaDevice {
             kernels: LoadedKernels::default(),
             staging: Staging::default(),
             status_pages: StatusPages::default(),
-            pool: MemoryPool::new(&context, total_bytes / KEPT_SHARE)?,
+            pool: MemoryPool::new(&context, total_bytes / KEPT_FRACTION)?,
             context_id: context.id(),
             context,
             target,

@@ -34,18 +34,18 @@ __forceinline__ void fetch(const T* from, int step, T* to) {
 
 // Where `fetch_range` puts the items.
 template <class T>
-__forceinline__ T* fetched_range(const T* items, u8* room) {
-    return reinterpret_cast<T*>(room + (u64)items % 16);
+__forceinline__ T* fetched_range(const T* items, u8* buffer) {
+    return reinterpret_cast<T*>(buffer + (u64)items % 16);
 }
 
-// Starts copying `count` items of any alignment to `room`, which is aligned to 16 and has 16 bytes
-// to spare, and gives where they will be. The whole warp calls it.
+// Starts copying `count` items of any alignment to `buffer`, which is aligned to 16 and has 16
+// bytes to spare, and gives where they will be. The whole warp calls it.
 template <class T>
-__forceinline__ T* fetch_range(const T* items, int count, u8* room) {
+__forceinline__ T* fetch_range(const T* items, int count, u8* buffer) {
     const u8* from = reinterpret_cast<const u8*>(items);
     int shift = (u64)from % 16, bytes = count * sizeof(T), lane = lane_index();
     int head = min((16 - shift) % 16, bytes), quads = (bytes - head) / 16;
-    u8* to = room + shift;
+    u8* to = buffer + shift;
     const uint4* first = reinterpret_cast<const uint4*>(from + head);
 #pragma unroll 4
     for (int quad = lane; quad < quads; quad += LANES) {
@@ -54,7 +54,7 @@ __forceinline__ T* fetch_range(const T* items, int count, u8* room) {
     // Half the lanes take the bytes before the first quad, and half those after the last.
     int ragged = lane < 16 ? lane : head + 16 * quads + lane - 16;
     if (ragged < (lane < 16 ? head : bytes)) to[ragged] = from[ragged];
-    return fetched_range(items, room);
+    return fetched_range(items, buffer);
 }
 
 // A warp's barrier that also keeps the compiler from reordering accesses of different types to the

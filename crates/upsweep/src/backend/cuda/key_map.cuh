@@ -17,7 +17,7 @@ struct KeyMap {
         return rank + Word(i64(i32(negative)) * -i32(negative_step));
     }
 
-    // The image of a whole key.
+    // A whole key's *image*: the unsigned word whose ascending order is the order asked for.
     template <class Key>
     __forceinline__ Key image(Key key) const {
         using Word = If<sizeof(Key) == 8, u64, u32>;

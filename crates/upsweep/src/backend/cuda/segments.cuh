@@ -33,12 +33,12 @@ struct Segments {
     }
 };
 
-// Segments, each of which has an equal share of another array's items.
-struct Shares {
+// Segments, each of which takes the next `per_segment` indices or needles.
+struct SegmentQueries {
     Segments segments;
-    u64 share;
+    u64 per_segment;
 
     __forceinline__ SegmentRange segment_of(u64 item) const {
-        return segments[segments.count == 1 ? 0 : item / share];
+        return segments[segments.count == 1 ? 0 : item / per_segment];
     }
 };

@@ -20,7 +20,7 @@ struct Sequence {
     __forceinline__ int step() const { return backward ? -1 : 1; }
 };
 
-// A warp's share of a sequence.
+// A warp's *share* of a sequence: the consecutive items of its block's tile that it works on.
 template <class T, int VECTOR>
 struct WarpShare {
     static constexpr int ITEMS = ROWS * LANES * VECTOR;

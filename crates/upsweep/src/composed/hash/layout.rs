@@ -96,11 +96,11 @@ pub(super) trait Word: crate::base::element::Word {
     /// domain. Its last step changes only low bits, which choose no home.
     fn hash(self, seed: u64) -> Self;
 
-    /// Which of `shares` equal ranges of hashes holds this one.
+    /// Which of `ranges` equal ranges of hashes holds this one.
     #[inline(always)]
-    fn share(self, shares: usize) -> usize {
+    fn scaled_to(self, ranges: usize) -> usize {
         let leading = self.into() >> (8 * size_of::<Self>() - 32);
-        ((leading * shares as u64) >> 32) as usize
+        ((leading * ranges as u64) >> 32) as usize
     }
 }
 

@@ -9,7 +9,7 @@ use super::header::{HEADER_WORDS, Header};
 use super::options::{Layout, Settings};
 use super::philox::GroupEnds;
 use super::sampler::{Method, Sampler, poisson};
-use super::work::{Fill, Seed};
+use super::work::{DrawValues, SeedLanes};
 use super::{Distribution, Engine, Options, mt19937, mtgp32, sobol};
 use crate::base::{Element, Error, ItemType, Result};
 use crate::runtime::{AnyViewMut, Buffer, Device, Operand, Stream, ViewMut};
@@ -201,7 +201,7 @@ impl Generator {
             table,
             output,
         ];
-        let job = Fill {
+        let job = DrawValues {
             layout: self.layout,
             sampler,
             len: items * item_values,
@@ -268,7 +268,7 @@ impl Generator {
             Operand::update("the generator", (&mut self.lanes).into()),
             Operand::read("the generator", (&self.constants).into()),
         ];
-        stream.submit(Seed { layout, header }, operands)?;
+        stream.submit(SeedLanes { layout, header }, operands)?;
         (self.settings, self.seed) = (settings, seed);
         self.may_owe_offset = header.owed == Header::OFFSET;
         Ok(())

@@ -8,14 +8,14 @@ use std::slice;
 use super::header::Header;
 use super::options::Layout;
 use super::sampler::Sink;
-use super::work::{Fill, Seed};
+use super::work::{DrawValues, SeedLanes};
 use super::{cuda, lanes, mt19937, mtgp32, philox, sobol};
 use crate::backend::cpu::{Cpu, SharedPtr};
 use crate::backend::cuda::{Address, Gpu};
 use crate::base::Result;
 use crate::runtime::Job;
 
-impl Job<3> for Seed {
+impl Job<3> for SeedLanes {
     const NAME: &str = "seed";
 
     unsafe fn run_on_cpu(&self, cpu: &mut Cpu, [header, lanes, _]: [*mut u8; 3]) -> Result<()> {
@@ -39,7 +39,7 @@ impl Job<3> for Seed {
     }
 }
 
-impl Fill {
+impl DrawValues {
     /// Moves past whatever comes before the fill's first value.
     fn prepare_on_cpu(&self, header: &mut Header, lanes: &mut [u32]) {
         if header.owed == Header::OFFSET {
@@ -58,7 +58,7 @@ impl Fill {
     }
 }
 
-impl Job<5> for Fill {
+impl Job<5> for DrawValues {
     const NAME: &str = "random fill";
 
     unsafe fn run_on_cpu(&self, cpu: &mut Cpu, operands: [*mut u8; 5]) -> Result<()> {

@@ -7,13 +7,13 @@ use super::{lanes, philox};
 use crate::base::mirrored;
 
 /// Sets the header, and every lane that the generator has not set itself.
-pub(super) struct Seed {
+pub(super) struct SeedLanes {
     pub layout: Layout,
     pub header: Header,
 }
 
 /// A fill of no values only skips the offset.
-pub(super) struct Fill {
+pub(super) struct DrawValues {
     pub layout: Layout,
     pub sampler: Sampler,
     /// The number of values, in all dimensions together.
@@ -25,7 +25,7 @@ pub(super) struct Fill {
     pub group_ends: philox::GroupEnds,
 }
 
-impl Fill {
+impl DrawValues {
     /// How far the fill moves the position, with or without a first value that it drops.
     pub fn items(&self, drops_first: bool) -> usize {
         match self.layout {

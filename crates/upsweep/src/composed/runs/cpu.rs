@@ -99,7 +99,7 @@ impl<'a> Census<'a> {
     /// # Safety
     /// There is an offset more than those runs.
     pub unsafe fn list(&self, offsets: *mut u8) {
-        let (room, offset_bytes) = (self.job.most_runs, self.job.offset_bytes());
+        let (most_runs, offset_bytes) = (self.job.most_runs, self.job.offset_bytes());
         let [_, run_keys, count] = self.arrays;
         // SAFETY: the contracts, and each run is listed by one worker.
         unsafe {
@@ -107,17 +107,17 @@ impl<'a> Census<'a> {
             if offsets.is_null() {
                 return;
             }
-            if self.runs() <= room {
+            if self.runs() <= most_runs {
                 write_index(offsets, offset_bytes, self.runs(), self.len);
             }
             let offsets = SharedPtr::new(offsets);
             self.team.for_each_stripe(0..self.len, &|worker, stripe| {
                 let mut run = self.runs_before(worker);
                 with_word!(self.job.key_bytes, W => self.for_each_batch::<W>(stripe, |first, mut heads| {
-                    while heads != 0 && run <= room {
+                    while heads != 0 && run <= most_runs {
                         let start = first + heads.trailing_zeros() as usize;
                         write_index(offsets.get(), offset_bytes, run, start);
-                        if run < room {
+                        if run < most_runs {
                             run_keys.get().cast::<W>().add(run).write(self.keys()[start]);
                         }
                         (run, heads) = (run + 1, heads & (heads - 1));

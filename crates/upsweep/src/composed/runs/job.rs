@@ -232,7 +232,7 @@ impl Job<6> for ReduceByKey {
             run_keys,
             count,
             count_bytes: count_bytes as u64,
-            room: most_runs as u64,
+            most_runs: most_runs as u64,
             equality,
         };
         // SAFETY: the operands have the job's widths, and the outputs take `most_runs`.

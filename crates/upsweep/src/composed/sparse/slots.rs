@@ -2,8 +2,8 @@
 //!
 //! Each entry has a slot, in the order given, and each empty row has one without a column. A bit of
 //! the column marks a row's last slot, so a product reads no offsets, and equal numbers of slots
-//! are equal work whatever the rows' lengths. Work can begin at any share of the slots, because
-//! its first row is on record.
+//! are equal work whatever the rows' lengths. The slots are cut into *shares* of one length, and
+//! work can begin at any share, because its first row is on record.
 
 use super::{cpu, cuda};
 use crate::backend::cpu::Cpu;

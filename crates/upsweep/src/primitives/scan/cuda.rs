@@ -1,6 +1,6 @@
 //! Launching `scan.cu`.
 
-use super::Plan;
+use super::ScanPlan;
 use crate::backend::cuda::coverage::Coverage;
 use crate::backend::cuda::tile_fold::{TileShape, folds};
 use crate::backend::cuda::{
@@ -49,7 +49,7 @@ fn spec(shape: TileShape, target: Target, fold: Fold) -> KernelSpec {
 /// array or not overlap.
 pub(super) unsafe fn scan(
     gpu: &mut Gpu,
-    plan: &Plan,
+    plan: &ScanPlan,
     input: Address,
     output: Address,
     length: DeviceLength,
@@ -78,7 +78,7 @@ pub(crate) unsafe fn running_sums(
     length: DeviceLength,
 ) -> Result<()> {
     let fold = Fold { input: element, output: element, op: Op::Add };
-    let plan = Plan { fold, seed: Scalar(0), exclusive: false, backward: false };
+    let plan = ScanPlan { fold, seed: Scalar(0), exclusive: false, backward: false };
     // SAFETY: the caller's contract.
     unsafe { scan(gpu, &plan, input, output, length) }
 }

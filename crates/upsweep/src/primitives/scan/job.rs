@@ -51,13 +51,13 @@ pub fn scan(
         Some(input) => [input.to_read("input"), output.into_write_up_to("output", length), count],
         None => [Operand::ABSENT, output.into_update("items"), count],
     };
-    let plan = Plan { fold, seed, exclusive, backward };
+    let plan = ScanPlan { fold, seed, exclusive, backward };
     stream.submit(Scan { plan, length, in_place: input.is_none() }, operands)
 }
 
 /// A scan without its types and arrays.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Plan {
+pub(super) struct ScanPlan {
     pub fold: Fold,
     /// `prefix(0)`, of the output's type.
     pub seed: Scalar,
@@ -66,7 +66,7 @@ pub(super) struct Plan {
 }
 
 struct Scan {
-    plan: Plan,
+    plan: ScanPlan,
     length: Length,
     in_place: bool,
 }

@@ -51,7 +51,7 @@ mod tests;
 
 use bytemuck::{Pod, bytes_of};
 
-use self::job::{Plan, Prefix};
+use self::job::{Prefix, ScanPlan};
 use crate::base::{Flag, Op, Result};
 use crate::parts::options::{LengthSource, length_option};
 use crate::parts::segmented::Parts;

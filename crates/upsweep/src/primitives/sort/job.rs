@@ -93,7 +93,7 @@ impl Payload {
 
 /// A sort without its types and arrays.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Plan {
+pub(super) struct SortPlan {
     pub key_bytes: usize,
     pub map: KeyMap,
     pub payload: Payload,
@@ -102,7 +102,7 @@ pub(super) struct Plan {
     pub keys_lie_far_apart: bool,
 }
 
-impl Plan {
+impl SortPlan {
     /// Whether items with equal images can be told apart, so that their order must be kept.
     pub fn needs_stability(&self) -> bool {
         self.payload != Payload::None || self.map.mask.count_ones() < 8 * self.key_bytes as u32
@@ -120,7 +120,7 @@ pub(super) struct Arrays<P> {
 }
 
 struct Sort {
-    plan: Plan,
+    plan: SortPlan,
     length: Length,
     segments: Option<Segmentation>,
     in_place: bool,
@@ -142,7 +142,7 @@ impl Sort {
         };
         let map = options.bits.map_or(Ok(map), |[start, end]| map.of_bits(key, start..end))?;
         let (length, count) = options.length.resolve(len)?;
-        let plan = Plan { key_bytes: key.size(), map, payload, keys_lie_far_apart: false };
+        let plan = SortPlan { key_bytes: key.size(), map, payload, keys_lie_far_apart: false };
         let sort = Self { plan, length, segments: None, in_place: false };
         let Some(segments) = options.segments else { return Ok((sort, count)) };
         if length.is_stored() {

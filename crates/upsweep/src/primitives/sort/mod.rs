@@ -34,7 +34,7 @@ use std::ops::Range;
 
 use bytemuck::Pod;
 
-use self::job::{Arrays, Payload, Plan};
+use self::job::{Arrays, Payload, SortPlan};
 use crate::base::{Element, Index, Result};
 use crate::parts::Segments;
 use crate::parts::options::{LengthSource, length_option};

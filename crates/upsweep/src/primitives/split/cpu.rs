@@ -20,7 +20,7 @@ const ITEMS_PER_WORKER: usize = 1 << 15;
 
 /// A worker's places in the output for one digit.
 #[derive(Clone, Copy, Default)]
-struct Room {
+struct Cursor {
     /// The next free place, among the keys and among the values.
     next: [usize; 2],
     end: usize,
@@ -51,12 +51,12 @@ pub(super) unsafe fn split(cpu: &mut Cpu, job: &Split, operands: [*mut u8; 5]) -
     let digits @ (pass_count, digit_bits) = job.digits(MOST_DIGIT_BITS);
     let workers = cpu.workers(job.len.max(job.last_bucket as usize) / ITEMS_PER_WORKER);
     // Whole cache lines for each worker.
-    let rooms_per_worker = (1usize << digit_bits).next_multiple_of(16);
+    let cursors_per_worker = (1usize << digit_bits).next_multiple_of(16);
     let [key_bytes, value_bytes] = job.spare_bytes(pass_count);
-    let sizes = [key_bytes, value_bytes, workers * rooms_per_worker * size_of::<Room>()];
-    let [spare_keys, spare_values, rooms] = cpu.scratch(sizes)?.map(SharedPtr::from);
+    let sizes = [key_bytes, value_bytes, workers * cursors_per_worker * size_of::<Cursor>()];
+    let [spare_keys, spare_values, cursors] = cpu.scratch(sizes)?.map(SharedPtr::from);
     let (simd, team, digit_mask) = (cpu.simd, cpu.team(workers), (1 << digit_bits) - 1);
-    let splitter = Splitter { job, simd, team, digit_mask, rooms, rooms_per_worker, offsets };
+    let splitter = Splitter { job, simd, team, digit_mask, cursors, cursors_per_worker, offsets };
 
     // SAFETY: the caller's contract, and the scratch memory is this job's alone.
     unsafe {
@@ -64,12 +64,12 @@ pub(super) unsafe fn split(cpu: &mut Cpu, job: &Split, operands: [*mut u8; 5]) -
             passes(digits, [keys, values], [spare_keys, spare_values], [split_keys, split_values])
         {
             splitter.count(pass)?;
-            splitter.allot_rooms();
+            splitter.place_cursors();
             if pass_count == 1 {
-                for (bucket, room) in
-                    splitter.rooms(0)[..=job.last_bucket as usize].iter().enumerate()
+                for (bucket, cursor) in
+                    splitter.cursors(0)[..=job.last_bucket as usize].iter().enumerate()
                 {
-                    splitter.set_offset(bucket, room.next[0]);
+                    splitter.set_offset(bucket, cursor.next[0]);
                 }
             }
             splitter.move_items(pass);
@@ -87,18 +87,19 @@ struct Splitter<'a> {
     simd: Simd,
     team: Team<'a>,
     digit_mask: u32,
-    rooms: SharedPtr,
-    rooms_per_worker: usize,
+    cursors: SharedPtr,
+    cursors_per_worker: usize,
     offsets: SharedPtr,
 }
 
 impl<'a> Splitter<'a> {
     /// # Safety
-    /// Nothing else uses this worker's rooms while the slice lives.
-    unsafe fn rooms(&self, worker: usize) -> &'a mut [Room] {
-        let first = self.rooms.get().cast::<Room>().wrapping_add(worker * self.rooms_per_worker);
+    /// Nothing else uses this worker's cursors while the slice lives.
+    unsafe fn cursors(&self, worker: usize) -> &'a mut [Cursor] {
+        let first =
+            self.cursors.get().cast::<Cursor>().wrapping_add(worker * self.cursors_per_worker);
         // SAFETY: the scratch memory is aligned, initialised, and has so many for each worker.
-        unsafe { slice::from_raw_parts_mut(first, self.rooms_per_worker) }
+        unsafe { slice::from_raw_parts_mut(first, self.cursors_per_worker) }
     }
 
     /// # Safety
@@ -164,16 +165,16 @@ impl<'a> Splitter<'a> {
         greatest
     }
 
-    /// Leaves each room's count in its `end`.
+    /// Leaves each cursor's count in its `end`.
     unsafe fn count(&self, pass: Pass<SharedPtr>) -> Result<()> {
         let out_of_range = AtomicBool::new(false);
         self.team.for_each_stripe(0..self.job.len, &|worker, stripe| {
-            // SAFETY: the rooms are this worker's, and the stripe lies within the keys.
+            // SAFETY: the cursors are this worker's, and the stripe lies within the keys.
             let greatest = unsafe {
-                let rooms = self.rooms(worker);
-                rooms.fill(Room::default());
+                let cursors = self.cursors(worker);
+                cursors.fill(Cursor::default());
                 self.for_each_batch(pass, stripe, |_, digits| {
-                    digits.iter().for_each(|&digit| rooms[digit as usize].end += 1);
+                    digits.iter().for_each(|&digit| cursors[digit as usize].end += 1);
                 })
             };
             out_of_range.fetch_or(greatest > self.job.last_bucket, Relaxed);
@@ -181,28 +182,28 @@ impl<'a> Splitter<'a> {
         if out_of_range.into_inner() { Err(BAD_BUCKET.into()) } else { Ok(()) }
     }
 
-    unsafe fn allot_rooms(&self) {
+    unsafe fn place_cursors(&self) {
         let mut start = 0;
         for digit in 0..=self.digit_mask as usize {
             for worker in self.team.workers() {
                 // SAFETY: no worker is running.
-                let room = unsafe { &mut self.rooms(worker)[digit] };
-                *room = Room { next: [start; 2], end: start + room.end };
-                start = room.end;
+                let cursor = unsafe { &mut self.cursors(worker)[digit] };
+                *cursor = Cursor { next: [start; 2], end: start + cursor.end };
+                start = cursor.end;
             }
         }
     }
 
     unsafe fn move_items(&self, pass: Pass<SharedPtr>) {
         let sizes = [self.job.key_bytes, self.job.value_bytes];
-        // SAFETY: stripes lie within the input, and the workers' rooms partition the output.
+        // SAFETY: stripes lie within the input, and the workers' cursors partition the output.
         self.team.for_each_stripe(0..self.job.len, &|worker, stripe| unsafe {
-            let rooms = self.rooms(worker);
+            let cursors = self.cursors(worker);
             self.for_each_batch(pass, stripe, |start, digits| {
                 for (column, size) in sizes.into_iter().enumerate().filter(|&(_, size)| size > 0) {
                     let (from, to) =
                         (pass.from[column].get().add(start * size), pass.to[column].get());
-                    with_item_size!(size, SIZE => scatter::<SIZE>(digits, from, to, rooms, column));
+                    with_item_size!(size, SIZE => scatter::<SIZE>(digits, from, to, cursors, column));
                 }
             });
         });
@@ -239,21 +240,21 @@ impl<'a> Splitter<'a> {
 }
 
 /// # Safety
-/// `from` has an item for each of `digits`, and the rooms are this thread's places in `to`.
+/// `from` has an item for each of `digits`, and the cursors are this thread's places in `to`.
 #[inline(never)]
 unsafe fn scatter<const SIZE: usize>(
     digits: &[u32],
     from: *const u8,
     to: *mut u8,
-    rooms: &mut [Room],
+    cursors: &mut [Cursor],
     column: usize,
 ) {
     for (index, &digit) in digits.iter().enumerate() {
-        let room = &mut rooms[digit as usize];
-        let place = room.next[column];
-        // Only a function that contradicts itself overfills a room.
-        if place < room.end {
-            room.next[column] = place + 1;
+        let cursor = &mut cursors[digit as usize];
+        let place = cursor.next[column];
+        // Only a function that contradicts itself takes a cursor to its end.
+        if place < cursor.end {
+            cursor.next[column] = place + 1;
             // SAFETY: the caller's contract.
             unsafe {
                 let to = to.add(place * SIZE);

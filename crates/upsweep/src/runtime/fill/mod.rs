@@ -62,12 +62,12 @@ impl Stream {
                 format!("has {} bytes; the most is {MOST_ITEM_BYTES}", item.len()),
             )
         };
-        let job = Fill { item: item.try_into().map_err(too_wide)?, rows, word_bytes };
+        let job = FillRows { item: item.try_into().map_err(too_wide)?, rows, word_bytes };
         self.submit(job, [Operand::update("items", items)])
     }
 }
 
-struct Fill {
+struct FillRows {
     item: ArrayVec<u8, MOST_ITEM_BYTES>,
     rows: Pitched,
     word_bytes: usize,
@@ -85,7 +85,7 @@ mirrored! {
     }
 }
 
-impl Job<1> for Fill {
+impl Job<1> for FillRows {
     const NAME: &str = "fill";
 
     unsafe fn run_on_cpu(&self, cpu: &mut Cpu, [first]: [*mut u8; 1]) -> Result<()> {

@@ -30,12 +30,12 @@ struct Step<'a> {
 }
 
 #[derive(Default)]
-struct Plan<'a> {
+struct Schedule<'a> {
     steps: Vec<Step<'a>>,
     recorders: usize,
 }
 
-impl<'a> Plan<'a> {
+impl<'a> Schedule<'a> {
     /// Adds the nodes of `graph` behind the steps in `entry`, and gives the last step of each.
     fn add(&mut self, graph: &'a Graph, order: &Order, entry: &[usize]) -> Vec<usize> {
         let mut last_steps = vec![0; graph.nodes.len()];
@@ -91,20 +91,20 @@ impl Instance {
     /// `None` on the CPU, which runs the jobs themselves.
     pub fn new(graph: &Graph, order: &Order) -> Result<Option<Self>> {
         let Backend::Cuda(device, target) = &graph.device.0 else { return Ok(None) };
-        let mut plan = Plan::default();
-        let last_steps = plan.add(graph, order, &[]);
-        let recorders = (0..plan.recorders.max(1))
+        let mut schedule = Schedule::default();
+        let last_steps = schedule.add(graph, order, &[]);
+        let recorders = (0..schedule.recorders.max(1))
             .map(|_| CudaStream::private(device, *target))
             .collect::<Result<Vec<_>>>()?;
         // The first time only grows the workspaces, so that they stay put the second time.
-        for step in plan.steps.iter().filter(|step| step.node.kind() == NodeKind::Call) {
+        for step in schedule.steps.iter().filter(|step| step.node.kind() == NodeKind::Call) {
             record(&recorders[step.recorder], step.node)?;
         }
 
         let mut built = upsweep_cuda::Graph::new(&device.context)?;
         let (mut commands, mut ends, mut singles) =
             (Vec::new(), Vec::<GraphNode>::new(), Vec::new());
-        for step in &plan.steps {
+        for step in &schedule.steps {
             let own = record(&recorders[step.recorder], step.node)?;
             let after: Vec<GraphNode> = step.after.iter().map(|&earlier| ends[earlier]).collect();
             // SAFETY: these nodes are all the built graph's.

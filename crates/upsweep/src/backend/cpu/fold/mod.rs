@@ -34,7 +34,7 @@ pub(crate) use self::operation::{Encoding, Known, Operation};
 #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
 use self::plain::Plain as Baseline;
 pub(crate) use self::relay::Relay;
-pub(crate) use self::run::Run;
+pub(crate) use self::run::ScanPiece;
 #[cfg(target_arch = "x86_64")]
 use self::sse2::Sse2 as Baseline;
 pub(crate) use self::tree::{Brackets, Combine, Headed, Tree};

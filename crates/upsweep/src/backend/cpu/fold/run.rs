@@ -17,7 +17,7 @@ type Padded = MaybeUninit<[u8; GROUP * CACHE_LINE]>;
 /// `input`, `output` and any `heads` are valid for `len` items, the first two of the output type,
 /// and those are the same or apart. The tree holds whole chunks, and can take no more after a run
 /// that ends within one.
-pub(crate) struct Run<'a, T = u64> {
+pub(crate) struct ScanPiece<'a, T = u64> {
     pub tree: &'a mut Tree<T>,
     pub input: *const u8,
     pub output: *mut u8,
@@ -32,12 +32,13 @@ pub(crate) struct Run<'a, T = u64> {
     pub ahead: [(*const u8, usize); 2],
 }
 
-impl Kernel for Run<'_> {
+impl Kernel for ScanPiece<'_> {
     type Output = ();
 
     #[inline(always)]
     unsafe fn run<V: Vector, O: Known>(self, encoding: Encoding) {
-        let Run { tree, input, output, heads, len, exclusive, backward, stream, ahead } = self;
+        let ScanPiece { tree, input, output, heads, len, exclusive, backward, stream, ahead } =
+            self;
         let group_len = GROUP * V::LANES;
         // Where `count` items lie in an array of `len`, after the scan has done `done`.
         let place = |len: usize, done: usize, count: usize| {

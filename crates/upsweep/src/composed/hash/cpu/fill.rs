@@ -105,7 +105,7 @@ pub(super) unsafe fn fill<K: Word, V: Word, const SLOTS: usize>(
         (&mut *buckets_in(0..layout.bucket_count() - 1), &mut *filter_of(0..layout.homes))
     };
     let overflows = spilled.iter().any(|&pair| {
-        let home = pair.hash.share(layout.homes);
+        let home = pair.hash.scaled_to(layout.homes);
         filter[home] |= filter::bits_of(pair.hash);
         matches!(Bucket::insert(&mut buckets[home..], pair), Insertion::Spilled(_))
     });
@@ -128,10 +128,10 @@ fn fill_part<K: Word, V: Word, const SLOTS: usize>(
     for (index, &pair) in pairs.iter().enumerate() {
         cpu::prefetch(pairs.as_ptr().wrapping_add(index + PAIR_LEAD).cast());
         if let Some(upcoming) = pairs.get(index + BUCKET_LEAD) {
-            let home = upcoming.hash.share(homes) - first;
+            let home = upcoming.hash.scaled_to(homes) - first;
             cpu::prefetch_for_store(buckets.as_ptr().wrapping_add(home).cast());
         }
-        let home = pair.hash.share(homes) - first;
+        let home = pair.hash.scaled_to(homes) - first;
         // A home on the border may be the next part's, and then the pair spills.
         if let Some(word) = filter.get_mut(home) {
             *word |= filter::bits_of(pair.hash);
@@ -183,7 +183,7 @@ impl<K: Word> Split<'_, K> {
         let cursors: Vec<Mutex<Vec<usize>>> = cursors.collect::<Result<_>>()?;
         self.team.for_each_stripe(0..self.keys.len(), &|worker, stripe| {
             let counts = &mut lock(&cursors[worker])[..];
-            self.for_each_hash(stripe, |_, hash| counts[hash.share(parts)] += 1);
+            self.for_each_hash(stripe, |_, hash| counts[hash.scaled_to(parts)] += 1);
         });
 
         let mut starts = fallible::zeros(parts + 1)?;
@@ -199,7 +199,7 @@ impl<K: Word> Split<'_, K> {
             let (cursors, pairs) =
                 (&mut lock(&cursors[worker])[..], pairs.get().cast::<Pair<K, V>>());
             self.for_each_hash(stripe, |index, hash| {
-                let cursor = &mut cursors[hash.share(parts)];
+                let cursor = &mut cursors[hash.scaled_to(parts)];
                 let place = pairs.wrapping_add(*cursor);
                 *cursor += 1;
                 cpu::prefetch_for_store(place.cast::<u8>().wrapping_add(CACHE_LINE));

@@ -25,7 +25,7 @@ pub(super) fn for_each_candidate<K: Word>(
     simd.vectorize(
         #[inline(always)]
         || {
-            let homes = hashes.iter().map(|hash| hash.share(filter.len()) as u32);
+            let homes = hashes.iter().map(|hash| hash.scaled_to(filter.len()) as u32);
             words.iter_mut().zip(homes).for_each(|(word, home)| *word = home);
         },
     );

@@ -73,7 +73,7 @@ struct Search<'a, K, V, const SLOTS: usize> {
 impl<K: Word, V: Word, const SLOTS: usize> Search<'_, K, V, SLOTS> {
     #[inline(always)]
     fn prefetch(&self, hash: K) {
-        cpu::prefetch(self.buckets.as_ptr().wrapping_add(hash.share(self.filter.len())).cast());
+        cpu::prefetch(self.buckets.as_ptr().wrapping_add(hash.scaled_to(self.filter.len())).cast());
     }
 
     /// The value and the flag.
@@ -81,7 +81,7 @@ impl<K: Word, V: Word, const SLOTS: usize> Search<'_, K, V, SLOTS> {
     fn find(&self, hash: K) -> (V, u8) {
         let value = match hash {
             _ if hash == K::EMPTY => self.of_empty,
-            _ => Bucket::find(&self.buckets[hash.share(self.filter.len())..], hash),
+            _ => Bucket::find(&self.buckets[hash.scaled_to(self.filter.len())..], hash),
         };
         (value.unwrap_or(self.missing), value.is_some().into())
     }

@@ -5,7 +5,7 @@ use crate::composed::hash::layout::Word;
 
 /// Few enough for the L1 cache.
 const SLOTS: usize = 4096;
-/// While it drops less than this share of a batch, the sieve tries only one batch in as many.
+/// While it drops less than this fraction of a batch, the sieve tries only one batch in as many.
 const WORTHWHILE: usize = 16;
 
 /// What it drops depends only on the hashes so far, so two passes over them agree.
@@ -32,7 +32,7 @@ impl<K: Word> Sieve<K> {
         }
         let mut dropped = 0;
         for (index, hash) in numbered {
-            match std::mem::replace(&mut self.recent[hash.share(SLOTS)], hash) == hash {
+            match std::mem::replace(&mut self.recent[hash.scaled_to(SLOTS)], hash) == hash {
                 true => dropped += 1,
                 false => step(index, hash),
             }

@@ -4,7 +4,7 @@
 #include "sampler/integers.cuh"
 #include "sampler/poisson.cuh"
 
-struct Fill {
+struct FillArguments {
     Value* output;
     u64 len;
     // How far the position moves, and that modulo the period.
@@ -39,12 +39,12 @@ struct Fill {
 class Sampler {
     using Real = If<VALUE_BYTES == 8, f64, f32>;
 
-    const Fill& fill;
+    const FillArguments& fill;
     SideStream first;
     Real mean, stddev;
 
   public:
-    __forceinline__ Sampler(const Fill& fill, Header header, u32 dimension = 0)
+    __forceinline__ Sampler(const FillArguments& fill, Header header, u32 dimension = 0)
         : fill(fill), first{header.seed, header.position, dimension}, mean(fill.parameters.mean),
           stddev(fill.parameters.stddev) {}
 

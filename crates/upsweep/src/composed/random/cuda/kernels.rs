@@ -33,9 +33,9 @@ static SKIP_PHILOX: Source = source!(c"skip_philox", SkipArguments, "philox/skip
 static SKIP_LANES: Source = source!(c"skip_lanes", SkipArguments, "lanes/skip.cu");
 static SEED_LANES: Source = source!(c"seed_lanes", SeedLanesArguments, "lanes/seed.cu");
 static LANES: Source = source!(c"lanes", LanesArguments, "lanes/lanes.cu");
-static MTGP32: Source = source!(c"mtgp32", DeviceFill, "mtgp32/mtgp32.cu");
+static MTGP32: Source = source!(c"mtgp32", FillArguments, "mtgp32/mtgp32.cu");
 static SPREAD_MT19937: Source = source!(c"spread_mt19937", SpreadArguments, "mt19937/spread.cu");
-static MT19937: Source = source!(c"mt19937", DeviceFill, "mt19937/mt19937.cu");
+static MT19937: Source = source!(c"mt19937", FillArguments, "mt19937/mt19937.cu");
 static SOBOL: Source = source!(c"sobol", SobolArguments, "sobol/sobol.cu");
 static MD5: Source = source!(c"cudpp_md5", Md5Arguments, "md5/md5.cu");
 

@@ -10,7 +10,7 @@ use super::header::Header;
 use super::lanes::{self, Jump};
 use super::options::Layout;
 use super::sampler::Parameters;
-use super::work::{Fill, Md5, Seed};
+use super::work::{DrawValues, Md5, SeedLanes};
 use super::{mt19937, mtgp32, philox, sobol};
 use crate::backend::cuda::{Address, Gpu, KernelSpec};
 use crate::base::{Mirrored, Result, mirrored};
@@ -47,8 +47,8 @@ mirrored! {
         keeps_spare: u64,
     }
 
-    /// `Fill` of `fill.cuh`.
-    struct DeviceFill {
+    /// `FillArguments` of `fill.cuh`.
+    struct FillArguments {
         output: Address,
         len: u64,
         items: u64,
@@ -62,20 +62,20 @@ mirrored! {
     }
 
     struct PhiloxArguments {
-        fill: DeviceFill,
+        fill: FillArguments,
         across: u32,
         down: u32,
         group_ends: u64,
     }
 
     struct LanesArguments {
-        fill: DeviceFill,
+        fill: FillArguments,
         piece_draws: u64,
         jumps: [Jump; MOST_PIECES],
     }
 
     struct SobolArguments {
-        fill: DeviceFill,
+        fill: FillArguments,
         tiles: u32,
         first_dimension: u32,
         dimensions: u64,
@@ -102,7 +102,7 @@ unsafe fn launch(
 
 /// # Safety
 /// The operands must be the buffers of a generator with the job's layout.
-pub(super) unsafe fn seed(gpu: &Gpu, job: &Seed, operands: [Address; 3]) -> Result<()> {
+pub(super) unsafe fn seed(gpu: &Gpu, job: &SeedLanes, operands: [Address; 3]) -> Result<()> {
     let [shared, lanes, constants] = operands;
     if let Layout::Lanes(shape) = job.layout {
         let arguments = SeedLanesArguments {
@@ -143,7 +143,7 @@ pub(super) unsafe fn seed(gpu: &Gpu, job: &Seed, operands: [Address; 3]) -> Resu
 
 /// # Safety
 /// The addresses must be those of a generator with the job's layout.
-unsafe fn skip_offset(gpu: &Gpu, job: &Fill, shared: Address, lanes: Address) -> Result<()> {
+unsafe fn skip_offset(gpu: &Gpu, job: &DrawValues, shared: Address, lanes: Address) -> Result<()> {
     let (spec, blocks) = match job.layout {
         Layout::Philox => (kernels::skip_philox(gpu.target), philox::LANES / THREADS),
         Layout::Lanes(shape) => {
@@ -168,7 +168,7 @@ unsafe fn skip_offset(gpu: &Gpu, job: &Fill, shared: Address, lanes: Address) ->
 /// # Safety
 /// The operands must be the buffers of a generator with the job's layout, the table that its
 /// sampler describes, and room for its values.
-pub(super) unsafe fn fill(gpu: &Gpu, job: &Fill, operands: [Address; 5]) -> Result<()> {
+pub(super) unsafe fn fill(gpu: &Gpu, job: &DrawValues, operands: [Address; 5]) -> Result<()> {
     let [shared, lanes, constants, table, output] = operands;
     if job.may_owe_offset {
         // SAFETY: the caller's contract.
@@ -178,7 +178,7 @@ pub(super) unsafe fn fill(gpu: &Gpu, job: &Fill, operands: [Address; 5]) -> Resu
         return Ok(());
     }
     let (items, period) = (job.items(false), job.layout.period());
-    let fill = DeviceFill {
+    let fill = FillArguments {
         output,
         len: job.len as u64,
         items: items as u64,
@@ -221,7 +221,7 @@ fn most_touched(len: usize, run: usize) -> usize {
     (len + run - 1).div_ceil(run)
 }
 
-fn plan_philox(job: &Fill, fill: DeviceFill) -> (usize, PhiloxArguments) {
+fn plan_philox(job: &DrawValues, fill: FillArguments) -> (usize, PhiloxArguments) {
     let groups = most_touched(job.len, philox::GROUP_VALUES);
     let tile_lanes = THREADS / philox::blocks_per_group(&job.sampler);
     let across = groups.min(philox::LANES).div_ceil(tile_lanes);
@@ -235,7 +235,11 @@ fn plan_philox(job: &Fill, fill: DeviceFill) -> (usize, PhiloxArguments) {
     (across * down, arguments)
 }
 
-fn plan_lanes(job: &Fill, shape: lanes::Shape, fill: DeviceFill) -> (usize, LanesArguments) {
+fn plan_lanes(
+    job: &DrawValues,
+    shape: lanes::Shape,
+    fill: FillArguments,
+) -> (usize, LanesArguments) {
     let (columns, pieces) = kernels::lanes_tile(shape);
     let rows_per_draw = if lanes::keeps_spare(&job.sampler) { 2 } else { 1 };
     let most_items = job.items(job.may_owe_offset && job.sampler.values() == 2);
@@ -251,7 +255,11 @@ fn plan_lanes(job: &Fill, shape: lanes::Shape, fill: DeviceFill) -> (usize, Lane
     (most_items.min(shape.lanes).div_ceil(columns), arguments)
 }
 
-fn plan_sobol(job: &Fill, shape: sobol::Shape, fill: DeviceFill) -> (usize, SobolArguments) {
+fn plan_sobol(
+    job: &DrawValues,
+    shape: sobol::Shape,
+    fill: FillArguments,
+) -> (usize, SobolArguments) {
     let row_points = WARP * 16 / job.sampler.value_bytes();
     let tiles = most_touched(job.items(false), row_points).div_ceil(kernels::SOBOL_ROWS);
     let arguments = SobolArguments {

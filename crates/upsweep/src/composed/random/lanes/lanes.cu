@@ -12,7 +12,7 @@ constexpr bool KEEPS_SPARE = METHOD == Method::RoundedNormal;
 constexpr int UNROLL = IS_SHORT ? RECURRENCE::ORDER : 1;
 
 struct Arguments {
-    Fill fill;
+    FillArguments fill;
     u64 piece_draws;
     Jump jumps[32];
 };
@@ -28,8 +28,8 @@ __forceinline__ void take_words(RECURRENCE& state, u32 (&words)[DRAW_WORDS]) {
 }
 
 // Gives `draws` items of a column, from `item` on. `dropped` values of item 0 precede the array.
-__forceinline__ void give_items(const Fill& fill, const Sampler& sampler, RECURRENCE& state,
-                                u64 item, u32 draws, u32 dropped) {
+__forceinline__ void give_items(const FillArguments& fill, const Sampler& sampler,
+                                RECURRENCE& state, u64 item, u32 draws, u32 dropped) {
     auto next = [&] {
         u32 words[DRAW_WORDS];
         take_words(state, words);
@@ -56,8 +56,8 @@ __forceinline__ void give_items(const Fill& fill, const Sampler& sampler, RECURR
 }
 
 // The same for rounded normals, where a draw gives two rows, or one and a spare.
-__forceinline__ void give_rounded(const Fill& fill, const Sampler& sampler, Lane& lane, u64 item,
-                                  u32 draws) {
+__forceinline__ void give_rounded(const FillArguments& fill, const Sampler& sampler, Lane& lane,
+                                  u64 item, u32 draws) {
     for (u32 i = 0; i < draws; ++i, item += 2 * LANE_COUNT) {
         u32 words[DRAW_WORDS];
         take_words(lane.state, words);
@@ -74,7 +74,7 @@ __forceinline__ void give_rounded(const Fill& fill, const Sampler& sampler, Lane
 
 extern "C" __global__ void __launch_bounds__(THREADS)
     lanes(const __grid_constant__ Arguments arguments) {
-    const Fill& fill = arguments.fill;
+    const FillArguments& fill = arguments.fill;
     Header header = fill.shared->header;
     u32 column = blockIdx.x * COLUMNS + threadIdx.x % COLUMNS, piece = threadIdx.x / COLUMNS;
     u32 lane_number = (u32(header.cursor) + column) % LANE_COUNT;

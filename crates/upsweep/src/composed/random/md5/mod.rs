@@ -40,7 +40,7 @@ pub fn cudpp_md5<'a>(
 const WIDEST_ROW: usize = 128;
 
 /// With fewer rows to a thread, waking it costs more than it saves.
-const LEAST_SHARE: usize = 32;
+const ROWS_PER_WORKER: usize = 32;
 
 const INITIAL: [u32; 4] = [0x6745_2301, 0xefcd_ab89, 0x98ba_dcfe, 0x1032_5476];
 
@@ -50,7 +50,7 @@ impl Job<1> for Md5 {
     unsafe fn run_on_cpu(&self, cpu: &mut Cpu, [output]: [*mut u8; 1]) -> Result<()> {
         let (simd, output, len) = (cpu.simd, SharedPtr::new(output), self.len as usize);
         let rows = len.div_ceil(4 * WIDEST_ROW);
-        cpu.team(cpu.workers(rows / LEAST_SHARE)).for_each_stripe(0..rows, &|_, rows| {
+        cpu.team(cpu.workers(rows / ROWS_PER_WORKER)).for_each_stripe(0..rows, &|_, rows| {
             let mut groups = [[0; 4]; WIDEST_ROW];
             for row in rows {
                 simd.vectorize(

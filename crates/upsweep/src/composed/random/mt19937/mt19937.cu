@@ -50,7 +50,7 @@ __forceinline__ u32 temper(u32 word) {
 // Gives this thread's values of a round, of which the first has this index. If the round is not
 // WHOLE, some of them lie outside the array.
 template <bool WHOLE>
-__forceinline__ void give_round(const Fill& fill, const Sampler& sampler, const u32* state,
+__forceinline__ void give_round(const FillArguments& fill, const Sampler& sampler, const u32* state,
                                 i64 index) {
     auto give = [&](u32 word) {
         word = temper(word);
@@ -93,7 +93,8 @@ __forceinline__ void copy_states(State* states, u32* lanes, Copy copy) {
     }
 }
 
-extern "C" __global__ void __launch_bounds__(THREADS) mt19937(const __grid_constant__ Fill fill) {
+extern "C" __global__ void __launch_bounds__(THREADS)
+    mt19937(const __grid_constant__ FillArguments fill) {
     auto& states = dynamic_shared<State[TILE_LANES]>();
     Header header = fill.shared->header;
     fill.finish_reading(header);

@@ -21,7 +21,8 @@ __forceinline__ u32 image(const u32 (&images)[4], u32 bits) {
     return sum;
 }
 
-extern "C" __global__ void __launch_bounds__(THREADS) mtgp32(const __grid_constant__ Fill fill) {
+extern "C" __global__ void __launch_bounds__(THREADS)
+    mtgp32(const __grid_constant__ FillArguments fill) {
     __shared__ u32 ring[RING], feedback[16], tempering[16];
     Header header = fill.shared->header;
     u32 lanes = fill.period / CHUNK, used = header.cursor % CHUNK;

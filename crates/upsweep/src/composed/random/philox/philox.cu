@@ -14,7 +14,7 @@ constexpr u32 TILE_LANES = THREADS / GROUP_BLOCKS;
 static_assert(LANE_COUNT / TILE_LANES <= sizeof(SharedHeader::lane_readers) / sizeof(Readers));
 
 struct Arguments {
-    Fill fill;
+    FillArguments fill;
     // The grid has so many tiles across a row, and so many down the output.
     u32 across, down;
     // `GroupEnds` of mod.rs.
@@ -36,7 +36,7 @@ __forceinline__ u32 end_group(u64 group_ends, Header& header) {
 // has read them. One warp of each tile calls it.
 __forceinline__ void release_lanes(const Arguments& arguments, Header header, u32 column,
                                    u32 spent) {
-    const Fill& fill = arguments.fill;
+    const FillArguments& fill = arguments.fill;
     bool last = lane_index() == 0 && fill.shared->lane_readers[column].leave_last(arguments.down);
     if (!__any_sync(ALL_LANES, last)) return;
     __syncwarp();
@@ -58,7 +58,7 @@ __forceinline__ void release_lanes(const Arguments& arguments, Header header, u3
 
 extern "C" __global__ void __launch_bounds__(THREADS)
     philox(const __grid_constant__ Arguments arguments) {
-    const Fill& fill = arguments.fill;
+    const FillArguments& fill = arguments.fill;
     Header header = fill.shared->header;
     u32 spent = end_group(arguments.group_ends, header);
     u32 column = blockIdx.x % arguments.across;

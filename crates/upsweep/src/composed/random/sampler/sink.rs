@@ -16,7 +16,7 @@ use crate::composed::random::header::Header;
 pub const MOST_VALUES: usize = 1024;
 
 /// With fewer values to a thread, waking it costs more than it saves.
-const LEAST_SHARE: usize = 1 << 16;
+const VALUES_PER_WORKER: usize = 1 << 16;
 
 /// An output array, or one dimension of it, and the sampler that fills it.
 #[derive(Clone, Copy)]
@@ -57,7 +57,7 @@ impl<'a> Sink<'a> {
 
     /// As many workers as the array is worth.
     pub(in crate::composed::random) fn team<'c>(&self, cpu: &'c Cpu) -> Team<'c> {
-        cpu.team(cpu.workers(self.len / LEAST_SHARE))
+        cpu.team(cpu.workers(self.len / VALUES_PER_WORKER))
     }
 
     /// The `len` values from `start` on, as those of one quasi-random dimension.
@@ -140,7 +140,7 @@ impl<'a> Sink<'a> {
             return self.round_normals(output);
         }
         let side = SideStream { index: self.side.index.wrapping_add(start as u64), ..self.side };
-        let run = Run { sampler: self.sampler, table: self.table, side, words, output };
+        let run = Draws { sampler: self.sampler, table: self.table, side, words, output };
         // Each arm gets loops of its own, in which the format is a constant.
         macro_rules! by_format {
             ($($format:ident)*) => {
@@ -157,7 +157,7 @@ impl<'a> Sink<'a> {
 }
 
 /// Some draws, and the place for their values.
-struct Run<'a> {
+struct Draws<'a> {
     sampler: &'a Sampler,
     table: &'a [f64],
     side: SideStream,
@@ -188,7 +188,7 @@ macro_rules! for_each_draw {
     }};
 }
 
-impl Run<'_> {
+impl Draws<'_> {
     #[inline(always)]
     fn convert(self, format: Format) {
         let (Sampler { method, wide, parameters, .. }, table) = (*self.sampler, self.table);

@@ -24,7 +24,7 @@ struct Dimension {
 };
 
 struct Arguments {
-    Fill fill;
+    FillArguments fill;
     // Each dimension's.
     u32 tiles;
     u32 first_dimension;
@@ -53,7 +53,7 @@ __forceinline__ Word shared_term(const Dimension& dimension, Word point) {
 
 extern "C" __global__ void __launch_bounds__(THREADS)
     sobol(const __grid_constant__ Arguments arguments) {
-    const Fill& fill = arguments.fill;
+    const FillArguments& fill = arguments.fill;
     Header header = fill.shared->header;
     fill.finish_reading(header);
 

@@ -15,7 +15,7 @@ struct Arguments {
     Index* ranks;
     Index* count;
     Length length;
-    u64 room;
+    u64 output_len;
     u64 most_total;
     Status wraps;
 };
@@ -34,7 +34,7 @@ extern "C" __global__ void __launch_bounds__(THREADS) expand_runs(Arguments argu
     if (blockIdx.x == 0 && threadIdx.x == 0) *arguments.count = start_of(runs);
 
     __shared__ Index bounds[2];
-    u64 pairs = min(u64(start_of(runs)), arguments.room);
+    u64 pairs = min(u64(start_of(runs)), arguments.output_len);
     if (threadIdx.x < 2 && blockIdx.x * TILE_ITEMS < pairs)
         bounds[threadIdx.x] = run_of((blockIdx.x + threadIdx.x) * TILE_ITEMS, 0, runs);
     if (__syncthreads_or(falls) && threadIdx.x == 0) arguments.wraps.report();

@@ -22,7 +22,7 @@ struct Arguments {
     // Null for a launch that only counts.
     Offset* offsets;
     Length length;
-    u64 room;
+    u64 most_runs;
     u64 count_bytes;
     Equality equality;
     Signals signals;
@@ -92,14 +92,14 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
     if (is_last && threadIdx.x == THREADS - 1) {
         if (arguments.count_bytes == 4) *static_cast<u32*>(arguments.count) = span.after;
         if (arguments.count_bytes == 8) *static_cast<u64*>(arguments.count) = span.after;
-        if (arguments.offsets && span.after <= arguments.room)
+        if (arguments.offsets && span.after <= arguments.most_runs)
             arguments.offsets[span.after] = length;
     }
     if (!arguments.offsets) return;
 #pragma unroll 4
     for (u32 i = lane_index(); i < total; i += LANES) {
         u64 run = span.before + i, start = first + starts[i];
-        if (run <= arguments.room) arguments.offsets[run] = start;
-        if (run < arguments.room) arguments.run_keys[run] = __ldg(arguments.keys + start);
+        if (run <= arguments.most_runs) arguments.offsets[run] = start;
+        if (run < arguments.most_runs) arguments.run_keys[run] = __ldg(arguments.keys + start);
     }
 }

@@ -25,7 +25,7 @@ mirrored! {
     struct FindArguments {
         arrays: [Address; 4] as [keys, run_keys, count, offsets],
         length: DeviceLength,
-        room: u64,
+        most_runs: u64,
         count_bytes: u64,
         equality: Equality,
         signals: Signals,
@@ -39,7 +39,7 @@ mirrored! {
     struct ExpandArguments {
         arrays: [Address; 4] as [ends, items, ranks, count],
         length: DeviceLength,
-        room: u64,
+        output_len: u64,
         most_total: u64,
         wraps: Status,
     }
@@ -65,7 +65,7 @@ fn expand_kernel(target: Target, index_bytes: usize) -> Elementwise {
 }
 
 /// # Safety
-/// The operands are those that came with `job`, and `offsets` is null or has one more than its room.
+/// The operands are those that came with `job`, and `offsets` is null or has one more than `most_runs`.
 pub(super) unsafe fn find(
     gpu: &mut Gpu,
     job: &Find,
@@ -79,7 +79,7 @@ pub(super) unsafe fn find(
     let arguments = FindArguments {
         arrays: [keys, run_keys, count, offsets],
         length,
-        room: job.most_runs as u64,
+        most_runs: job.most_runs as u64,
         count_bytes: job.count_bytes as u64,
         equality: job.equality,
         signals,
@@ -109,14 +109,14 @@ pub(super) unsafe fn expand(
     [lengths, items, ranks, count]: [Address; 4],
     length: DeviceLength,
 ) -> Result<()> {
-    let (room, wraps) = (job.output_len as u64, gpu.status(BAD_TOTAL)?);
+    let (output_len, wraps) = (job.output_len as u64, gpu.status(BAD_TOTAL)?);
     let index = if job.index_bytes == 4 { ElementType::U32 } else { ElementType::U64 };
     gpu.compose(|gpu| {
         let [ends] = gpu.scratch([length.capacity as usize * job.index_bytes])?;
         let arguments = ExpandArguments {
             arrays: [ends, items, ranks, count],
             length,
-            room,
+            output_len,
             most_total: job.most_total,
             wraps,
         };
@@ -124,7 +124,7 @@ pub(super) unsafe fn expand(
         // SAFETY: there is an end for each length, and a search stays among them even if they fall.
         unsafe {
             scan::cuda::running_sums(gpu, index, [lengths, ends], length)?;
-            kernel.launch(gpu, room.max(length.capacity), &arguments)
+            kernel.launch(gpu, output_len.max(length.capacity), &arguments)
         }
     })
 }

@@ -12,16 +12,16 @@ constexpr int ROUNDS = SHARE_SLOTS / (RUN * LANES);
 static_assert(WARPS == TILE_SHARES, "a warp has a share");
 
 template <class T>
-struct Run {
+struct LaneItems {
     T items[RUN];
 };
 
 // The matrix is read once, so it should leave the caches to `x`.
 template <class T>
-__forceinline__ Run<T> load_once(const T* from) {
-    uint4 quads[sizeof(Run<T>) / 16];
+__forceinline__ LaneItems<T> load_once(const T* from) {
+    uint4 quads[sizeof(LaneItems<T>) / 16];
 #pragma unroll
-    for (int i = 0; i < sizeof(Run<T>) / 16; ++i) {
+    for (int i = 0; i < sizeof(LaneItems<T>) / 16; ++i) {
         const uint4* at = reinterpret_cast<const uint4*>(from) + i;
 #if HOPPER
         u64 policy;
@@ -33,7 +33,7 @@ __forceinline__ Run<T> load_once(const T* from) {
         quads[i] = __ldcs(at);
 #endif
     }
-    Run<T> run;
+    LaneItems<T> run;
     memcpy(&run, quads, sizeof run);
     return run;
 }
@@ -46,7 +46,7 @@ struct RowSums {
     // The sum since then.
     Value open;
 
-    __forceinline__ void add_round(Run<u32> columns, Run<Value> products) {
+    __forceinline__ void add_round(LaneItems<u32> columns, LaneItems<Value> products) {
         u32 rank = count, closing_lanes = 0;
         Value tail = 0;
 #pragma unroll
@@ -92,8 +92,8 @@ extern "C" __global__ void __launch_bounds__(THREADS, RESIDENT_BLOCKS)
     u64 share = u64(blockIdx.x) * WARPS + warp;
     u32 first_row = arguments.first_rows[share];
 
-    Run<u32> columns[ROUNDS];
-    Run<Value> products[ROUNDS];
+    LaneItems<u32> columns[ROUNDS];
+    LaneItems<Value> products[ROUNDS];
 #pragma unroll
     for (int round = 0; round < ROUNDS; ++round) {
         u64 slot = share * SHARE_SLOTS + (round * LANES + lane_index()) * RUN;

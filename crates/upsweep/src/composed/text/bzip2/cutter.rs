@@ -49,8 +49,8 @@ impl Cutter {
 
     /// Fills `batch` with the blocks that `input` completes. No run goes on past `input`.
     pub fn cut(&mut self, input: &[u8], is_last: bool, mut batch: Batch) -> Result<Batch> {
-        let shares = input.len() / (PIECE_BYTES * PIECES_PER_WORKER);
-        let team = self.host.team(shares.min(self.host.threads()));
+        let workers = input.len() / (PIECE_BYTES * PIECES_PER_WORKER);
+        let team = self.host.team(workers.min(self.host.threads()));
         let cuts = self.find_cuts(team, input)?;
         let held = self.open.len();
         if !is_last {
@@ -64,20 +64,20 @@ impl Cutter {
         }
 
         batch.reset(self.block_bytes, cuts.len())?;
-        let mut rooms = batch
+        let mut buffers = batch
             .bytes
             .chunks_mut(self.block_bytes)
             .zip(&cuts)
-            .map(|(room, cut)| &mut room[..cut.len]);
-        let (held, first) = rooms.next().expect("there is a cut").split_at_mut(self.open.len());
+            .map(|(buffer, cut)| &mut buffer[..cut.len]);
+        let (held, first) = buffers.next().expect("there is a cut").split_at_mut(self.open.len());
         held.copy_from_slice(&self.open);
         let blocks = std::iter::once((first, std::mem::take(&mut self.open_checksum)))
-            .chain(rooms.map(|room| (room, Hasher::new())))
+            .chain(buffers.map(|buffer| (buffer, Hasher::new())))
             .map(Mutex::new);
         let blocks = fallible::collect(blocks)?;
         team.for_each(cuts.len(), &|_, block| {
-            let (room, checksum) = &mut *lock(&blocks[block]);
-            fill(self.host.simd, &input[cuts[block].input.clone()], room, checksum);
+            let (buffer, checksum) = &mut *lock(&blocks[block]);
+            fill(self.host.simd, &input[cuts[block].input.clone()], buffer, checksum);
         });
         let mut checksums =
             fallible::collect(blocks.into_iter().map(|block| lock(&block).1.clone()))?;
@@ -127,8 +127,8 @@ impl Cutter {
 }
 
 /// bzip2's checksum is the usual CRC-32 with every bit order reversed.
-fn fill(simd: Simd, input: &[u8], room: &mut [u8], checksum: &mut Hasher) {
-    runs::encode(input, room);
+fn fill(simd: Simd, input: &[u8], buffer: &mut [u8], checksum: &mut Hasher) {
+    runs::encode(input, buffer);
     let mut reversed = [0; 4096];
     for part in input.chunks(reversed.len()) {
         let reversed = &mut reversed[..part.len()];

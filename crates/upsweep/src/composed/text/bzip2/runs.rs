@@ -60,18 +60,18 @@ pub(super) fn settled_len(input: &[u8]) -> usize {
     input.len() - last_run % LONGEST
 }
 
-/// The longest start of `input` whose code fits `room` and cuts no counted run, and that code's length.
-pub(super) fn fit(input: &[u8], room: usize) -> (usize, usize) {
+/// The longest start of `input` whose code fits `most_bytes` and cuts no counted run, and that code's length.
+pub(super) fn fit(input: &[u8], most_bytes: usize) -> (usize, usize) {
     let (mut taken, mut coded) = (0, 0);
     let mut plain_end = input.len();
     for (start, len) in runs(input) {
-        if coded + (start - taken) + CODED_LEN > room {
+        if coded + (start - taken) + CODED_LEN > most_bytes {
             plain_end = start;
             break;
         }
         (taken, coded) = (start + len, coded + (start - taken) + CODED_LEN);
     }
-    let plain = (plain_end - taken).min(room - coded);
+    let plain = (plain_end - taken).min(most_bytes - coded);
     (taken + plain, coded + plain)
 }
 

@@ -42,7 +42,7 @@ impl List {
 
     /// Closes the gap at `place` among the far bytes with the last near one.
     #[inline(always)]
-    fn make_room(&mut self, place: usize) {
+    fn close_gap(&mut self, place: usize) {
         self.far.copy_within(..place, 1);
         self.far[0] = (self.near >> (u128::BITS - 8)) as u8;
     }
@@ -58,7 +58,7 @@ impl List {
         let mut place = equal.trailing_zeros() as usize / 8;
         if equal == 0 {
             let far_place = memchr::memchr(byte, &self.far).expect("a list holds every value");
-            self.make_room(far_place);
+            self.close_gap(far_place);
             place += far_place;
         }
         self.push(byte, equal ^ equal.wrapping_sub(1));
@@ -74,7 +74,7 @@ impl List {
             }
             Some(far_place) => {
                 let byte = self.far[far_place];
-                self.make_room(far_place);
+                self.close_gap(far_place);
                 (byte, u128::MAX)
             }
         };

@@ -37,8 +37,8 @@ const USUAL_BYTES: usize = 16 << 10;
 const LARGEST_BYTES: usize = 128 << 10;
 /// The fewest equations for a worker: less is over before another thread has woken.
 const WORKER_EQUATIONS: usize = 1 << 14;
-/// A worker's room, in arrays of its runs: three for the rows, and a stand-in for each of the five.
-const ROOM_ARRAYS: usize = 8;
+/// A worker's buffer, in arrays of its runs: three for the rows, and a stand-in for each of the five.
+const BUFFER_ARRAYS: usize = 8;
 
 /// [`Work::run`] with some instruction set.
 type TileFunction<T> = unsafe fn(Work<T>) -> Outcome;
@@ -95,11 +95,11 @@ unsafe fn solve_by<T: Float>(
 unsafe fn solve_few<T: Float>(repairs: &Repairs) {
     let mut ratios = [T::zeroed(); thomas::MOST_EQUATIONS];
     for number in 0..repairs.job.systems.height() {
-        // SAFETY: this thread has all the systems, and the room has a place for each equation.
+        // SAFETY: this thread has all the systems, and the buffer has a place for each equation.
         unsafe {
             if repairs.doubts(thomas::solve(&mut repairs.system(number), &mut ratios)) {
-                let mut room = [[T::zeroed(); 2]; thomas::MOST_EQUATIONS];
-                repairs.make(number..number + 1, room.as_mut_ptr());
+                let mut buffer = [[T::zeroed(); 2]; thomas::MOST_EQUATIONS];
+                repairs.make(number..number + 1, buffer.as_mut_ptr());
             }
         }
     }
@@ -117,10 +117,10 @@ unsafe fn solve_in_tiles<T: Float>(
     let workers = cpu.workers(systems.span() / WORKER_EQUATIONS);
     // No tile outgrows its level's first.
     let longest = levels.tilings().iter().map(|tiling| padded_len::<T>(tiling.tile(0))).max();
-    let room_bytes = ROOM_ARRAYS * longest.unwrap_or(0) * size_of::<T>();
+    let buffer_bytes = BUFFER_ARRAYS * longest.unwrap_or(0) * size_of::<T>();
     let mut tiles = cpu.step();
-    let [rooms, reduced] =
-        tiles.scratch([workers * room_bytes, levels.scratch_bytes()])?.map(SharedPtr::from);
+    let [buffers, reduced] =
+        tiles.scratch([workers * buffer_bytes, levels.scratch_bytes()])?.map(SharedPtr::from);
 
     let doubts_long_systems = AtomicBool::new(false);
     let exposed = |array: *mut u8| array.expose_provenance() as u64;
@@ -128,15 +128,15 @@ unsafe fn solve_in_tiles<T: Float>(
     levels.run(given, exposed(reduced.get()), &mut |pass| {
         let team = tiles.team(workers.min(pass.tiling.span() / WORKER_EQUATIONS));
         team.for_each_looking_ahead(pass.tiling.tiles(), &|worker, number, next| {
-            let room = rooms.get().wrapping_add(worker * room_bytes);
-            // SAFETY: the room and the tile are this worker's, and a room holds several tiles.
+            let buffer = buffers.get().wrapping_add(worker * buffer_bytes);
+            // SAFETY: the buffer and the tile are this worker's, and a buffer holds several tiles.
             unsafe {
                 let outcome =
-                    run_tile(function, &pass, number, next.unwrap_or(number), room.cast());
+                    run_tile(function, &pass, number, next.unwrap_or(number), buffer.cast());
                 if pass.arrays == given && repairs.doubts(outcome) {
                     match pass.step {
                         Step::Solve => {
-                            repairs.make::<T>(pass.tiling.systems_of(number), room.cast())
+                            repairs.make::<T>(pass.tiling.systems_of(number), buffer.cast())
                         }
                         _ => doubts_long_systems.store(true, Relaxed),
                     }
@@ -148,12 +148,13 @@ unsafe fn solve_in_tiles<T: Float>(
 
     if doubts_long_systems.into_inner() {
         let workers = workers.min(systems.height());
-        let room_bytes = if repairs.job.pivots { systems.width() * size_of::<[T; 2]>() } else { 0 };
-        let [rooms] = cpu.scratch([workers * room_bytes])?.map(SharedPtr::from);
+        let buffer_bytes =
+            if repairs.job.pivots { systems.width() * size_of::<[T; 2]>() } else { 0 };
+        let [buffers] = cpu.scratch([workers * buffer_bytes])?.map(SharedPtr::from);
         cpu.team(workers).for_each(systems.height(), &|worker, number| {
-            let room = rooms.get().wrapping_add(worker * room_bytes);
-            // SAFETY: the room and the system are this worker's.
-            unsafe { repairs.make::<T>(number..number + 1, room.cast()) };
+            let buffer = buffers.get().wrapping_add(worker * buffer_bytes);
+            // SAFETY: the buffer and the system are this worker's.
+            unsafe { repairs.make::<T>(number..number + 1, buffer.cast()) };
         });
     }
     Ok(())
@@ -175,7 +176,7 @@ unsafe fn run_tile<T: Float>(
     pass: &Pass,
     number: usize,
     next: usize,
-    room: *mut T,
+    buffer: *mut T,
 ) -> Outcome {
     let from = |arrays: Arrays, index: usize| {
         arrays.map(|array| with_exposed_provenance_mut::<T>(array as usize).wrapping_add(index))
@@ -191,11 +192,11 @@ unsafe fn run_tile<T: Float>(
         arrays: given,
         next: from(pass.arrays, pass.tiling.tile(next).start),
         reduced: from(pass.reduced, 2 * number),
-        rows: room,
+        rows: buffer,
     };
-    let stand_in = |array: usize| room.wrapping_add((ROOM_ARRAYS - 1 - array) * len);
+    let stand_in = |array: usize| buffer.wrapping_add((BUFFER_ARRAYS - 1 - array) * len);
 
-    // SAFETY: the tile lies in the arrays, and the caller vouches for the room.
+    // SAFETY: the tile lies in the arrays, and the caller vouches for the buffer.
     unsafe {
         if tile.start + len > pass.tiling.span() {
             for (array, input) in work.arrays[..SOLUTION].iter_mut().enumerate() {

@@ -44,16 +44,16 @@ impl<'a> Repairs<'a> {
     /// Sees to systems among which there is a [doubt](Self::doubts).
     ///
     /// # Safety
-    /// As for [`system`](Self::system). If the job pivots, `room` has a place for each equation of
+    /// As for [`system`](Self::system). If the job pivots, `buffer` has a place for each equation of
     /// one.
     #[cold]
-    pub unsafe fn make<T: Float>(&self, numbers: Range<usize>, room: *mut [T; 2]) {
+    pub unsafe fn make<T: Float>(&self, numbers: Range<usize>, buffer: *mut [T; 2]) {
         for number in numbers {
             let result = match self.job.pivots {
                 // SAFETY: the caller's contract.
                 true => unsafe {
-                    let room = slice::from_raw_parts_mut(room, self.job.systems.width());
-                    self.system(number).repair(room)
+                    let buffer = slice::from_raw_parts_mut(buffer, self.job.systems.width());
+                    self.system(number).repair(buffer)
                 },
                 false => Err(BREAKDOWN),
             };

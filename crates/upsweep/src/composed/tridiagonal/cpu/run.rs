@@ -54,7 +54,7 @@ impl<R: Register, const K: usize> Row<R, K> {
 }
 
 /// An elimination under way.
-pub struct Run<R, const K: usize> {
+pub struct Elimination<R, const K: usize> {
     /// The first equation, whose upper term is in the latest unknown.
     first: Equation<R, K>,
     /// The same, with that one eliminated too.
@@ -64,7 +64,7 @@ pub struct Run<R, const K: usize> {
     is_tied: bool,
 }
 
-impl<R: Register, const K: usize> Run<R, K> {
+impl<R: Register, const K: usize> Elimination<R, K> {
     #[inline(always)]
     pub fn new(first: Equation<R, K>) -> Self {
         let (first, zero) = (first.with_unit_diagonal(), Lanes::splat(0));

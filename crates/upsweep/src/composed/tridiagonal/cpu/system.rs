@@ -51,15 +51,15 @@ impl<T: Float> System<'_, T> {
     }
 
     /// Keeps what the quick way left in `x` if that can be trusted, and otherwise solves again.
-    /// `room` has a place for each equation.
-    pub fn repair(&mut self, room: &mut [[T; 2]]) -> Result<(), Fault> {
+    /// `buffer` has a place for each equation.
+    pub fn repair(&mut self, buffer: &mut [[T; 2]]) -> Result<(), Fault> {
         if self.is_plain() && self.is_finite() {
             return Ok(());
         }
         if determinant::is_zero(self) {
             return Err(SINGULAR);
         }
-        self.solve_with_pivoting(room);
+        self.solve_with_pivoting(buffer);
         if self.is_finite() { Ok(()) } else { Err(NOT_FINITE) }
     }
 
@@ -68,12 +68,12 @@ impl<T: Float> System<'_, T> {
     }
 
     /// Gaussian elimination with partial pivoting, on rows of like size.
-    fn solve_with_pivoting(&mut self, room: &mut [[T; 2]]) {
+    fn solve_with_pivoting(&mut self, buffer: &mut [[T; 2]]) {
         let mut rows = equations(self.inputs).map(equilibrated);
         let Some([_, diagonal, upper, right]) = rows.next() else { return };
         // Each row has its terms in the unknown that is eliminated next and in the two after it.
         let mut carried = [diagonal, upper, 0.0, right];
-        for (ties, unknown) in room.iter_mut().zip(&mut *self.x) {
+        for (ties, unknown) in buffer.iter_mut().zip(&mut *self.x) {
             let next = rows.next().unwrap_or([0.0; 4]);
             let both = [carried, next];
             // A row gathers a rounding each time that it is passed over, so it gets the benefit.
@@ -87,7 +87,7 @@ impl<T: Float> System<'_, T> {
             carried = [left(1, by_next), left(2, by_second), 0.0, left(3, right)];
         }
         let (mut next, mut second) = (0.0, 0.0);
-        for (ties, unknown) in room.iter().zip(&mut *self.x).rev() {
+        for (ties, unknown) in buffer.iter().zip(&mut *self.x).rev() {
             let [right, by_next, by_second]: [f64; 3] = [*unknown, ties[0], ties[1]].map(T::into);
             (next, second) = (right - by_second * second - by_next * next, next);
             *unknown = T::rounded(next);

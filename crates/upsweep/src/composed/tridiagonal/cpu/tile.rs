@@ -7,7 +7,7 @@ use super::cutter::Cutter;
 use super::dominance::Dominance;
 use super::lanes::{Float, Lanes, Register};
 use super::passes::SOLUTION;
-use super::run::{Equation, Row, Run, solve_ends};
+use super::run::{Elimination, Equation, Row, solve_ends};
 use crate::backend::cpu::prefetch;
 use crate::composed::tridiagonal::tiling::{Step, Tile};
 
@@ -57,7 +57,7 @@ impl<T: Float> Work<T> {
             let rows = std::slice::from_raw_parts_mut(self.rows.cast(), self.run_len);
             (self.eliminate::<R, K, N>(rows), rows)
         };
-        let mut joined = Run::new(ends[0].lane(0));
+        let mut joined = Elimination::new(ends[0].lane(0));
         let mut joined_rows = ArrayVec::<_, MOST_ENDS>::new();
         for end in 1..2 * N {
             joined_rows.push(joined.push(ends[end % 2].lane(end / 2)));
@@ -108,7 +108,7 @@ impl<T: Float> Work<T> {
         }
         let mut cutter = Cutter::new(self.tile, self.run_len, self.starts_system);
         let mut dominance = Dominance::new();
-        let mut run = Run::new(dominance.include(cutter.cut(equation(squares, 0))));
+        let mut run = Elimination::new(dominance.include(cutter.cut(equation(squares, 0))));
 
         // Each division waits for the one before. The next squares are loaded meanwhile.
         for (rows, start) in rows.as_chunks_mut::<N>().0.iter_mut().zip((0..).step_by(N)) {

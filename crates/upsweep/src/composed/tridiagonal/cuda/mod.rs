@@ -79,7 +79,7 @@ impl Shape {
     }
 
     fn spec(self, target: Target, real: ElementType) -> KernelSpec {
-        // Each warp's part of each array may lie up to 16 bytes into its room.
+        // Each warp's part of each array may lie up to 16 bytes into its buffer.
         let bytes = 4 * (self.capacity() * real.size() + self.threads / 2);
         let ahead = if target.has_large_shared_memory() { PREFETCH_BYTES / bytes } else { 0 };
         KernelSpec::new(&TILES, target, self.threads)

@@ -58,9 +58,9 @@ class PivotedRun {
 __forceinline__ bool step_with_pivoting(const Arguments& arguments) {
     Step step = arguments.step;
     Pivoting pivoting = step == SOLVE ? Pivoting::giving_up() : Pivoting::going_on();
-    Share share(arguments);
+    WarpShare share(arguments);
     PivotedRun run;
-    RelationTree<THREADS>& tree = dynamic_shared<Room>().tree;
+    RelationTree<THREADS>& tree = dynamic_shared<SharedMemory>().tree;
     tree.put(threadIdx.x, run.eliminate(share.reader(), pivoting));
     Relation relation = tree.join(THREADS, pivoting);
     if (step == REDUCE) {

@@ -18,7 +18,7 @@ struct End {
 };
 
 // A thread's equations. Row `i` says: x[i] + by_first[i] x[0] + by_next[i] x[i + 1] = right[i].
-struct Run {
+struct Elimination {
     Real by_first[ROWS];
     Real by_next[ROWS];
     Real right[ROWS];

@@ -55,7 +55,7 @@ struct Arguments {
     Status not_finite;
 };
 
-struct Room {
+struct SharedMemory {
     struct {
         alignas(16) u8 arrays[SOLUTION][WARP_ROWS * sizeof(Real) + 16];
     } warps[WARPS];
@@ -90,7 +90,7 @@ struct Reader {
 };
 
 // A warp's share of the block's tile, in shared memory. The whole warp calls its functions.
-struct Share {
+struct WarpShare {
     const Arguments& arguments;
     Tile tile;
     u32 warp;
@@ -98,7 +98,7 @@ struct Share {
     u32 start;
     int count;
 
-    __forceinline__ explicit Share(const Arguments& arguments)
+    __forceinline__ explicit WarpShare(const Arguments& arguments)
         : arguments(arguments), tile(arguments.tiling.tile(blockIdx.x)),
           warp(uniform(warp_index())), start(min(warp * WARP_ROWS, tile.length)),
           count(min(tile.length - start, WARP_ROWS)) {}
@@ -107,19 +107,19 @@ struct Share {
         return arguments.arrays[array] + tile.start + start;
     }
 
-    __forceinline__ u8* room(int array) const {
-        return dynamic_shared<Room>().warps[warp].arrays[array];
+    __forceinline__ u8* buffer(int array) const {
+        return dynamic_shared<SharedMemory>().warps[warp].arrays[array];
     }
 
     __forceinline__ void start_fetching() const {
 #pragma unroll
         for (int array = 0; array < SOLUTION; ++array)
-            fetch_range(in_memory(array), count, room(array));
+            fetch_range(in_memory(array), count, buffer(array));
     }
 
     // This thread's items of an input.
     __forceinline__ Real* own(int array) const {
-        return fetched_range(in_memory(array), room(array)) + lane_index() * ROWS;
+        return fetched_range(in_memory(array), buffer(array)) + lane_index() * ROWS;
     }
 
     __forceinline__ Reader reader() const {
@@ -134,7 +134,7 @@ struct Share {
     // Writes out the unknowns, which have taken the places of the right-hand sides.
     __forceinline__ void store_solution() const {
         sync_warp_memory();
-        const Real* unknowns = fetched_range(in_memory(RIGHT), room(RIGHT));
+        const Real* unknowns = fetched_range(in_memory(RIGHT), buffer(RIGHT));
         Real* solution = in_memory(SOLUTION);
         bool has_padding = tile.size < min(tile.pitch, tile.length);
 #pragma unroll

@@ -33,7 +33,7 @@ enum class Outcome { DONE, IN_DOUBT, NEEDS_PIVOTING };
 // Clears `is_finite` if this thread gets an unknown that is not.
 __forceinline__ Outcome step_quickly(const Arguments& arguments, bool& is_finite) {
     __shared__ Ends<End> warp_runs[WARPS];
-    Share share(arguments);
+    WarpShare share(arguments);
     share.start_fetching();
     if (PREFETCH_TILES > 0 && share.warp == 0 && blockIdx.x + PREFETCH_TILES < gridDim.x) {
         Tile ahead = arguments.tiling.tile(blockIdx.x + PREFETCH_TILES);
@@ -52,7 +52,7 @@ __forceinline__ Outcome step_quickly(const Arguments& arguments, bool& is_finite
     Reader next = share.reader();
     await_fetches();
 
-    Run run;
+    Elimination run;
     Tree<bits_of(LANES)> warp_tree;
     Tree<bits_of(WARPS)> block_tree;
     Ends<End> own = run.eliminate([&] { return dominance.include(next()); });

@@ -15,7 +15,7 @@ __forceinline__ Transfers transfers_of_tile(const Arguments& arguments) {
 #pragma unroll 1
     for (u32 prime = 0; prime < (arguments.step == SOLVE ? 1 : PRIME_COUNT); ++prime) {
         Determinant determinant(prime);
-        Reader next = Share(arguments).reader();
+        Reader next = WarpShare(arguments).reader();
         Transfer own = Transfer::of_no_rows();
 #pragma unroll
         for (int row = 0; row < ROWS; ++row)

@@ -5,7 +5,7 @@ use std::slice;
 
 use super::Combiner;
 use super::heads::{self, Heads, offsets_within};
-use crate::backend::cpu::fold::{CHUNK_BYTES, Headed, Relay, Run, Tree};
+use crate::backend::cpu::fold::{CHUNK_BYTES, Headed, Relay, ScanPiece, Tree};
 use crate::backend::cpu::{Cpu, SharedPtr};
 use crate::base::Result;
 use crate::parts::segmented::Goal;
@@ -147,7 +147,7 @@ impl<C: Combiner> Array<'_, C> {
                 let next = Some(self.place(next)).filter(|next| !next.is_empty());
                 // What follows the last chunk may be the next row.
                 let ahead = next.map_or(self.len, |next| next.start);
-                combiner.scan(Run {
+                combiner.scan(ScanPiece {
                     tree,
                     input: combiner.widened(self.input_at(place.start), place.len(), buffer),
                     output,

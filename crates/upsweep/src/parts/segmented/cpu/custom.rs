@@ -5,7 +5,7 @@ use std::{array, slice};
 use bytemuck::Pod;
 
 use super::Combiner;
-use crate::backend::cpu::fold::{Brackets, Combine, Headed, Run};
+use crate::backend::cpu::fold::{Brackets, Combine, Headed, ScanPiece};
 
 pub(in crate::parts::segmented) struct Scalar<'a, T, F, const BACKWARD: bool> {
     pub function: &'a F,
@@ -60,7 +60,7 @@ impl<T: Pod + Sync, F: Fn(T, T) -> T + Sync, const BACKWARD: bool> Combiner
         balanced(self.function, unsafe { slice::from_raw_parts(items.cast(), len) })
     }
 
-    unsafe fn scan(&self, mut run: Run<T>) {
+    unsafe fn scan(&self, mut run: ScanPiece<T>) {
         let len = run.len;
         // SAFETY: the caller's contract. The blocks make up the run, each at a multiple of its size.
         unsafe {
@@ -86,8 +86,8 @@ impl<T: Pod, F: Fn(T, T) -> T, const BACKWARD: bool> Scalar<'_, T, F, BACKWARD> 
     /// # Safety
     /// The run's conditions must hold, and it must have those items.
     #[inline(always)]
-    unsafe fn scan_block<const N: usize>(&self, run: &mut Run<T>, done: usize) {
-        let Run { input, output, heads, len, exclusive, .. } = *run;
+    unsafe fn scan_block<const N: usize>(&self, run: &mut ScanPiece<T>, done: usize) {
+        let ScanPiece { input, output, heads, len, exclusive, .. } = *run;
         let place = |index| if BACKWARD { len - 1 - done - index } else { done + index };
         // SAFETY: the places lie below `len`.
         let items: [Headed<T>; N] = array::from_fn(|index| unsafe {

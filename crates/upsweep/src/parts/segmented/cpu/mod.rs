@@ -14,7 +14,7 @@ pub(super) use self::custom::Scalar;
 use self::heads::Heads;
 pub(super) use self::vectorised::Vectorised;
 use super::{Arrays, FoldPlan, Shape};
-use crate::backend::cpu::fold::{self, CHUNK_BYTES, Combine, Run, streams};
+use crate::backend::cpu::fold::{self, CHUNK_BYTES, Combine, ScanPiece, streams};
 use crate::backend::cpu::{Cpu, SharedPtr};
 use crate::base::Result;
 
@@ -49,8 +49,8 @@ pub(super) trait Combiner: Combine<Value: Pod> + Sync {
     unsafe fn total(&self, items: *const u8, len: usize) -> Self::Value;
 
     /// # Safety
-    /// The conditions of [`Run`] must hold.
-    unsafe fn scan(&self, run: Run<Self::Value>);
+    /// The conditions of [`ScanPiece`] must hold.
+    unsafe fn scan(&self, run: ScanPiece<Self::Value>);
 
     /// A power of two of items that fit [`CHUNK_BYTES`] with a byte of heads each.
     fn chunk_len(&self) -> usize {

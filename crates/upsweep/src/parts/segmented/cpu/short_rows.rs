@@ -4,7 +4,7 @@
 use std::{ptr, slice};
 
 use super::{Array, Combiner};
-use crate::backend::cpu::fold::{CHUNK_BYTES, Run, Tree};
+use crate::backend::cpu::fold::{CHUNK_BYTES, ScanPiece, Tree};
 use crate::base::item::MOST_ITEM_BYTES;
 use crate::parts::segmented::{Goal, Rows};
 
@@ -64,7 +64,7 @@ impl<'a, C: Combiner> ShortRows<'a, C> {
             let goes_straight_out = is_packed && first.goal != Goal::Totals;
             // SAFETY: the batch lies within the rows, and fits the buffers.
             unsafe {
-                combiner.scan(Run {
+                combiner.scan(ScanPiece {
                     tree: &mut Tree::new(combiner.initial()),
                     input: if is_packed {
                         combiner.widened(input, count * width, self.packed)

@@ -2,7 +2,7 @@
 
 use super::Combiner;
 use crate::backend::cpu::Simd;
-use crate::backend::cpu::fold::{Brackets, Combine, Folder, Run};
+use crate::backend::cpu::fold::{Brackets, Combine, Folder, ScanPiece};
 use crate::base::op::BuiltIn;
 
 /// Its values are items in the folder's encoding.
@@ -68,7 +68,7 @@ impl Combiner for Vectorised {
         unsafe { self.folder.total(items, len) }
     }
 
-    unsafe fn scan(&self, run: Run) {
+    unsafe fn scan(&self, run: ScanPiece) {
         // SAFETY: the caller's contract.
         unsafe { self.folder.run(run) }
     }

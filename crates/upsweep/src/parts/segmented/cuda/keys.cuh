@@ -16,7 +16,7 @@ struct Keyed {
     Key* run_keys;
     void* count;
     u64 count_bytes;
-    u64 room;
+    u64 most_runs;
     Equality equality;
 };
 
@@ -25,9 +25,10 @@ class WarpKeys {
     static constexpr int QUADS = RUN_ITEMS * KEY_BYTES / 16;
     // The keys that a lane reads again at a time.
     static constexpr int BATCH = 4;
-    static constexpr int RUN_KEYS = (sizeof(Run::items) + KEY_BYTES - 1) / KEY_BYTES;
+    static constexpr int RUN_KEYS = (sizeof(ThreadRun::items) + KEY_BYTES - 1) / KEY_BYTES;
     static constexpr int FIRST_KEPT = RUN_KEYS > RUN_ITEMS ? RUN_KEYS : RUN_ITEMS;
-    static constexpr int ROOM = RUN_BYTES / KEY_BYTES - FIRST_KEPT, KEPT = ROOM < 4 ? ROOM : 4;
+    static constexpr int SPARE_KEYS = RUN_BYTES / KEY_BYTES - FIRST_KEPT,
+                         KEPT = SPARE_KEYS < 4 ? SPARE_KEYS : 4;
     struct alignas(16) OwnKeys {
         Key keys[RUN_ITEMS];
     };
@@ -39,7 +40,7 @@ class WarpKeys {
     bool goes_on_a_run;
 
     static __forceinline__ Key* keys_of(u32 lane) {
-        return reinterpret_cast<Key*>(&Run::of_thread(warp_index() * LANES + lane));
+        return reinterpret_cast<Key*>(&ThreadRun::of_thread(warp_index() * LANES + lane));
     }
 
     static __forceinline__ Key& key_at(u32 place) {
@@ -151,10 +152,10 @@ class WarpKeys {
         for (u32 rest = tied_heads; rest != 0; rest &= rest - 1) {
             u32 item = __ffs(rest) - 1;
             u64 run = first_run + so_far - __popc(tails >> item);
-            if (run < keyed.room)
+            if (run < keyed.most_runs)
                 keyed.run_keys[run] = keyed.keys[first + lane_index() * RUN_ITEMS + item];
         }
-        count = uniform(min(u64(count), keyed.room - min(keyed.room, first_run)));
+        count = uniform(min(u64(count), keyed.most_runs - min(keyed.most_runs, first_run)));
         for (u32 done = 0; done < count; done += BATCH * LANES) {
             u32 places[BATCH];
             Key keys[BATCH];

@@ -59,7 +59,7 @@ mirrored! {
         pub run_keys: Address,
         pub count: Address,
         pub count_bytes: u64,
-        pub room: u64,
+        pub most_runs: u64,
         pub equality: crate::base::key_map::Equality,
     }
 }

@@ -46,7 +46,7 @@ class TileOffsets {
             u64 bound = takes_the_rest ? segments.count + 1 : offsets_below(index + warp);
             if (lane_index() == 0) bounds()[warp] = bound;
         }
-        Run::of_thread(threadIdx.x).heads = 0;
+        ThreadRun::of_thread(threadIdx.x).heads = 0;
         __syncthreads();
 
         bool has_bad = false;
@@ -56,10 +56,10 @@ class TileOffsets {
             has_bad |= segment.is_bad;
             u64 place = oriented(segment.start) - tile_start;
             if (place >= TILE_ITEMS) continue;
-            atomicOr(&Run::of_thread(place / RUN_ITEMS).heads, 1u << place % RUN_ITEMS);
+            atomicOr(&ThreadRun::of_thread(place / RUN_ITEMS).heads, 1u << place % RUN_ITEMS);
         }
         if (__syncthreads_or(has_bad) && threadIdx.x == 0) segments.bad_offsets.report();
-        return Run::of_thread(threadIdx.x).heads;
+        return ThreadRun::of_thread(threadIdx.x).heads;
     }
 
     __forceinline__ bool has_any() const { return bounds()[0] < bounds()[1]; }

@@ -19,7 +19,7 @@ struct RunItems {
     const Segmented& op;
     // A bit for each item that starts a segment.
     u32 heads;
-    Group* groups = reinterpret_cast<Group*>(Run::of_thread(threadIdx.x).items);
+    Group* groups = reinterpret_cast<Group*>(ThreadRun::of_thread(threadIdx.x).items);
 
     __forceinline__ u32 is_head(int group, int i) const { return heads >> group * GROUP + i & 1; }
 

@@ -1,4 +1,5 @@
-// A tile in shared memory, where each thread has a run of consecutive places.
+// A tile in shared memory, where each thread has a run of consecutive places. A warp's runs are its
+// *share* of the tile.
 //
 // The host defines RUN_ITEMS, a power of two up to 32, and RUN_BYTES, an odd multiple of 16, which
 // keeps neighbouring threads in different banks.
@@ -10,19 +11,19 @@
 constexpr int WARP_ITEMS = LANES * RUN_ITEMS;
 constexpr int TILE_ITEMS = WARPS * WARP_ITEMS;
 
-struct alignas(16) Run {
+struct alignas(16) ThreadRun {
     Item items[RUN_ITEMS];
     // A bit for each item, where threads gather the heads that offsets name.
     u32 heads;
 
-    static __forceinline__ Run& of_thread(u32 thread) {
-        static_assert(sizeof(Run) <= RUN_BYTES, "the launcher gives a run too little room");
-        return *reinterpret_cast<Run*>(dynamic_shared<u8[THREADS][RUN_BYTES]>()[thread]);
+    static __forceinline__ ThreadRun& of_thread(u32 thread) {
+        static_assert(sizeof(ThreadRun) <= RUN_BYTES, "the launcher gives a run too few bytes");
+        return *reinterpret_cast<ThreadRun*>(dynamic_shared<u8[THREADS][RUN_BYTES]>()[thread]);
     }
 };
 
 __forceinline__ Item& tile_item(u32 place) {
-    return Run::of_thread(place / RUN_ITEMS).items[place % RUN_ITEMS];
+    return ThreadRun::of_thread(place / RUN_ITEMS).items[place % RUN_ITEMS];
 }
 
 // The place of this lane's item in the `turn`th stripe of its warp.
@@ -35,7 +36,7 @@ __forceinline__ Item& warp_item(int place) {
 }
 
 // The pieces of 16 bytes in a run, or 0 if they do not fill it.
-constexpr int RUN_QUADS = sizeof(Run::items) % 16 == 0 ? sizeof(Run::items) / 16 : 0;
+constexpr int RUN_QUADS = sizeof(ThreadRun::items) % 16 == 0 ? sizeof(ThreadRun::items) / 16 : 0;
 
 __forceinline__ uint4& warp_quad(u32 quad) {
     constexpr u32 QUADS = RUN_QUADS ? RUN_QUADS : 1;

@@ -14,7 +14,7 @@ use super::gather::POSITIONS;
 pub unsafe fn gather<T>(items: &[T], flags: &[u8], to: *mut T) -> (usize, usize) {
     let (size, mut kept) = (size_of::<T>() as u8, 0);
     for (eight, flags) in items.chunks_exact(8).zip(flags.chunks_exact(8)) {
-        // SAFETY: the loads lie in the chunks, and the stores in the caller's room.
+        // SAFETY: the loads lie in the chunks, and the stores within the items and slack of `to`.
         unsafe {
             let (from, to) = (eight.as_ptr().cast::<u8>(), to.add(kept).cast::<u8>());
             let flags = vld1_u8(flags.as_ptr());

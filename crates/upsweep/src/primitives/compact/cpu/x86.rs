@@ -15,7 +15,7 @@ pub unsafe fn with_avx512<T>(items: &[T], flags: &[u8], to: *mut T) -> (usize, u
     for (vector, flags) in items.chunks_exact(lanes).zip(flags.chunks_exact(lanes)) {
         let (from, flags) = (vector.as_ptr(), flags.as_ptr());
         prefetch_range(from.cast::<u8>().wrapping_add(AHEAD_BYTES), 1);
-        // SAFETY: the loads lie in the chunks, and the store in the caller's room.
+        // SAFETY: the loads lie in the chunks, and the store within the items and slack of `to`.
         unsafe {
             let to = to.add(kept);
             let flags = if lanes == 8 {
@@ -62,7 +62,7 @@ pub unsafe fn with_avx2<T>(items: &[T], flags: &[u8], to: *mut T) -> (usize, usi
     let mut kept = 0;
     for (vector, flags) in items.chunks_exact(lanes).zip(flags.chunks_exact(lanes)) {
         prefetch_range(vector.as_ptr().cast::<u8>().wrapping_add(AHEAD_BYTES), 1);
-        // SAFETY: the loads lie in the chunks, and the store in the caller's room.
+        // SAFETY: the loads lie in the chunks, and the store within the items and slack of `to`.
         unsafe {
             let word_flags = if lanes == 8 {
                 _mm_loadl_epi64(flags.as_ptr().cast())

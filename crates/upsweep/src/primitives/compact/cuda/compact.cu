@@ -27,20 +27,20 @@ struct Arguments {
     Length length;
     Signals signals;
     Parameters parameters;
-    u64 room;
+    u64 output_len;
     u32 count_bytes;
     u32 backward;
 };
 
-struct WarpRoom {
+struct WarpBuffer {
     alignas(16) u8 items[WARP_ITEMS * sizeof(Item) + 16];
     alignas(16) u8 flags[WARP_ITEMS * FLAG_BYTES + 16];
 };
 
 // Starts fetching `count` items from `start` on, and gives where the first of them will be.
 template <class T>
-__forceinline__ T* fetch_share(Sequence<T> sequence, u64 start, int count, u8* room) {
-    T* lowest = fetch_range(sequence.range(start, count), count, room);
+__forceinline__ T* fetch_share(Sequence<T> sequence, u64 start, int count, u8* buffer) {
+    T* lowest = fetch_range(sequence.range(start, count), count, buffer);
     return sequence.backward ? lowest + (count - 1) : lowest;
 }
 
@@ -106,9 +106,9 @@ extern "C" __global__ void __launch_bounds__(THREADS, 3)
     bool backward = arguments.backward;
     Sequence<Item> input = {arguments.input, length, backward};
     Sequence<Flag> all_flags = {arguments.flags, length, backward};
-    WarpRoom& room = dynamic_shared<WarpRoom[WARPS]>()[warp];
-    Item* items = fetch_share(input, start, count, room.items);
-    Flag* flags = FLAG_BYTES > 0 ? fetch_share(all_flags, start, count, room.flags) : nullptr;
+    WarpBuffer& buffer = dynamic_shared<WarpBuffer[WARPS]>()[warp];
+    Item* items = fetch_share(input, start, count, buffer.items);
+    Flag* flags = FLAG_BYTES > 0 ? fetch_share(all_flags, start, count, buffer.flags) : nullptr;
     u64 ahead = tile_start + PREFETCH_TILES * TILE_ITEMS;
     if (PREFETCH_TILES > 0 && ahead + TILE_ITEMS <= length) {
         prefetch(input.range(ahead, TILE_ITEMS), TILE_ITEMS);
@@ -119,7 +119,7 @@ extern "C" __global__ void __launch_bounds__(THREADS, 3)
     u64 kept = backward ? close_gaps<-1>(arguments, items, flags, count)
                         : close_gaps<1>(arguments, items, flags, count);
     Span<u64> span = span_of_warp(Add<u64>(), arguments.signals, ticket, warp, kept, 0, true);
-    u64 first = min(span.before, arguments.room), end = min(span.after, arguments.room);
+    u64 first = min(span.before, arguments.output_len), end = min(span.after, arguments.output_len);
     write_out(items, input.step(), end - first, arguments.output + first);
 
     if (tile_start + TILE_ITEMS < length || threadIdx.x != THREADS - 1) return;

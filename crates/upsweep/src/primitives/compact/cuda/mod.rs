@@ -23,7 +23,7 @@ mirrored! {
         length: DeviceLength,
         signals: Signals,
         parameters: Parameters,
-        room: u64,
+        output_len: u64,
         count_bytes: u32,
         backward: u32,
     }
@@ -49,7 +49,7 @@ fn spec(
     };
     let tile_items = threads * rows;
     let spec = KernelSpec::new(&SOURCE, target, threads)
-        // Each warp's items and flags may lie up to 16 bytes into their room.
+        // Each warp's items and flags may lie up to 16 bytes into their buffer.
         .shared_bytes(tile_items * item_bytes + threads)
         .number("ROWS", rows)
         .number("WORD_BYTES", word_bytes)
@@ -86,7 +86,7 @@ pub(super) unsafe fn compact(
         } else {
             [0; 16]
         },
-        room: plan.output_len as u64,
+        output_len: plan.output_len as u64,
         count_bytes: plan.count_bytes as u32,
         backward: plan.backward.into(),
     };

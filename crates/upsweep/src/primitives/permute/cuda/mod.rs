@@ -7,7 +7,7 @@ use crate::backend::cuda::coverage::{Coverage, word_layouts};
 use crate::backend::cuda::elementwise::{Elementwise, word_bytes};
 use crate::backend::cuda::{Address, DeviceLength, Gpu, KernelSpec, Source, Status, Target, embed};
 use crate::base::{Result, mirrored};
-use crate::parts::segments::DeviceShares;
+use crate::parts::segments::DeviceQueries;
 
 static SOURCE: Source = Source::new::<Arguments>(c"permute", embed!["permute.cu"]);
 
@@ -19,7 +19,7 @@ mirrored! {
         /// The input, the indices, the output and the winners.
         arrays: [Address; 4] as [input, indices, output, winners],
         length: DeviceLength,
-        shares: DeviceShares,
+        queries: DeviceQueries,
         bad_index: Status,
     }
 }
@@ -69,7 +69,7 @@ pub(super) unsafe fn permute(
     let arguments = Arguments {
         arrays: [input, indices, output, winners],
         length,
-        shares: job.queries.on_device(gpu, offsets)?,
+        queries: job.queries.on_device(gpu, offsets)?,
         bad_index: gpu.status(BAD_INDEX)?,
     };
     // SAFETY: the caller's contract, and the kernel leaves out indices that are out of range.

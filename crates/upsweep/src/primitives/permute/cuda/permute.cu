@@ -24,7 +24,7 @@ struct Arguments {
     Item* output;
     Winner* winners;
     Length length;
-    Shares shares;
+    SegmentQueries queries;
     Status bad_index;
 };
 
@@ -40,7 +40,7 @@ extern "C" __global__ void __launch_bounds__(THREADS)
     bool has_bad_index = false, has_bad_offsets = false;
     auto place_of = [&](u64 number) {
         u64 index = __ldcs(arguments.indices + number);
-        SegmentRange segment = arguments.shares.segment_of(number);
+        SegmentRange segment = arguments.queries.segment_of(number);
         has_bad_offsets |= segment.is_bad;
         has_bad_index |= index >= segment.count && !segment.is_bad;
         return index < segment.count ? segment.start + index : NOWHERE;
@@ -62,7 +62,7 @@ extern "C" __global__ void __launch_bounds__(THREADS)
             Winner winner = arguments.winners[place];
             return winner == 0 ? Move{NOWHERE} : Move{place, arguments.input[winner - 1]};
         };
-        for_each_index(arguments.shares.segments.length, fetch, perform);
+        for_each_index(arguments.queries.segments.length, fetch, perform);
     } else if (STEP == PUSH) {
         auto fetch = [&](u64 number) {
             u64 place = place_of(number);
@@ -81,6 +81,6 @@ extern "C" __global__ void __launch_bounds__(THREADS)
     if (STEP == GATHER || STEP == COMPETE) {
         if (__any_sync(ALL_LANES, has_bad_index) && lane_index() == 0) arguments.bad_index.report();
         if (__any_sync(ALL_LANES, has_bad_offsets) && lane_index() == 0)
-            arguments.shares.segments.bad_offsets.report();
+            arguments.queries.segments.bad_offsets.report();
     }
 }

@@ -6,8 +6,8 @@ mod tests;
 use std::ops::Range;
 use std::ptr;
 
-use super::Plan;
-use crate::backend::cpu::fold::{CHUNK_BYTES, Folder, Relay, Run, Tree, streams};
+use super::ScanPlan;
+use crate::backend::cpu::fold::{CHUNK_BYTES, Folder, Relay, ScanPiece, Tree, streams};
 use crate::backend::cpu::{Cpu, SharedPtr};
 use crate::base::Result;
 
@@ -18,7 +18,7 @@ const WORKER_CHUNKS: usize = 4;
 /// `input` and `output` hold `len` aligned items of the plan's types, and are the same or apart.
 pub(super) unsafe fn scan(
     cpu: &mut Cpu,
-    plan: &Plan,
+    plan: &ScanPlan,
     input: *const u8,
     output: *mut u8,
     len: usize,
@@ -49,7 +49,7 @@ pub(super) unsafe fn scan(
 }
 
 struct Scan<'a> {
-    plan: &'a Plan,
+    plan: &'a ScanPlan,
     folder: Folder,
     stream: bool,
     input: SharedPtr,
@@ -103,7 +103,7 @@ impl Scan<'_> {
         let (folder, next) = (&self.folder, self.place(next));
         let output = self.output.get().wrapping_add(place.start * folder.output_size());
         let ahead = self.input_at(if next.is_empty() { place.start } else { next.start });
-        let run = Run {
+        let run = ScanPiece {
             tree,
             input: items,
             output,

@@ -6,7 +6,7 @@ use crate::backend::cuda::elementwise::Elementwise;
 use crate::backend::cuda::{Address, DeviceLength, Gpu, KernelSpec, Source, Target, embed};
 use crate::base::key_map::KeyMap;
 use crate::base::{Result, mirrored};
-use crate::parts::segments::DeviceShares;
+use crate::parts::segments::DeviceQueries;
 
 static SOURCE: Source = Source::new::<Arguments>(c"search", embed!["search.cu"]);
 
@@ -21,7 +21,7 @@ mirrored! {
         arrays: [Address; 4] as [keys, needles, places, samples],
         key_length: DeviceLength,
         length: DeviceLength,
-        shares: DeviceShares,
+        queries: DeviceQueries,
         map: KeyMap,
         stride_bits: u32,
         passes_equal: u32,
@@ -55,7 +55,7 @@ pub(super) unsafe fn search(
         arrays: [keys, needles, places, samples],
         key_length,
         length,
-        shares: job.queries.on_device(gpu, offsets)?,
+        queries: job.queries.on_device(gpu, offsets)?,
         map: job.map,
         stride_bits: if has_samples { stride.ilog2() } else { 0 },
         passes_equal: job.passes_equal.into(),

@@ -21,7 +21,7 @@ struct Arguments {
     Key* samples;
     Length key_length;
     Length length;
-    Shares shares;
+    SegmentQueries queries;
     KeyMap map;
     // 0 without samples.
     u32 stride_bits;
@@ -54,13 +54,13 @@ extern "C" __global__ void __launch_bounds__(THREADS)
         bool has_bad = false;
         auto fetch = [&](u64 number) { return __ldcs(arguments.needles + number); };
         for_each_index(arguments.length.get(), fetch, [&](u64 number, Key needle) {
-            SegmentRange segment = arguments.shares.segment_of(number);
+            SegmentRange segment = arguments.queries.segment_of(number);
             has_bad |= segment.is_bad;
             Index place = place_of(arguments, arguments.keys + segment.start,
                                    min(segment.count, key_count), needle);
             __stcs(arguments.places + number, place);
         });
         if (__any_sync(ALL_LANES, has_bad) && lane_index() == 0)
-            arguments.shares.segments.bad_offsets.report();
+            arguments.queries.segments.bad_offsets.report();
     }
 }

@@ -7,7 +7,7 @@
 use std::slice;
 
 use super::keys::{Bounds, Keys};
-use super::words::{Run, Word};
+use super::words::{UnsortedWords, Word};
 use super::workspace::LeafSpace;
 
 /// The most cells: a cell's number takes 16 bits. That tells apart `f32`s by seven bits of
@@ -137,7 +137,11 @@ unsafe fn sorted_sample(
             *words.add(i) = keys.image_at(input, i * stride + jitter);
         }
         let bounds = Bounds { min: 0, max: keys.all_ones() };
-        u64::sort(keys.simd, Run { words, spare, output: words, len: count, bounds }, &mut |_| {});
+        u64::sort(
+            keys.simd,
+            UnsortedWords { words, spare, output: words, len: count, bounds },
+            &mut |_| {},
+        );
         slice::from_raw_parts(words, count)
     }
 }

@@ -1,4 +1,5 @@
-//! Keys of any width and order, seen through their unsigned images.
+//! Keys of any width and order, seen through their *images*: the unsigned words, made by a
+//! `KeyMap`, whose ascending order is the order asked for.
 //!
 //! Keys travel through the sort as the caller's own bits, and an image is computed again wherever
 //! one is needed: that takes a few vector instructions and spares a pass. The loops here are the

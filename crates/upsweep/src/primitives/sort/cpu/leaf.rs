@@ -8,7 +8,7 @@ use std::slice;
 
 use super::columns::{Column, Columns};
 use super::keys::{Bounds, Keys};
-use super::words::{Progress, Run, Word};
+use super::words::{Progress, UnsortedWords, Word};
 use super::workspace::LeafSpace;
 use crate::base::element::with_item_size;
 
@@ -61,7 +61,7 @@ unsafe fn sort_images<W: Word>(
     // SAFETY: the caller's contract. `input` may be `spare`, but is read before that is written.
     unsafe {
         let bounds = keys.to_words(input, words, len);
-        W::sort(keys.simd, Run { words, spare, output: sorted, len, bounds }, progress);
+        W::sort(keys.simd, UnsortedWords { words, spare, output: sorted, len, bounds }, progress);
         if sorted == words || !keys.is_identity() {
             keys.write_keys(sorted, output, len);
         }
@@ -104,7 +104,11 @@ unsafe fn sort_indexed<W: Word>(
             },
         );
         let packed = Bounds { min: 0, max: pack(bounds.max, index_mask) };
-        W::sort(keys.simd, Run { words, spare, output: words, len, bounds: packed }, progress);
+        W::sort(
+            keys.simd,
+            UnsortedWords { words, spare, output: words, len, bounds: packed },
+            progress,
+        );
 
         let words = slice::from_raw_parts_mut(words, len);
         if dropped > 0 {
@@ -117,7 +121,11 @@ unsafe fn sort_indexed<W: Word>(
                 }
                 let (len, bounds) = (group.len(), Bounds::of(group, |word| word));
                 let words = group.as_mut_ptr();
-                W::sort(keys.simd, Run { words, spare, output: words, len, bounds }, &mut |_| {});
+                W::sort(
+                    keys.simd,
+                    UnsortedWords { words, spare, output: words, len, bounds },
+                    &mut |_| {},
+                );
             }
         }
         for (from, to) in input.iter().zip(output.iter()) {

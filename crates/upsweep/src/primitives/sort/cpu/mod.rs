@@ -24,7 +24,7 @@ pub(super) use self::ranges::RangeSorter;
 pub(super) use self::segmented::sort_segments;
 use self::split::Sorter;
 use self::workspace::{Shape, Tuning, Workspace};
-use super::{Arrays, Payload, Plan};
+use super::{Arrays, Payload, SortPlan};
 use crate::backend::cpu::{Cpu, Team};
 use crate::base::Result;
 
@@ -32,7 +32,7 @@ use crate::base::Result;
 /// The arrays that the plan uses hold `len` items of its sizes, and the keys are aligned.
 pub(super) unsafe fn sort(
     cpu: &mut Cpu,
-    plan: &Plan,
+    plan: &SortPlan,
     arrays: Arrays<*mut u8>,
     len: usize,
 ) -> Result<()> {
@@ -41,14 +41,14 @@ pub(super) unsafe fn sort(
 }
 
 /// The scratch memory that [`sort`] takes: its workspace, and an argsort's unwanted keys.
-fn scratch_sizes(plan: &Plan, shape: &Shape, len: usize) -> [usize; 2] {
+fn scratch_sizes(plan: &SortPlan, shape: &Shape, len: usize) -> [usize; 2] {
     let is_argsort = matches!(plan.payload, Payload::Indices { .. });
     [shape.scratch_bytes(), if is_argsort { len * plan.key_bytes } else { 0 }]
 }
 
 unsafe fn sort_tuned(
     cpu: &mut Cpu,
-    plan: &Plan,
+    plan: &SortPlan,
     mut arrays: Arrays<*mut u8>,
     len: usize,
     tuning: Tuning,

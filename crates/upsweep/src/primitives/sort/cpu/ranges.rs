@@ -9,13 +9,13 @@ use super::split::Sorter;
 use super::workspace::{Shape, Tuning, Workspace};
 use crate::backend::cpu::{Cpu, Team};
 use crate::base::Result;
-use crate::primitives::sort::Plan;
+use crate::primitives::sort::SortPlan;
 
 pub(in crate::primitives::sort) struct RangeSorter(Sorter);
 
 impl RangeSorter {
     /// Takes scratch memory for `len` items: at least one.
-    pub fn new(cpu: &mut Cpu, plan: &Plan, len: usize) -> Result<Self> {
+    pub fn new(cpu: &mut Cpu, plan: &SortPlan, len: usize) -> Result<Self> {
         let keys = Keys { size: plan.key_bytes, map: plan.map, simd: cpu.simd };
         let shape = Shape::new(cpu, plan, len, Tuning::DEFAULT);
         let [scratch, key_array, value_array] =

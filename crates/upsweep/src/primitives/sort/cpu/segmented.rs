@@ -11,7 +11,7 @@ use crate::backend::cpu::{Cpu, Team};
 use crate::base::Result;
 use crate::base::element::with_item_size;
 use crate::parts::segments::{Cuts, Segmentation};
-use crate::primitives::sort::{Arrays, Payload, Plan};
+use crate::primitives::sort::{Arrays, Payload, SortPlan};
 
 /// Up to this many items, comparing every pair costs less than setting up a leaf.
 const MOST_RANKED: usize = 8;
@@ -23,7 +23,7 @@ const TASKS_PER_WORKER: usize = 16;
 /// As for [`sort`], with `segmentation.len` items, and `offsets` came with `segmentation`.
 pub(in crate::primitives::sort) unsafe fn sort_segments(
     cpu: &mut Cpu,
-    plan: &Plan,
+    plan: &SortPlan,
     arrays: Arrays<*mut u8>,
     segmentation: Segmentation,
     offsets: *const u8,

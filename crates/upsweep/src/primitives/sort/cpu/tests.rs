@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use super::words::{Run, Word};
+use super::words::{UnsortedWords, Word};
 use super::*;
 use crate::ElementType::{self, *};
 use crate::backend::cpu::testing::{device, devices};
@@ -29,13 +29,13 @@ const DISTRIBUTIONS: [(&str, Distribution); 11] = [
     ("far clusters", |rng, _| (rng.u64(..3) << 62) | rng.u64(..4096)),
 ];
 
-fn plan(key: ElementType, order: Order, payload: Payload) -> Plan {
+fn plan(key: ElementType, order: Order, payload: Payload) -> SortPlan {
     let map = if payload == Payload::None { KeyMap::one_to_one } else { KeyMap::new };
     let map = map(key, order, FloatOrder::NanGreatest);
-    Plan { key_bytes: key.size(), map, payload, keys_lie_far_apart: false }
+    SortPlan { key_bytes: key.size(), map, payload, keys_lie_far_apart: false }
 }
 
-fn image(plan: &Plan, key: u64) -> u64 {
+fn image(plan: &SortPlan, key: u64) -> u64 {
     let map = plan.map;
     let ones = u64::MAX >> (64 - 8 * plan.key_bytes);
     let negative = if key & ones > ones / 2 { u64::MAX } else { 0 };
@@ -50,7 +50,7 @@ fn aligned(bytes: &[u8]) -> Vec<u64> {
 }
 
 /// Sorts `len` items of every distribution on each device, in place and not.
-fn check(devices: &[CpuDevice], plan: Plan, len: usize, tuning: Tuning) {
+fn check(devices: &[CpuDevice], plan: SortPlan, len: usize, tuning: Tuning) {
     let mut rng = Rng::with_seed(len as u64);
     let (key_size, value_size) = (plan.key_bytes, plan.payload.bytes());
     let numbered = matches!(plan.payload, Payload::Indices { .. });
@@ -103,7 +103,7 @@ fn words_of_every_length_up_to_several_networks() {
             let mut expected = words.clone();
             expected.sort();
             expected.resize(len + 16, guard);
-            let run = Run {
+            let run = UnsortedWords {
                 words: words.as_mut_ptr(),
                 spare: spare.as_mut_ptr(),
                 output: output.as_mut_ptr(),

@@ -6,7 +6,7 @@ use super::classifier::{MAX_CELLS, SAMPLES_PER_BUCKET};
 use super::columns::{Column, Columns};
 use super::stripe::{BLOCK, Listing};
 use crate::backend::cpu::{CACHE_LINE, Cpu, SharedPtr};
-use crate::primitives::sort::Plan;
+use crate::primitives::sort::SortPlan;
 
 /// The most buckets in one split.
 pub(super) const MAX_BUCKETS: usize = 1024;
@@ -45,7 +45,7 @@ pub(super) struct Shape {
 }
 
 impl Shape {
-    pub fn new(cpu: &Cpu, plan: &Plan, len: usize, tuning: Tuning) -> Shape {
+    pub fn new(cpu: &Cpu, plan: &SortPlan, len: usize, tuning: Tuning) -> Shape {
         let (key_size, value_size, stable) =
             (plan.key_bytes, plan.payload.bytes(), plan.needs_stability());
         let word_size = if stable { 8 } else { key_size.max(4) };
@@ -79,7 +79,7 @@ impl Shape {
     /// those that overflow the cache, or would keep the other workers waiting.
     pub fn of_segments(
         cpu: &Cpu,
-        plan: &Plan,
+        plan: &SortPlan,
         len: usize,
         longest: usize,
         tuning: Tuning,

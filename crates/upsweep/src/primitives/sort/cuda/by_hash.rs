@@ -6,17 +6,17 @@ use crate::backend::cuda::{Address, DeviceLength, Gpu, KernelSpec, Target};
 use crate::base::Result;
 use crate::base::key_map::KeyMap;
 use crate::base::length::Length;
-use crate::primitives::sort::{Arrays, Payload, Plan};
+use crate::primitives::sort::{Arrays, Payload, SortPlan};
 
 /// A stable sort of pairs by their keys' hashes, which `hash.cuh` works out on the way.
 pub(crate) struct SortByHash {
-    plan: Plan,
+    plan: SortPlan,
     count: usize,
 }
 
 impl SortByHash {
     pub fn new([key_bytes, value_bytes]: [usize; 2], seed: u64, count: usize) -> Self {
-        let plan = Plan {
+        let plan = SortPlan {
             key_bytes,
             map: KeyMap { flip: seed, ..KeyMap::identity(key_bytes) },
             payload: Payload::Values { bytes: value_bytes },

@@ -8,7 +8,7 @@ use crate::base::length::Length;
 use crate::base::order::{FloatOrder, Order};
 use crate::base::{ElementType, Result};
 use crate::parts::segments::{Cuts, Segmentation};
-use crate::primitives::sort::{Arrays, Payload, Plan};
+use crate::primitives::sort::{Arrays, Payload, SortPlan};
 
 const VALUE_BYTES: usize = size_of::<u32>();
 
@@ -22,12 +22,12 @@ pub(crate) struct Groups {
 }
 
 /// An ascending sort, in place and within groups, of keys that mostly lie far apart, with `u32` values.
-pub(crate) struct GroupSort(Plan);
+pub(crate) struct GroupSort(SortPlan);
 
 impl GroupSort {
     pub fn new(key: ElementType) -> Result<Self> {
         let map = KeyMap::new(key, Order::Ascending, FloatOrder::default());
-        Ok(Self(Plan {
+        Ok(Self(SortPlan {
             key_bytes: key.size(),
             map,
             payload: Payload::Values { bytes: VALUE_BYTES },

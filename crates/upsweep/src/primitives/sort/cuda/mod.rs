@@ -17,7 +17,7 @@ use self::variant::Variant;
 pub(crate) use self::variant::kernels;
 pub(super) use self::workspace::most_scratch_bytes;
 use self::workspace::{Layout, Records, Roots};
-use super::{Arrays, Payload, Plan};
+use super::{Arrays, Payload, SortPlan};
 use crate::backend::cuda::{Address, DeviceLength, Gpu, Kernel, Signals};
 use crate::base::key_map::KeyMap;
 use crate::base::{Result, mirrored};
@@ -47,7 +47,7 @@ mirrored! {
 
 impl DeviceArrays {
     /// The caller's arrays, without scratch memory yet.
-    fn new(plan: &Plan, arrays: Arrays<Address>, length: DeviceLength) -> Self {
+    fn new(plan: &SortPlan, arrays: Arrays<Address>, length: DeviceLength) -> Self {
         Self {
             keys: [arrays.keys, arrays.sorted_keys, 0],
             values: [arrays.values, arrays.sorted_values, 0],
@@ -80,7 +80,7 @@ mirrored! {
 /// `arrays` must hold `length.capacity` items of the plan's widths.
 pub(super) unsafe fn sort(
     gpu: &mut Gpu,
-    plan: &Plan,
+    plan: &SortPlan,
     arrays: Arrays<Address>,
     length: DeviceLength,
 ) -> Result<()> {
@@ -93,7 +93,7 @@ pub(super) unsafe fn sort(
 /// As for [`sort`], and `variant` must suit the plan and the arrays.
 unsafe fn sort_as(
     gpu: &mut Gpu,
-    plan: &Plan,
+    plan: &SortPlan,
     variant: Variant,
     arrays: Arrays<Address>,
     length: DeviceLength,
@@ -129,7 +129,7 @@ struct Split {
 impl Split {
     fn new(
         gpu: &mut Gpu,
-        plan: &Plan,
+        plan: &SortPlan,
         variant: Variant,
         mut arrays: DeviceArrays,
         partition: &Kernel,

@@ -7,7 +7,7 @@ use super::{DeviceArrays, PartitionArguments, Split};
 use crate::backend::cuda::{Address, DeviceLength, Gpu};
 use crate::base::{Result, mirrored};
 use crate::parts::segments::{DeviceSegments, Segmentation};
-use crate::primitives::sort::{Arrays, Plan};
+use crate::primitives::sort::{Arrays, SortPlan};
 
 /// Enough blocks for each that the card holds to even out their loads.
 const WAVES: usize = 8;
@@ -30,7 +30,7 @@ mirrored! {
 /// and `offsets` must have come with it.
 pub(in crate::primitives::sort) unsafe fn sort_segments(
     gpu: &mut Gpu,
-    plan: &Plan,
+    plan: &SortPlan,
     arrays: Arrays<Address>,
     length: DeviceLength,
     segmentation: Segmentation,

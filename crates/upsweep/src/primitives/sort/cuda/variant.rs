@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::backend::cuda::coverage::{Coverage, WORD_SIZES};
 use crate::backend::cuda::{Address, KernelSpec, Source, Target, embed};
-use crate::primitives::sort::{Payload, Plan};
+use crate::primitives::sort::{Payload, SortPlan};
 
 static PARTITION: Source = Source::new::<super::PartitionArguments>(
     c"partition",
@@ -95,7 +95,7 @@ pub(super) struct Variant {
 
 impl Variant {
     /// Values move in the widest words that their size and `value_addresses` allow.
-    pub fn new(target: Target, plan: &Plan, value_addresses: Address) -> Self {
+    pub fn new(target: Target, plan: &SortPlan, value_addresses: Address) -> Self {
         let value_bytes = plan.payload.bytes();
         let alignment = 1 << (value_addresses | value_bytes as Address).trailing_zeros().min(4);
         Self {

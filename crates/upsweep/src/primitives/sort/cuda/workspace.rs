@@ -4,7 +4,7 @@ use super::LEAST_TILE_ITEMS;
 use super::variant::{DIGITS, MOST_BLOCKS, Variant};
 use crate::backend::cuda::{Address, Arena, Gpu, Target};
 use crate::base::{Result, mirrored};
-use crate::primitives::sort::{Payload, Plan};
+use crate::primitives::sort::{Payload, SortPlan};
 
 /// The sizes of the structs in `level.cuh`, `leaves.cuh` and `preview.cuh`, which assert them.
 const COUNTERS_BYTES: usize = 24;
@@ -51,7 +51,7 @@ pub(super) struct Layout {
 
 impl Layout {
     pub fn new(
-        plan: &Plan,
+        plan: &SortPlan,
         items: usize,
         roots: Roots,
         blocks: usize,
@@ -103,7 +103,7 @@ impl Layout {
 /// fewer items needs this bound, because fewer may take more, for their shorter tiles.
 pub(in crate::primitives::sort) fn most_scratch_bytes(
     target: Target,
-    plan: &Plan,
+    plan: &SortPlan,
     items: usize,
 ) -> usize {
     let variant = Variant::new(target, plan, 0);

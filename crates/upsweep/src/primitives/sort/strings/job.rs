@@ -7,7 +7,7 @@ use crate::base::error::check_length;
 use crate::base::key_map::KeyMap;
 use crate::base::order::{FloatOrder, Order};
 use crate::base::{ElementType, Error, Result};
-use crate::primitives::sort::{Payload, Plan};
+use crate::primitives::sort::{Payload, SortPlan};
 use crate::runtime::{AnyView, AnyViewMut, Job, Operand, Stream, View};
 
 /// [`sort::strings`](super::strings). With a `terminator` it is
@@ -53,9 +53,9 @@ pub(super) struct StringSort {
 }
 
 /// The radix sort of `u64` keys, each with the `u32` number of its string.
-pub(super) fn key_plan(order: Order) -> Result<Plan> {
+pub(super) fn key_plan(order: Order) -> Result<SortPlan> {
     let map = KeyMap::new(ElementType::U64, order, FloatOrder::default());
-    Ok(Plan {
+    Ok(SortPlan {
         keys_lie_far_apart: false,
         key_bytes: size_of::<u64>(),
         map,

@@ -90,8 +90,8 @@ fn encode_block(
     let index = transform_rotations(Team::alone(0), text, turned, suffixes, transformed)?;
 
     let mut block = Block { index: index as u32, ..Block::zeroed() };
-    let room = bytemuck::cast_slice_mut(suffixes);
-    let (symbols, counts) = symbols::make(transformed, room, &mut block);
+    let buffer = bytemuck::cast_slice_mut(suffixes);
+    let (symbols, counts) = symbols::make(transformed, buffer, &mut block);
     let groups = symbols.as_chunks::<GROUP_SYMBOLS>().0;
     let mut codes = simd.vectorize(
         #[inline(always)]

@@ -6,10 +6,10 @@ use crate::composed::text::bzip2::block::{Block, GROUP_SYMBOLS, MOST_SYMBOLS, PA
 use crate::composed::text::mtf::cpu::List;
 
 /// Gives the symbols, in whole groups, and each one's count, and notes the alphabet and their number
-/// in `block`. `room` has a group more than `transformed` has bytes.
+/// in `block`. `buffer` has a group more than `transformed` has bytes.
 pub(super) fn make<'a>(
     transformed: &[u8],
-    room: &'a mut [u16],
+    buffer: &'a mut [u16],
     block: &mut Block,
 ) -> (&'a [u16], [u32; MOST_SYMBOLS]) {
     let mut occurs = [false; 256];
@@ -24,13 +24,13 @@ pub(super) fn make<'a>(
         // Four digits are written whether they are needed or not, which nearly always saves a branch.
         loop {
             let digits = ((number as u64 % 16) * 0x2000_4000_8001) & 0x0001_0001_0001_0001;
-            room[place..place + 4].copy_from_slice(&bytemuck::cast::<_, [u16; 4]>(digits));
+            buffer[place..place + 4].copy_from_slice(&bytemuck::cast::<_, [u16; 4]>(digits));
             (number, place) = (number >> 4, place + 4);
             if place >= count {
                 break;
             }
         }
-        room[count] = symbol;
+        buffer[count] = symbol;
         (count, run_start) = (count + 1, index + 1);
     };
     List::starting_with(alphabet())
@@ -39,8 +39,8 @@ pub(super) fn make<'a>(
 
     block.symbol_count = count as u32;
     let mut counts = [0; MOST_SYMBOLS];
-    room[..count].iter().for_each(|&symbol| counts[usize::from(symbol)] += 1);
-    let symbols = &mut room[..count.next_multiple_of(GROUP_SYMBOLS)];
+    buffer[..count].iter().for_each(|&symbol| counts[usize::from(symbol)] += 1);
+    let symbols = &mut buffer[..count.next_multiple_of(GROUP_SYMBOLS)];
     symbols[count..].fill(PADDING);
     (symbols, counts)
 }

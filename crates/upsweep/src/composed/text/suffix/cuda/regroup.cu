@@ -37,7 +37,7 @@ struct Join {
 };
 
 // A warp's suffixes, a row of lanes at a time.
-struct Share {
+struct WarpSuffixes {
     u32 first;
     u32 suffixes[ROWS];
     u32 slots[ROWS];
@@ -51,7 +51,7 @@ struct Share {
         return 2 * index(row) + slots[row] / STARTS_GROUP;
     }
 
-    __forceinline__ Share(const Round& round, u32 first) : first(first) {
+    __forceinline__ WarpSuffixes(const Round& round, u32 first) : first(first) {
         const Key* keys = static_cast<const Key*>(round.keys);
         // Each place past the end is a run of its own.
         bool is_head[ROWS + 1];
@@ -94,21 +94,20 @@ struct Share {
 };
 
 // Writes the output of the suffixes that have found their slots. That needs no other tile.
-__forceinline__ void retire(const Arguments& arguments, const Share& share) {
+__forceinline__ void retire(const Arguments& arguments, const WarpSuffixes& own) {
     const Round& round = arguments.round;
     u32 items[ROWS];
 #pragma unroll
     for (int row = 0; row < ROWS; ++row) {
-        items[row] = share.suffixes[row];
-        if (OUTPUT_BYTES > 1 || !share.retires(round, row)) continue;
+        items[row] = own.suffixes[row];
+        if (OUTPUT_BYTES > 1 || !own.retires(round, row)) continue;
         u32 text = round.texts.text_at(items[row]);
         u32 wrap = items[row] == text * round.texts.pitch ? round.texts.length(text) : 0;
         items[row] = __ldg(round.bytes + (items[row] + wrap - 1));
     }
 #pragma unroll
     for (int row = 0; row < ROWS; ++row) {
-        if (share.retires(round, row))
-            arguments.output[share.slots[row] % STARTS_GROUP] = items[row];
+        if (own.retires(round, row)) arguments.output[own.slots[row] % STARTS_GROUP] = items[row];
     }
 }
 
@@ -117,22 +116,22 @@ extern "C" __global__ void __launch_bounds__(THREADS, 1024 / THREADS)
     const Round& round = arguments.round;
     Ticket ticket = arguments.signals.draw_ticket();
     u32 warp = uniform(warp_index());
-    Share share(round, (ticket.number * WARPS + warp) * ROWS * LANES);
+    WarpSuffixes own(round, (ticket.number * WARPS + warp) * ROWS * LANES);
     Tally tally =
-        span_of_warp(Join(), arguments.signals, ticket, warp, share.total(), {}, true).before;
-    retire(arguments, share);
+        span_of_warp(Join(), arguments.signals, ticket, warp, own.total(), {}, true).before;
+    retire(arguments, own);
 
     u32 largest_group = 0;
 #pragma unroll
     for (int row = 0; row < ROWS; ++row) {
-        u32 heads = share.heads[row], tied = share.tied[row], lane = lane_index();
+        u32 heads = own.heads[row], tied = own.tied[row], lane = lane_index();
         u32 heads_so_far = heads & (lanes_below() << 1 | 1);
-        u32 head = __shfl_sync(ALL_LANES, share.as_head(row), bit_length(heads_so_far) - 1);
+        u32 head = __shfl_sync(ALL_LANES, own.as_head(row), bit_length(heads_so_far) - 1);
         if (heads_so_far == 0) head = tally.head;
 
-        u32 suffix = share.suffixes[row], slot = share.slots[row] % STARTS_GROUP;
-        if (share.index(row) < round.count) {
-            u32 earlier = share.index(row) - head / 2, rank = slot - earlier;
+        u32 suffix = own.suffixes[row], slot = own.slots[row] % STARTS_GROUP;
+        if (own.index(row) < round.count) {
+            u32 earlier = own.index(row) - head / 2, rank = slot - earlier;
             u32 text = round.texts.text_at(suffix);
             largest_group = max(largest_group, earlier + 1);
             // A group's first run keeps its rank, which saves a scattered write.

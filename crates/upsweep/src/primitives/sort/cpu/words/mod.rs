@@ -19,7 +19,7 @@ use crate::backend::cpu::Simd;
 
 /// Words to sort, with the memory that sorting them needs.
 #[derive(Clone, Copy)]
-pub(super) struct Run<W> {
+pub(super) struct UnsortedWords<W> {
     /// The words. They are overwritten.
     pub words: *mut W,
     /// Room for as many words, apart from `words`.
@@ -39,12 +39,12 @@ pub(super) trait Word: Unsigned {
     /// Sorts `run` into ascending order.
     ///
     /// # Safety
-    /// The pointers are aligned, valid for `run.len` words and related as [`Run`] says.
-    unsafe fn sort(simd: Simd, run: Run<Self>, progress: Progress);
+    /// The pointers are aligned, valid for `run.len` words and related as [`UnsortedWords`] says.
+    unsafe fn sort(simd: Simd, run: UnsortedWords<Self>, progress: Progress);
 }
 
 impl Word for u32 {
-    unsafe fn sort(simd: Simd, run: Run<u32>, progress: Progress) {
+    unsafe fn sort(simd: Simd, run: UnsortedWords<u32>, progress: Progress) {
         // SAFETY: the caller's contract, and a `Simd` names only what the processor has.
         unsafe {
             match simd {
@@ -63,7 +63,7 @@ impl Word for u32 {
 
 impl Word for u64 {
     #[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
-    unsafe fn sort(simd: Simd, run: Run<u64>, progress: Progress) {
+    unsafe fn sort(simd: Simd, run: UnsortedWords<u64>, progress: Progress) {
         // SAFETY: the caller's contract, and a `Simd` names only what the processor has.
         unsafe {
             match simd {

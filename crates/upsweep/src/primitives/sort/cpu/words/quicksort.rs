@@ -11,7 +11,7 @@ use std::slice;
 use super::super::keys::{Bounds, Unsigned};
 use super::network::{self, MAX_ROWS};
 use super::vector::Vector;
-use super::{Progress, Run};
+use super::{Progress, UnsortedWords};
 
 /// A split is lopsided when one side has less than this fraction of the words.
 const LOPSIDED: usize = 8;
@@ -24,12 +24,12 @@ enum Pivot {
 
 /// # Safety
 /// As [`Word::sort`](super::Word::sort), on a processor with `V`'s instructions.
-pub(super) unsafe fn sort<V: Vector>(run: Run<V::Word>, progress: Progress) {
+pub(super) unsafe fn sort<V: Vector>(run: UnsortedWords<V::Word>, progress: Progress) {
     // SAFETY: the caller's contract.
     unsafe { recurse::<V>(run, Pivot::Interpolated, progress) }
 }
 
-unsafe fn recurse<V: Vector>(run: Run<V::Word>, method: Pivot, progress: Progress) {
+unsafe fn recurse<V: Vector>(run: UnsortedWords<V::Word>, method: Pivot, progress: Progress) {
     // SAFETY: the caller's contract.
     unsafe {
         V::enable(
@@ -52,7 +52,7 @@ unsafe fn finish<V: Vector>(input: *const V::Word, output: *mut V::Word, len: us
 }
 
 #[inline(always)]
-unsafe fn split<V: Vector>(mut run: Run<V::Word>, mut method: Pivot, progress: Progress) {
+unsafe fn split<V: Vector>(mut run: UnsortedWords<V::Word>, mut method: Pivot, progress: Progress) {
     // SAFETY: the two sides of a split are disjoint parts of the caller's three arrays.
     unsafe {
         while run.len > MAX_ROWS * V::LANES {
@@ -66,7 +66,7 @@ unsafe fn split<V: Vector>(mut run: Run<V::Word>, mut method: Pivot, progress: P
             };
             let pivot = pivot.min(max - 1);
             let lows = partition::<V>(run.words, run.spare, run.len, V::Word::narrow(pivot));
-            let side = |start: usize, len: usize, min: u64, max: u64| Run {
+            let side = |start: usize, len: usize, min: u64, max: u64| UnsortedWords {
                 words: run.spare.add(start),
                 spare: run.words.add(start),
                 output: run.output.add(start),
@@ -105,7 +105,7 @@ fn interpolate<V: Vector>(Bounds { min, max }: Bounds, len: usize) -> u64 {
 }
 
 #[inline(always)]
-unsafe fn sample_median<V: Vector>(run: &Run<V::Word>) -> u64 {
+unsafe fn sample_median<V: Vector>(run: &UnsortedWords<V::Word>) -> u64 {
     const SAMPLES: usize = 16;
     let stride = run.len / SAMPLES;
     // SAFETY: every index is below `run.len`, and the smallest network limit exceeds `SAMPLES`.

@@ -7,7 +7,7 @@
 use std::slice;
 
 use super::super::keys::{Bounds, Unsigned};
-use super::Run;
+use super::UnsortedWords;
 
 /// The widest digit. Its write positions, a cache line each, just fit the L1 cache.
 const MAX_DIGIT_BITS: u32 = 10;
@@ -20,7 +20,7 @@ const EXTRA_BITS: u32 = 4;
 
 /// # Safety
 /// As [`Word::sort`](super::Word::sort), and `run.len` fits 32 bits.
-pub(super) unsafe fn sort<W: Unsigned>(run: Run<W>) {
+pub(super) unsafe fn sort<W: Unsigned>(run: UnsortedWords<W>) {
     // SAFETY: the caller's contract. The slices end before `output`, which may be either, is used.
     unsafe {
         let words = slice::from_raw_parts_mut(run.words, run.len);

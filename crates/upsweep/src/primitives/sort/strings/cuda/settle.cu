@@ -10,10 +10,10 @@ constexpr u64 REACH_FACTOR = 16;
 constexpr u64 MOST_REACH = 1 << 30;
 
 // The slots around `slot` that have its key, but no more than SHORT_RUN on either side.
-struct Run {
+struct EqualKeys {
     u32 start, end;
 
-    __forceinline__ Run(const Round& round, u32 slot, u64 key) : start(slot), end(slot + 1) {
+    __forceinline__ EqualKeys(const Round& round, u32 slot, u64 key) : start(slot), end(slot + 1) {
         if (slot >= SHORT_RUN && round.keys[slot - SHORT_RUN] == key) {
             start -= SHORT_RUN;
             return;
@@ -40,7 +40,7 @@ __forceinline__ void add_group(const Round& round, u32 start, u64 key, Group gro
 }
 
 // How many strings of the run come before that in `slot`.
-__forceinline__ u32 rank_in_run(const Round& round, Run run, u32 slot, u64 depth) {
+__forceinline__ u32 rank_in_run(const Round& round, EqualKeys run, u32 slot, u64 depth) {
     const Text& text = round.text;
     Tail own_rest = text.tail(round.strings[slot], depth);
     Piece own_first = text.take(own_rest);
@@ -68,7 +68,7 @@ extern "C" __global__ void __launch_bounds__(THREADS)
     u32 place = group.place + (slot - group.slot);
     if (round.goes_on(key)) {
         u64 depth = group.depth + group.shared + round.key_bytes;
-        Run run(round, slot, key);
+        EqualKeys run(round, slot, key);
         if (!run.is_short()) {
             u32 reach = min(LEAST_REACH + REACH_FACTOR * group.shared, MOST_REACH);
             if (slot == run.start) add_group(round, slot, key, {depth, reach, 0, slot, place});
