@@ -1,7 +1,8 @@
-//! Holds the library's imports to its layers.
+//! Holds the library's imports to its layers, and keeps the other crates free of circles.
 //!
 //! A *unit* is a file or folder of a layer, such as `primitives::sort`. It may import from earlier
-//! layers, and from its siblings unless that makes a circle. Tests may import anything.
+//! layers, and from its siblings unless that makes a circle. In the other crates each
+//! file is a unit. Tests may import anything.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -17,21 +18,38 @@ const LAYERS: [&str; 8] =
 /// Layers whose files are one unit: a device makes streams, and a stream knows its device.
 const UNDIVIDED: [&str; 2] = ["base", "runtime"];
 
+/// Crates without layers.
+const FACES: [&str; 4] = [
+    "crates/upsweep-c/src/",
+    "crates/compat/cudpp/src/",
+    "crates/compat/curand/src/",
+    "crates/compat/shared/src/",
+];
+
 pub fn check(shell: &Shell) -> Result<()> {
-    let listing = cmd!(shell, "git ls-files --cached --others --exclude-standard {SOURCES}*.rs");
-    let mut files = Vec::new();
-    for file in listing.read()?.lines() {
-        files.push((file.trim_start_matches(SOURCES).to_owned(), shell.read_file(file)?));
+    for sources in [SOURCES].into_iter().chain(FACES) {
+        let listing =
+            cmd!(shell, "git ls-files --cached --others --exclude-standard {sources}*.rs");
+        let mut files = Vec::new();
+        for file in listing.read()?.lines() {
+            files.push((file.trim_start_matches(sources).to_owned(), shell.read_file(file)?));
+        }
+        let faults = faults(&files, sources == SOURCES)?;
+        ensure!(faults.is_empty(), "wrong imports in {sources}:\n{}", faults.join("\n"));
     }
-    let faults = faults(&files)?;
-    ensure!(faults.is_empty(), "imports break the layers of {SOURCES}:\n{}", faults.join("\n"));
     Ok(())
 }
 
 /// What is wrong with these files, which are given by their paths below `src` and their texts.
-fn faults(files: &[(String, String)]) -> Result<Vec<String>> {
-    let rank = |path: &[String]| {
-        LAYERS.iter().position(|layer| path.first().is_some_and(|it| it == layer))
+fn faults(files: &[(String, String)], has_layers: bool) -> Result<Vec<String>> {
+    let modules = Vec::from_iter(files.iter().map(|(file, _)| module_of(file)));
+    let rank = |path: &[String]| match has_layers {
+        true => LAYERS.iter().position(|layer| path.first().is_some_and(|it| it == layer)),
+        false => modules.iter().any(|module| path.starts_with(module)).then_some(0),
+    };
+    let unit_of = |path: &[String]| {
+        let file = modules.iter().filter(|module| path.starts_with(module)).max();
+        file.filter(|_| !has_layers).map_or_else(|| unit_of(path), |file| file.join("::"))
     };
     let (mut faults, mut imports) = (Vec::new(), BTreeMap::<String, BTreeSet<String>>::new());
     for (file, text) in files {
@@ -154,5 +172,11 @@ fn wrong_imports_are_named() {
         "parts::custom is part of a circle of imports",
         "parts::segments is part of a circle of imports",
     ];
-    assert_eq!(faults(&files.map(|(file, text)| (file.into(), text.into()))).unwrap(), expected);
+    let owned = |(file, text): (&str, &str)| (file.into(), text.into());
+    assert_eq!(faults(&files.map(owned), true).unwrap(), expected);
+
+    let files =
+        [("a.rs", "use crate::b::c::C;"), ("b/c.rs", "use crate::a;"), ("b/d.rs", "use crate::a;")];
+    let circle = ["a", "b::c"].map(|unit| format!("{unit} is part of a circle of imports"));
+    assert_eq!(faults(&files.map(owned), false).unwrap(), circle);
 }

@@ -136,7 +136,7 @@ impl Array {
             _ => return Err(Failure::invalid(name, format!("has the unknown place {place}"))),
         };
         let array = Self { name, item, len, memory };
-        if !array.addresses().start.is_multiple_of(alignment) {
+        if len > 0 && !array.addresses().start.is_multiple_of(alignment) {
             let problem = format!("does not start at a multiple of {alignment} bytes");
             return Err(Failure::invalid(name, problem));
         }

@@ -127,6 +127,7 @@ pub extern "C" fn upsweep_function_destroy(function: *mut upsweep_function) -> u
 }
 
 /// The function of a handle, if `stream` can run it, for `dynamic::Function::new`.
+#[allow(clippy::type_complexity, reason = "a closure's type cannot be given a name")]
 pub(crate) fn custom(
     stream: &Stream,
     function: *const upsweep_function,

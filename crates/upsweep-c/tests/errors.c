@@ -33,6 +33,8 @@ static void bad_arrays(void) {
     FAILS(upsweep_sort(stream, items, I32(1, 2), NULL), invalid, "length");
     FAILS(upsweep_scan_inclusive(stream, items, ZEROS(U8, 3), UPSWEEP_ADD, NULL), invalid,
           "widens");
+    FAILS(upsweep_reduce(stream, items, ZEROS(F64, 1), UPSWEEP_ADD, NULL), invalid,
+          "must be i32 or i64");
     FAILS(upsweep_scan_inclusive(stream, items, items, 99, NULL), invalid, "op is 99");
     odd.type = 77;
     FAILS(upsweep_sort(stream, &odd, NULL, NULL), invalid, "unknown type 77");

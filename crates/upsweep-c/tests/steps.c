@@ -46,6 +46,19 @@ static void gather_and_scatter(void) {
     HOLDS(output, double, 20, 10, 30);
 }
 
+static void points_of_three_floats(void) {
+    typedef struct {
+        float x, y, z;
+    } float3;
+    const upsweep_type type = UPSWEEP_BYTES(sizeof(float3));
+    const upsweep_array* points = array(type, 3, (float3[]){{1, 2, 3}, {4, 5, 6}, {7, 8, 9}});
+    const upsweep_array* picked = array(type, 2, NULL);
+    OK(upsweep_gather(stream, points, I32(2, 0), picked, NULL));
+    HOLDS(picked, float3, {7, 8, 9}, {1, 2, 3});
+    OK(upsweep_compact(stream, points, U8(0, 1, 1), picked, ZEROS(U32, 1), NULL));
+    HOLDS(picked, float3, {4, 5, 6}, {7, 8, 9});
+}
+
 static void searches_and_histograms(void) {
     const upsweep_array *keys = F32(1, 2, 2, 5), *needles = F32(2, 9, 0), *places = ZEROS(U32, 3);
     OK(upsweep_lower_bound(stream, keys, needles, places, NULL));
@@ -96,6 +109,6 @@ static void zeros_and_nans_tie(void) {
     HOLDS(index, uint32_t, 5);
 }
 
-const Test step_tests[] = {TEST(a_map_with_parameters),   TEST(gather_and_scatter),
+const Test step_tests[] = {TEST(a_map_with_parameters),   TEST(gather_and_scatter), TEST(points_of_three_floats),
                            TEST(searches_and_histograms), TEST(runs),
                            TEST(zeros_and_nans_tie),      {0}};

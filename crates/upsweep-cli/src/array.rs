@@ -5,10 +5,10 @@ use std::fmt;
 use anyhow::{Context, Result};
 use bytemuck::Pod;
 use clap::ValueEnum;
-use half::{bf16, f16};
 use memmap2::MmapMut;
 use rayon::prelude::*;
-use upsweep::Pitched;
+use upsweep::dynamic::{self, AnyView, AnyViewMut};
+use upsweep::{Device, Element, ElementType, Pitched};
 
 /// An element type, under Rust's name and NumPy's.
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -39,22 +39,15 @@ pub enum Dtype {
     F64,
 }
 
-/// Evaluates `$body` with `$T` as the Rust type of a [`Dtype`]. The 16-bit floats, which have no
-/// arithmetic of their own, may be given another body.
+/// Evaluates `$body` with `$T` as the Rust type of a [`Dtype`], for the command's own loops.
 macro_rules! with_type {
     ($dtype:expr, $T:ident => $body:expr) => {
-        with_type!($dtype, $T => $body, half => $body)
+        with_type!($dtype, $T => $body; I8 i8, U8 u8, I16 i16, U16 u16, I32 i32, U32 u32, I64 i64,
+            U64 u64, F32 f32, F64 f64, F16 half::f16, Bf16 half::bf16)
     };
-    ($dtype:expr, $T:ident => $body:expr, half => $half:expr) => {
-        with_type!(@match $dtype, $T,
-            I8 i8 => $body, U8 u8 => $body, I16 i16 => $body, U16 u16 => $body,
-            I32 i32 => $body, U32 u32 => $body, I64 i64 => $body, U64 u64 => $body,
-            F32 f32 => $body, F64 f64 => $body, F16 half::f16 => $half, Bf16 half::bf16 => $half)
-    };
-    (@match $dtype:expr, $T:ident, $($variant:ident $type:ty => $body:expr),*) => {
+    ($dtype:expr, $T:ident => $body:expr; $($variant:ident $type:ty),*) => {
         match $dtype {
             $($crate::array::Dtype::$variant => {
-                #[allow(dead_code, reason = "a body need not name the type")]
                 type $T = $type;
                 $body
             })*
@@ -64,9 +57,13 @@ macro_rules! with_type {
 pub(crate) use with_type;
 
 impl Dtype {
+    pub fn element(self) -> ElementType {
+        with_type!(self, T => T::TYPE)
+    }
+
     /// The bytes of one item.
     pub fn size(self) -> usize {
-        with_type!(self, T => size_of::<T>())
+        self.element().size()
     }
 
     pub fn fits_i64(self) -> bool {
@@ -116,15 +113,9 @@ impl Array {
         Self { rows, ..self }
     }
 
-    /// The same bits, as another type of their size.
-    pub fn retyped(self, dtype: Dtype) -> Self {
-        assert_eq!(dtype.size(), self.dtype.size());
-        Self { dtype, ..self }
-    }
-
     /// The rows of a 2-D array, for the library.
     pub fn pitched(&self) -> Result<Option<Pitched>> {
-        Ok(self.rows.map(|[height, width]| Pitched::new(width, height, width)).transpose()?)
+        Ok(self.rows.map(|[height, width]| Pitched::dense(width, height)).transpose()?)
     }
 
     pub fn shape(&self) -> Vec<usize> {
@@ -159,6 +150,15 @@ impl Array {
         bytemuck::cast_slice_mut(&mut self.memory)
     }
 
+    pub fn view(&self) -> AnyView<'_> {
+        AnyView::from_bytes(&*self.memory, self.dtype.element()).expect("a mapping is aligned")
+    }
+
+    pub fn view_mut(&mut self) -> AnyViewMut<'_> {
+        AnyViewMut::from_bytes(&mut *self.memory, self.dtype.element())
+            .expect("a mapping is aligned")
+    }
+
     pub fn swap_bytes(&mut self) {
         with_type!(self.dtype, T => {
             let items = self.items_mut::<[u8; size_of::<T>()]>();
@@ -166,27 +166,14 @@ impl Array {
         });
     }
 
-    /// Turns 16-bit floats into `f32`, exactly, and leaves other types alone.
-    pub fn widen_halves(self) -> Result<Self> {
-        match self.dtype {
-            Dtype::F16 => self.map(Dtype::F32, f16::to_f32),
-            Dtype::Bf16 => self.map(Dtype::F32, bf16::to_f32),
-            _ => Ok(self),
-        }
-    }
-
     /// Converts each item as `as` does.
-    #[allow(clippy::unnecessary_cast, reason = "one cast serves every type")]
-    pub fn into_i64(self) -> Result<Self> {
-        with_type!(self.dtype, T => self.map(Dtype::I64, |item: T| item as i64),
-            half => self.widen_halves()?.into_i64())
-    }
-
-    /// Converts each item to the nearest `f64`.
-    #[allow(clippy::unnecessary_cast, reason = "one cast serves every type")]
-    pub fn into_f64(self) -> Result<Self> {
-        with_type!(self.dtype, T => self.map(Dtype::F64, |item: T| item as f64),
-            half => self.widen_halves()?.into_f64())
+    pub fn cast(self, dtype: Dtype) -> Result<Self> {
+        if dtype == self.dtype {
+            return Ok(self);
+        }
+        let mut cast = Self::zeros(dtype, self.len())?.with_rows(self.rows);
+        dynamic::cast(&Device::cpu().stream()?, self.view(), cast.view_mut(), Default::default())?;
+        Ok(cast)
     }
 
     /// A byte for each item, which is zero if the item is.
@@ -200,16 +187,5 @@ impl Array {
             pairs.for_each(|(flag, &item)| *flag = (item != T::default()).into());
         });
         Ok(flags)
-    }
-
-    fn map<T: Pod + Sync, U: Pod + Send>(
-        &self,
-        dtype: Dtype,
-        convert: impl Fn(T) -> U + Sync,
-    ) -> Result<Self> {
-        let mut wide = Self::zeros(dtype, self.len())?.with_rows(self.rows);
-        let pairs = wide.items_mut::<U>().par_iter_mut().zip(self.items::<T>());
-        pairs.for_each(|(wide, &narrow)| *wide = convert(narrow));
-        Ok(wide)
     }
 }

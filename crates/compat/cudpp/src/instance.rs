@@ -6,20 +6,17 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use upsweep::Device;
 use upsweep_compat::{Arrays, Failure, Handles, Queue, RawStream, Result, Tied, gpu_of};
 
-use crate::hash::TABLES;
-use crate::plan::PLANS;
-use crate::sparse::MATRICES;
 use crate::status::{INVALID_HANDLE, Status, required, status_of};
 use crate::types::{Handle, In};
 
 /// An instance is no more than its stream.
-static INSTANCES: Handles<Arc<AtomicUsize>> = Handles::none();
+pub static INSTANCES: Handles<Arc<AtomicUsize>> = Handles::none();
 
 /// Where the calls on one plan, matrix or table run.
 #[derive(Default)]
 pub struct Runner {
     instance_stream: Arc<AtomicUsize>,
-    own_stream: Option<RawStream>,
+    pub own_stream: Option<RawStream>,
     queue: Queue,
 }
 
@@ -34,7 +31,7 @@ impl Runner {
     /// # Safety
     /// As for [`Arrays::new`].
     pub unsafe fn near(&mut self, pointers: &[In]) -> Result<Arrays<'_>> {
-        // SAFETY: the caller's contract.
+        // SAFETY: the arrays that it is given are those that this function's caller vouches for.
         unsafe { self.on(&gpu_of(pointers)?.unwrap_or_else(Device::cpu)) }
     }
 
@@ -48,7 +45,7 @@ impl Runner {
         if device.cuda_ordinal().is_none() && gpu_of(pointers)?.is_some() {
             return Err(Failure::Argument("what was first used on the CPU cannot run on a GPU"));
         }
-        // SAFETY: the caller's contract.
+        // SAFETY: the arrays that it is given are those that this function's caller vouches for.
         unsafe { self.on(device) }
     }
 
@@ -69,17 +66,4 @@ extern "C" fn cudppCreate(instance: Option<&mut Handle>) -> Status {
 #[unsafe(no_mangle)]
 extern "C" fn cudppDestroy(instance: Handle) -> Status {
     status_of(|| (instance == 0 || INSTANCES.remove(instance)).then_some(()).ok_or(INVALID_HANDLE))
-}
-
-#[unsafe(no_mangle)]
-unsafe extern "C" fn cudppSetStream(handle: Handle, stream: RawStream) -> Status {
-    let set = |runner: &mut Runner| runner.own_stream = Some(stream);
-    status_of(|| {
-        INSTANCES
-            .with(handle, |instance| instance.store(stream.0, Ordering::Relaxed))
-            .or_else(|| PLANS.with(handle, |plan| set(&mut plan.runner)))
-            .or_else(|| MATRICES.with(handle, |matrix| set(&mut matrix.runner)))
-            .or_else(|| TABLES.with(handle, |table| set(&mut table.runner)))
-            .ok_or(INVALID_HANDLE)
-    })
 }

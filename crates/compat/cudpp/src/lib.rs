@@ -4,13 +4,11 @@
 //! # Safety
 //! Every exported function takes the arrays that its declaration describes, or null pointers.
 
-#[macro_use]
-mod types;
-
 mod compact;
 mod hash;
 mod instance;
 mod list;
+mod matrix;
 mod multisplit;
 mod plan;
 mod rand;
@@ -18,6 +16,8 @@ mod scan;
 mod sort;
 mod sparse;
 mod status;
+mod stream;
 mod strings;
 mod text;
 mod tridiagonal;
+mod types;

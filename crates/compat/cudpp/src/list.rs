@@ -1,6 +1,6 @@
 //! List ranking, which in CUDPP gives the values in the list's order.
 
-use upsweep::list;
+use upsweep::dynamic::{self, AnyView};
 use upsweep_compat::Arrays;
 
 use crate::plan::{Settings, run};
@@ -17,14 +17,13 @@ unsafe extern "C" fn cudppListRank(
     len: usize,
 ) -> Status {
     let body = |plan: &Settings, arrays: &Arrays| {
-        with_word!(plan.config, W => {
-            let mut ordered = arrays.output::<W>(output, len)?;
-            let values = arrays.input::<W>(values, len)?;
-            let successors = arrays.input::<u32>(successors, len)?;
-            list::values_in_order(arrays.stream, &successors, head, &values, &mut ordered)?;
-            // A GPU reports a broken list at the next wait, which must be this call's.
-            Ok(arrays.stream.synchronize()?)
-        })
+        let (element, bytes) = plan.config.elements(len)?;
+        let (mut ordered, values) = (arrays.output(output, bytes)?, arrays.input(values, bytes)?);
+        let successors = arrays.input::<u32>(successors, len)?;
+        let (values, ordered) = (values.of(element)?, ordered.of(element)?);
+        dynamic::list_values(arrays.stream, AnyView::new(&successors), head, values, ordered)?;
+        // A GPU reports a broken list at the next wait, which must be this call's.
+        Ok(arrays.stream.synchronize()?)
     };
     // SAFETY: the crate's contract.
     unsafe { run(plan, algorithm::LISTRANK, &[output, values, successors], &body) }

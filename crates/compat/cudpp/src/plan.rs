@@ -4,7 +4,7 @@ use upsweep::ElementType;
 use upsweep_compat::{Arrays, Failure, Handles, Result};
 
 use crate::instance::Runner;
-use crate::sparse::MATRICES;
+use crate::matrix::MATRICES;
 use crate::status::{INVALID_HANDLE, INVALID_PLAN, Status, required, status_of};
 use crate::types::{Configuration, Handle, In, NO_HANDLE, algorithm, option};
 

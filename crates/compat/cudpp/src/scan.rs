@@ -1,22 +1,21 @@
 //! Scans and reductions.
 
-use upsweep::{ElementType, Number, Op, Pitched, reduce, scan};
+use bytemuck::bytes_of;
+use upsweep::dynamic::{self, AnyOp, Prefix};
+use upsweep::{ElementType, Op, Pitched, reduce, scan};
 use upsweep_compat::{Arrays, Result};
 
 use crate::plan::{Settings, run};
 use crate::status::Status;
-use crate::types::{Configuration, Handle, In, Out, algorithm, option};
+use crate::types::{Handle, In, Out, algorithm, option};
 
 /// CUDPP's identity of a float minimum or maximum, where Upsweep's is an infinity.
-fn finite_identity<T: Number>(op: Op) -> Option<T> {
-    let sign: i8 = match op {
-        Op::Min => 1,
-        Op::Max => -1,
-        _ => return None,
-    };
-    match T::TYPE {
-        ElementType::F32 => bytemuck::try_cast(f32::MAX * f32::from(sign)).ok(),
-        ElementType::F64 => bytemuck::try_cast(f64::MAX * f64::from(sign)).ok(),
+fn finite_identity(op: Op, element: ElementType) -> Option<&'static [u8]> {
+    match (op, element) {
+        (Op::Min, ElementType::F32) => Some(bytes_of(&f32::MAX)),
+        (Op::Max, ElementType::F32) => Some(bytes_of(&f32::MIN)),
+        (Op::Min, ElementType::F64) => Some(bytes_of(&f64::MAX)),
+        (Op::Max, ElementType::F64) => Some(bytes_of(&f64::MIN)),
         _ => None,
     }
 }
@@ -29,18 +28,19 @@ enum Parts {
     Heads(In),
 }
 
-fn scan_as<T: Number>(
-    config: &Configuration,
+fn scan(
+    plan: &Settings,
     arrays: &Arrays,
     (output, input, len): (Out, In, usize),
     parts: Parts,
 ) -> Result {
+    let (config, (element, bytes)) = (plan.config, plan.config.elements(len)?);
     let (op, is_exclusive) = (config.op()?, config.has(option::EXCLUSIVE));
-    let mut items = arrays.output::<T>(output, len)?;
-    let input = (input != output).then(|| arrays.input::<T>(input, len)).transpose()?;
+    let mut items = arrays.output(output, bytes)?;
+    let input = (input != output).then(|| arrays.input(input, bytes)).transpose()?;
     let flags;
-    let mut options = scan::Options::new(op).direction(config.direction());
-    if let Some(identity) = finite_identity(op).filter(|_| is_exclusive) {
+    let mut options = scan::Options::new(AnyOp::BuiltIn(op)).direction(config.direction());
+    if let Some(identity) = finite_identity(op, element).filter(|_| is_exclusive) {
         options = options.initial(identity);
     }
     let options = match parts {
@@ -51,16 +51,9 @@ fn scan_as<T: Number>(
             options.heads(&flags)
         }
     };
-    Ok(match (&input, is_exclusive) {
-        (Some(input), true) => scan::exclusive(arrays.stream, input, &mut items, options),
-        (Some(input), false) => scan::inclusive(arrays.stream, input, &mut items, options),
-        (None, true) => scan::exclusive_in_place(arrays.stream, &mut items, options),
-        (None, false) => scan::inclusive_in_place(arrays.stream, &mut items, options),
-    }?)
-}
-
-fn scan(plan: &Settings, arrays: &Arrays, items: (Out, In, usize), parts: Parts) -> Result {
-    with_datatype!(plan.config, T => scan_as::<T>(&plan.config, arrays, items, parts))
+    let input = input.as_ref().map(|input| input.of(element)).transpose()?;
+    let prefix = if is_exclusive { Prefix::Exclusive } else { Prefix::Inclusive };
+    Ok(dynamic::scan(arrays.stream, input, items.of(element)?, prefix, options)?)
 }
 
 #[unsafe(no_mangle)]
@@ -103,21 +96,19 @@ unsafe extern "C" fn cudppSegmentedScan(
     unsafe { run(plan, algorithm::SEGMENTED_SCAN, &[output, input, flags], &body) }
 }
 
-fn reduce_as<T: Number>(arrays: &Arrays, op: Op, output: Out, input: In, len: usize) -> Result {
-    let mut total = arrays.output::<T>(output, 1)?;
-    let mut options = reduce::Options::new(op);
-    if let Some(identity) = finite_identity(op).filter(|_| len == 0) {
-        options = options.initial(identity);
-    }
-    Ok(reduce::all_into(arrays.stream, &arrays.input::<T>(input, len)?, &mut total, options)?)
-}
-
 #[unsafe(no_mangle)]
 unsafe extern "C" fn cudppReduce(plan: Handle, output: Out, input: In, len: usize) -> Status {
     let body = |plan: &Settings, arrays: &Arrays| {
         // CUDPP adds if it does not know the operator, so a program may never have set it.
         let op = plan.config.op().unwrap_or(Op::Add);
-        with_datatype!(plan.config, T => reduce_as::<T>(arrays, op, output, input, len))
+        let (element, bytes) = plan.config.elements(len)?;
+        let (mut total, input) =
+            (arrays.output(output, element.size())?, arrays.input(input, bytes)?);
+        let mut options = reduce::Options::new(AnyOp::BuiltIn(op));
+        if let Some(identity) = finite_identity(op, element).filter(|_| len == 0) {
+            options = options.initial(identity);
+        }
+        Ok(dynamic::reduce(arrays.stream, input.of(element)?, None, total.of(element)?, options)?)
     };
     // SAFETY: the crate's contract.
     unsafe { run(plan, algorithm::REDUCE, &[output, input], &body) }

@@ -2,8 +2,8 @@
 
 use std::ffi::c_int;
 
+use upsweep::dynamic::{self, AnyView, AnyViewMut};
 use upsweep::sort::{self, FloatOrder, Order};
-use upsweep::{Element, View};
 use upsweep_compat::{Arrays, Failure, Result};
 
 use crate::compact::reversed;
@@ -23,29 +23,25 @@ struct Sort {
 impl Sort {
     fn run(&self, plan: &Settings, arrays: &Arrays) -> Result {
         let is_backward = plan.config.has(option::BACKWARD);
-        with_datatype!(plan.config, K => self.run_as::<K>(arrays, is_backward))
-    }
-
-    fn run_as<K: Element>(&self, arrays: &Arrays, is_backward: bool) -> Result {
-        let (stream, width) = (arrays.stream, 8 * size_of::<K>() as u32);
+        let (element, bytes) = plan.config.elements(self.len)?;
+        let (stream, width) = (arrays.stream, 8 * element.size() as u32);
         let order = if is_backward { Order::Descending } else { Order::Ascending };
         let bits = 0..self.key_bits.min(width);
         let options = sort::Options::new(order).float_order(FloatOrder::Total).bits(bits);
-        let mut keys = arrays.output::<K>(self.keys, self.len)?;
+        let mut keys = arrays.output(self.keys, bytes)?;
         let values = (!self.values.is_null()).then(|| arrays.output::<u32>(self.values, self.len));
         let mut values = values.transpose()?;
 
         // CUDPP reverses an ascending sort, ties too. That is a descending sort of reversed input.
         if is_backward && (values.is_some() || self.key_bits < width) {
-            stream.copy(&reversed(stream, View::from(&keys))?, &mut keys)?;
+            let backward = reversed(stream, AnyView::from_bytes(&keys, element)?)?;
+            stream.copy(backward.view().bytes(), &mut keys)?;
             if let Some(values) = &mut values {
-                stream.copy(&reversed(stream, View::from(&*values))?, values)?;
+                let backward = reversed(stream, AnyView::new(&*values))?;
+                stream.copy(backward.view().bytes().cast()?, values)?;
             }
         }
-        Ok(match &mut values {
-            Some(values) => sort::pairs(stream, &mut keys, values, options),
-            None => sort::keys(stream, &mut keys, options),
-        }?)
+        Ok(dynamic::sort(stream, keys.of(element)?, values.as_mut().map(AnyViewMut::new), options)?)
     }
 }
 

@@ -4,6 +4,7 @@
 //! it is a zero byte, each string is taken to reach the start of the next one in memory. That takes
 //! in its terminator, and what follows can only break a tie.
 
+use upsweep::dynamic::AnyView;
 use upsweep::sort::{self, Order};
 use upsweep::{Buffer, Op, Stream, View, permute, scan};
 use upsweep_compat::{Arrays, Result};
@@ -90,15 +91,15 @@ unsafe extern "C" fn cudppStringSortAligned(
         let words = arrays.input::<u32>(words, word_count)?;
 
         // Reversing all bytes, and then the words, puts each word's high byte first.
-        let backward = reversed(stream, View::from(&words).cast::<u8>()?)?;
-        let bytes = reversed(stream, View::from(&backward).cast::<u32>()?)?;
+        let backward = reversed(stream, AnyView::new(View::from(&words).cast::<u8>()?))?;
+        let bytes = reversed(stream, AnyView::new(backward.view().bytes().cast::<u32>()?))?;
         let word_offsets = boundaries(stream, View::from(&starts), word_count)?;
         let mut bytes_before = stream.zeros::<u64>(word_count + 1)?;
         stream.fill(&mut bytes_before, 4)?;
         scan::exclusive_in_place(stream, &mut bytes_before, Op::Add)?;
         let offsets = gathered(stream, View::from(&bytes_before), &word_offsets)?;
 
-        let sorted = sorted_starts(stream, View::from(&bytes).cast()?, &offsets, &word_offsets)?;
+        let sorted = sorted_starts(stream, bytes.view().bytes(), &offsets, &word_offsets)?;
         let first_words = gathered(stream, View::from(&words), &sorted)?;
         // An address at the very end has no first word, which a GPU reports only now.
         stream.synchronize()?;

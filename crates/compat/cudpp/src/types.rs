@@ -71,41 +71,14 @@ impl Configuration {
         use ElementType::*;
         let char = if std::ffi::c_char::MIN == 0 { U8 } else { I8 };
         let types = [char, U8, I16, U16, I32, U32, F32, F64, I64, U64];
-        types.get(self.datatype as usize).copied().ok_or(UNKNOWN_DATATYPE)
+        types
+            .get(self.datatype as usize)
+            .copied()
+            .ok_or(Failure::Argument("the datatype is unknown"))
     }
-}
 
-pub const UNKNOWN_DATATYPE: Failure = Failure::Argument("the datatype is unknown");
-
-/// Evaluates `$body` with `$T` as the configuration's datatype.
-macro_rules! with_datatype {
-    ($config:expr, $T:ident => $body:expr) => {
-        with_datatype!($config, $T => $body; I8 i8 U8 u8 I16 i16 U16 u16 I32 i32 U32 u32 F32 f32
-            F64 f64 I64 i64 U64 u64)
-    };
-    ($config:expr, $T:ident => $body:expr; $($variant:ident $type:ident)*) => {
-        match $config.element()? {
-            $(upsweep::ElementType::$variant => {
-                type $T = $type;
-                $body
-            })*
-            _ => Err($crate::types::UNKNOWN_DATATYPE),
-        }
-    };
-}
-
-/// The same with the unsigned type of that width, for algorithms that only move their items.
-macro_rules! with_word {
-    ($config:expr, $W:ident => $body:expr) => {
-        with_word!($config, $W => $body; 1 u8 2 u16 4 u32 8 u64)
-    };
-    ($config:expr, $W:ident => $body:expr; $($bytes:literal $type:ident)*) => {
-        match $config.element()?.size() {
-            $($bytes => {
-                type $W = $type;
-                $body
-            })*
-            _ => Err($crate::types::UNKNOWN_DATATYPE),
-        }
-    };
+    /// The datatype, and the bytes of `len` of it. An array refuses a size that has saturated.
+    pub fn elements(&self, len: usize) -> Result<(ElementType, usize)> {
+        self.element().map(|element| (element, len.saturating_mul(element.size())))
+    }
 }

@@ -6,10 +6,11 @@ use std::ops::Range;
 use std::slice;
 
 use bytemuck::Pod;
-use upsweep::{Buffer, Stream, View, ViewMut};
+use upsweep::dynamic::{AnyView, AnyViewMut};
+use upsweep::{Buffer, ElementType, Stream, View, ViewMut};
 use upsweep_cuda::locate;
 
-use crate::{Failure, Result};
+use crate::failure::{Failure, Result};
 
 /// The arrays of one call. Take its outputs first: an input that overlaps one is then copied.
 pub struct Arrays<'a> {
@@ -87,6 +88,20 @@ impl<'a> Arrays<'a> {
         // SAFETY: the contract of `new`, and the stream's GPU reaches that address.
         let wrap = |_| unsafe { self.stream.buffer_from_raw(location.address, len) };
         Ok(ordinal.map(wrap).transpose()?)
+    }
+}
+
+impl Input<'_, u8> {
+    /// The bytes as numbers.
+    pub fn of(&self, element: ElementType) -> Result<AnyView<'_>> {
+        Ok(AnyView::from_bytes(self, element)?)
+    }
+}
+
+impl Output<'_, u8> {
+    /// The bytes as numbers.
+    pub fn of(&mut self, element: ElementType) -> Result<AnyViewMut<'_>> {
+        Ok(AnyViewMut::from_bytes(self, element)?)
     }
 }
 

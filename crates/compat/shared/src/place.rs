@@ -7,7 +7,7 @@ use std::ops::{Deref, DerefMut};
 use upsweep::Device;
 use upsweep_cuda::{context_id, current_context, locate};
 
-use crate::Result;
+use crate::failure::Result;
 
 /// Whether `pointer` is to host memory that is neither pinned nor managed.
 pub fn is_ordinary(pointer: *const c_void) -> Result<bool> {

@@ -5,7 +5,8 @@ use std::thread::{self, ThreadId};
 
 use upsweep::{Device, Stream};
 
-use crate::{Result, Tied};
+use crate::failure::Result;
+use crate::place::Tied;
 
 /// A `cudaStream_t`. Zero is the default stream.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]

@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use upsweep::scan::Direction;
-use upsweep::{Stream, compact};
+use upsweep::Stream;
+use upsweep::dynamic::{self, AnyView, AnyViewMut};
 
 use super::Input;
-use crate::array::{Array, with_type};
+use crate::array::Array;
 use crate::files::Output;
 
 #[derive(clap::Args)]
@@ -28,8 +28,14 @@ pub fn run(stream: &Stream, arguments: &Arguments) -> Result<()> {
 
     let flags = flags.items::<u8>();
     let mut kept = Array::zeros(items.dtype(), flags.iter().filter(|&&flag| flag != 0).count())?;
-    with_type!(items.dtype(), T => {
-        compact::by_flags(stream, items.items::<T>(), flags, kept.items_mut::<T>(), Direction::Forward)
-    })?;
+    let (flags, count) = (AnyView::new(flags), &mut [0u64]);
+    dynamic::compact(
+        stream,
+        items.view(),
+        flags,
+        kept.view_mut(),
+        AnyViewMut::new(count),
+        Default::default(),
+    )?;
     output.write(&kept)
 }

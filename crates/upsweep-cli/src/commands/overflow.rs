@@ -1,8 +1,6 @@
 //! Integer sums and products are 64 bits wide, and must fit. The library's wrap, which leaves every
 //! result that does fit right, so it is enough to look for one that does not.
 
-use std::ops::Range;
-
 use anyhow::{Result, bail};
 use bytemuck::Pod;
 use rayon::prelude::*;
@@ -17,36 +15,16 @@ pub enum Results<'a> {
     Running { exclusive: bool, backward: bool, heads: Option<&'a [u8]> },
 }
 
-/// The type of the results: NumPy's, but that 16-bit floats have been widened.
+/// The type of the results: NumPy's, but that 16-bit floats are widened.
 pub fn result_type(items: Dtype, op: Op) -> Dtype {
     match items {
+        Dtype::F16 | Dtype::Bf16 => Dtype::F32,
         _ if !matches!(op, Op::Add | Op::Mul) => items,
         Dtype::I8 | Dtype::I16 | Dtype::I32 => Dtype::I64,
         Dtype::U8 | Dtype::U16 | Dtype::U32 => Dtype::U64,
         _ => items,
     }
 }
-
-/// Evaluates `$body` with `$T` as an integer [`Dtype`]'s Rust type and `$Wide` as that of its sums.
-macro_rules! with_integer_type {
-    ($dtype:expr, $T:ident, $Wide:ident => $body:expr, else $other:expr) => {
-        with_integer_type!(@match $dtype, $T, $Wide, $body, $other,
-            I8 i8 i64, I16 i16 i64, I32 i32 i64, I64 i64 i64,
-            U8 u8 u64, U16 u16 u64, U32 u32 u64, U64 u64 u64)
-    };
-    (@match $dtype:expr, $T:ident, $Wide:ident, $body:expr, $other:expr,
-        $($variant:ident $type:ident $wide:ident),*) => {
-        match $dtype {
-            $($crate::array::Dtype::$variant => {
-                type $T = $type;
-                type $Wide = $wide;
-                $body
-            })*
-            _ => $other,
-        }
-    };
-}
-pub(crate) use with_integer_type;
 
 pub fn check(array: &Array, op: Op, results: Results) -> Result<()> {
     let name = match op {
@@ -55,11 +33,18 @@ pub fn check(array: &Array, op: Op, results: Results) -> Result<()> {
         _ => return Ok(()),
     };
     let width = array.rows().map_or(array.len(), |[_, width]| width).max(1);
-    let first = with_integer_type!(array.dtype(), T, Wide => {
-        let fitting = Wide::MIN.into()..i128::from(Wide::MAX) + 1;
-        first_overflow(array.items::<T>(), width, op, results, fitting)
-    }, else None);
-    let Some(index) = first else { return Ok(()) };
+    let first_overflow = match array.dtype() {
+        Dtype::I8 => first_overflow::<i8>,
+        Dtype::U8 => first_overflow::<u8>,
+        Dtype::I16 => first_overflow::<i16>,
+        Dtype::U16 => first_overflow::<u16>,
+        Dtype::I32 => first_overflow::<i32>,
+        Dtype::U32 => first_overflow::<u32>,
+        Dtype::I64 => first_overflow::<i64>,
+        Dtype::U64 => first_overflow::<u64>,
+        _ => return Ok(()),
+    };
+    let Some(index) = first_overflow(array, width, op, results) else { return Ok(()) };
 
     let (row, column) = (index / width, index % width);
     let place = match (results, array.rows()) {
@@ -74,21 +59,23 @@ pub fn check(array: &Array, op: Op, results: Results) -> Result<()> {
     )
 }
 
-/// The index of a result that is not among `fitting`, or for [`Results::Last`] of its row.
+/// The index of a result that does not fit its type, or for [`Results::Last`] of its row.
 fn first_overflow<T: Pod + Ord + Sync + Send + Into<i128>>(
-    items: &[T],
+    array: &Array,
     width: usize,
     op: Op,
     results: Results,
-    fitting: Range<i128>,
 ) -> Option<usize> {
+    let (items, fitting) =
+        (array.items::<T>(), result_type(array.dtype(), op).element().integers()?);
     // Most sums are far too small to need following.
     let magnitude = |part: &[T]| {
         let ends = [part.iter().copied().min(), part.iter().copied().max()];
         ends.into_iter().flatten().map(|end| end.into().abs()).max()
     };
     if op == Op::Add
-        && items.par_chunks(1 << 14).filter_map(magnitude).max()? * (width as i128) < fitting.end
+        && items.par_chunks(1 << 14).filter_map(magnitude).max()? * (width as i128)
+            <= *fitting.end()
     {
         return None;
     }

@@ -2,11 +2,12 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use clap::ValueEnum;
 use upsweep::Stream;
+use upsweep::dynamic::AnyDistribution;
 use upsweep::random::{
-    Bits, Engine, Generator, LogNormal, Normal, Options, Poisson, PoissonMethod, Uniform,
+    Engine, Generator, LogNormal, Normal, Options, Poisson, PoissonMethod, Uniform,
 };
 
 use crate::array::{Array, Dtype};
@@ -140,28 +141,23 @@ impl Arguments {
 
     fn fill(&self, generator: &mut Generator, stream: &Stream, array: &mut Array) -> Result<()> {
         let dtype = array.dtype();
-        macro_rules! fill {
-            ($distribution:expr, $($variant:ident $type:ty),*) => {
-                match dtype {
-                    $(Dtype::$variant => {
-                        generator.fill(stream, array.items_mut::<$type>(), $distribution)?
-                    })*
-                    _ => {
-                        let allowed = [$(stringify!($type)),*].join(" or ");
-                        bail!("--dtype is {dtype}, but this distribution gives {allowed}")
-                    }
-                }
-            };
-        }
+        let [narrow, wide] = match self.distribution {
+            Distribution::Bits | Distribution::Poisson => [Dtype::U32, Dtype::U64],
+            _ => [Dtype::F32, Dtype::F64],
+        };
+        ensure!(
+            dtype == narrow || dtype == wide,
+            "--dtype is {dtype}, but this distribution gives {narrow} or {wide}"
+        );
         let (mean, stddev) = (self.mean.unwrap_or(0.0), self.stddev.unwrap_or(1.0));
-        match self.distribution {
-            Distribution::Bits => fill!(Bits, U32 u32, U64 u64),
-            Distribution::Uniform => {
-                let ends = if self.closed_open { Uniform::ClosedOpen } else { Uniform::OpenClosed };
-                fill!(ends, F32 f32, F64 f64);
+        let distribution = match self.distribution {
+            Distribution::Bits => AnyDistribution::Bits,
+            Distribution::Uniform if self.closed_open => {
+                AnyDistribution::Uniform(Uniform::ClosedOpen)
             }
-            Distribution::Normal => fill!(Normal::new(mean, stddev), F32 f32, F64 f64),
-            Distribution::LogNormal => fill!(LogNormal::new(mean, stddev), F32 f32, F64 f64),
+            Distribution::Uniform => AnyDistribution::Uniform(Uniform::OpenClosed),
+            Distribution::Normal => AnyDistribution::Normal(Normal::new(mean, stddev)),
+            Distribution::LogNormal => AnyDistribution::LogNormal(LogNormal::new(mean, stddev)),
             Distribution::Poisson => {
                 let lambda = self.lambda.context("--distribution poisson needs --lambda")?;
                 let method = match () {
@@ -169,10 +165,10 @@ impl Arguments {
                     () if self.curand => PoissonMethod::Curand,
                     () => PoissonMethod::Default,
                 };
-                fill!(Poisson::new(lambda).method(method), U32 u32, U64 u64);
+                AnyDistribution::Poisson(Poisson::new(lambda).method(method))
             }
-        }
-        Ok(())
+        };
+        Ok(generator.dynamic_fill(stream, array.view_mut(), distribution)?)
     }
 }
 

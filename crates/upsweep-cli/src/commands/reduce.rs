@@ -3,11 +3,12 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use upsweep::{Number, Op, Stream, WidensTo, reduce};
+use upsweep::dynamic::{self, AnyOp};
+use upsweep::{Op, Stream, reduce};
 
-use super::overflow::{self, Results, with_integer_type};
+use super::overflow::{self, Results};
 use super::{Input, Operator};
-use crate::array::{Array, with_type};
+use crate::array::Array;
 use crate::files::{Output, Positions};
 
 #[derive(clap::Args)]
@@ -24,7 +25,7 @@ pub struct Arguments {
 
 pub fn run(stream: &Stream, arguments: &Arguments) -> Result<()> {
     let output = Output::open(arguments.output.as_deref())?;
-    let array = arguments.input.read(Positions::Ignored)?.widen_halves()?;
+    let array = arguments.input.read(Positions::Ignored)?;
     let (op, rows) = (Op::from(arguments.op), array.pitched()?);
     // The library would answer with the type's limit, which looks like data.
     let needs_an_item = !matches!(op, Op::Add | Op::Mul);
@@ -35,27 +36,7 @@ pub fn run(stream: &Stream, arguments: &Arguments) -> Result<()> {
 
     let dtype = overflow::result_type(array.dtype(), op);
     let mut results = Array::zeros(dtype, rows.map_or(1, |rows| rows.height()))?;
-    if dtype == array.dtype() {
-        with_type!(dtype, T => reduce_into::<T, T>(stream, &array, &mut results, op)?,
-            half => unreachable!("16-bit floats were widened"));
-    } else {
-        with_integer_type!(array.dtype(), T, Wide => {
-            reduce_into::<T, Wide>(stream, &array, &mut results, op)?
-        }, else unreachable!("only integers get wider results"));
-    }
+    let (options, rows) = (reduce::Options::new(AnyOp::BuiltIn(op)), rows.map(Into::into));
+    dynamic::reduce(stream, array.view(), rows, results.view_mut(), options)?;
     output.write(&results)
-}
-
-fn reduce_into<T: WidensTo<U>, U: Number>(
-    stream: &Stream,
-    array: &Array,
-    results: &mut Array,
-    op: Op,
-) -> Result<()> {
-    let (items, results) = (array.items::<T>(), results.items_mut::<U>());
-    match array.pitched()? {
-        Some(rows) => reduce::each(stream, items, rows, results, op)?,
-        None => reduce::all_into(stream, items, results, op)?,
-    }
-    Ok(())
 }

@@ -4,11 +4,12 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use upsweep::Stream;
-use upsweep::scan::{self, Direction, Options};
+use upsweep::dynamic::{self, AnyOp, Prefix};
+use upsweep::scan::{Direction, Options};
 
 use super::overflow::{self, Results};
 use super::{Input, Operator};
-use crate::array::{Array, with_type};
+use crate::array::Array;
 use crate::files::{Output, Positions};
 
 #[derive(clap::Args)]
@@ -46,25 +47,16 @@ pub fn run(stream: &Stream, arguments: &Arguments) -> Result<()> {
     overflow::check(&array, op, Results::Running { exclusive, backward, heads })?;
 
     let (rows, dtype) = (array.pitched()?, overflow::result_type(array.dtype(), op));
-    // Either 64-bit type takes the same bits from narrower items.
-    let mut array = match dtype == array.dtype() {
-        true => array.widen_halves()?,
-        false => array.into_i64()?.retyped(dtype),
-    };
+    let mut array = array.cast(dtype)?;
     let direction = if backward { Direction::Backward } else { Direction::Forward };
-    with_type!(array.dtype(), T => {
-        let options = Options::<T>::new(op).direction(direction);
-        let options = match (heads, rows) {
-            (Some(heads), _) => options.heads(heads),
-            (None, Some(rows)) => options.segments(rows),
-            (None, None) => options,
-        };
-        if exclusive {
-            scan::exclusive_in_place(stream, array.items_mut::<T>(), options)?;
-        } else {
-            scan::inclusive_in_place(stream, array.items_mut::<T>(), options)?;
-        }
-    }, half => unreachable!("16-bit floats were widened"));
+    let options = Options::new(AnyOp::BuiltIn(op)).direction(direction);
+    let options = match (heads, rows) {
+        (Some(heads), _) => options.heads(heads),
+        (None, Some(rows)) => options.segments(rows),
+        (None, None) => options,
+    };
+    let prefix = if exclusive { Prefix::Exclusive } else { Prefix::Inclusive };
+    dynamic::scan(stream, None, array.view_mut(), prefix, options)?;
     output.write(&array)
 }
 

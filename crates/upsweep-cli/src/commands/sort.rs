@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use upsweep::Stream;
 use upsweep::sort::{self, FloatOrder, Options, Order};
+use upsweep::{Stream, dynamic};
 
 use super::{Input, require_same_shape};
-use crate::array::{Array, Dtype, with_type};
+use crate::array::{Array, Dtype};
 use crate::files::{self, Lines, Output, Positions};
 
 #[derive(clap::Args)]
@@ -73,13 +73,11 @@ pub fn run(stream: &Stream, arguments: &Arguments) -> Result<()> {
     let mut keys = arguments.input.read(positions)?;
     let options = by_row(&keys, order)?.float_order(arguments.float_order.into());
     if arguments.indices {
-        // NumPy's index type is signed; a position has the same bits either way.
         let mut indices = Array::zeros(Dtype::I64, keys.len())?.with_rows(keys.rows());
-        let positions = indices.items_mut::<u64>();
-        with_type!(keys.dtype(), K => sort::indices(stream, keys.items::<K>(), positions, options))?;
+        dynamic::sort_indices(stream, keys.view(), indices.view_mut(), options)?;
         output.write(&indices)
     } else {
-        with_type!(keys.dtype(), K => sort::keys(stream, keys.items_mut::<K>(), options))?;
+        dynamic::sort(stream, keys.view_mut(), None, options)?;
         output.write(&keys)
     }
 }
@@ -132,9 +130,6 @@ fn sort_pairs(
         files::read(values_path, arguments.values_dtype, "--values-dtype", Positions::Matter)?;
     require_same_shape(("keys", &keys), ("values", &values))?;
 
-    with_type!(keys.dtype(), K => with_type!(values.dtype(), V => {
-        // Values are only moved, so types of one size share their code.
-        sort::pairs(stream, keys.items_mut::<K>(), values.items_mut::<[u8; size_of::<V>()]>(), options)
-    }))?;
+    dynamic::sort(stream, keys.view_mut(), Some(values.view_mut()), options)?;
     files::write_all(vec![(keys_output, &keys), (values_output, &values)])
 }

@@ -45,11 +45,11 @@ pub fn run(stream: &Stream, arguments: &Arguments) -> Result<()> {
 
     // NumPy's rule for the type that holds both.
     let y = if file.holds_integers() && x.dtype().fits_i64() {
-        let (entries, x) = (by_row(file)?, x.into_i64()?);
+        let (entries, x) = (by_row(file)?, x.cast(Dtype::I64)?);
         refuse_overflow(&entries, x.items())?;
         product(stream, entries, height, &x)
     } else {
-        product(stream, by_row::<f64>(file)?, height, &x.into_f64()?)
+        product(stream, by_row::<f64>(file)?, height, &x.cast(Dtype::F64)?)
     }?;
     output.write(&y.with_rows(is_column.then_some([height, 1])))
 }

@@ -38,7 +38,12 @@ impl<'a> AnyView<'a> {
 
     /// Takes bytes as items, if their number and alignment suit the type.
     pub fn from_bytes(bytes: impl Into<View<'a, u8>>, item: impl Into<ItemType>) -> Result<Self> {
-        let (bytes, item) = (bytes.into(), item.into());
+        let (mut bytes, item) = (bytes.into(), item.into());
+        if bytes.is_empty() {
+            // An empty slice of bytes points anywhere, but a job makes an aligned one of its pointer.
+            bytes.region.start =
+                bytes.region.start.map_addr(|it| it.next_multiple_of(item.alignment()));
+        }
         bytes.region.holding(item.size(), item.alignment())?;
         Ok(Self { bytes, item, len: bytes.len() / item.size() })
     }

@@ -51,8 +51,7 @@ pub fn reduce_by_key(
 
 /// Waits, and gives the number of runs.
 pub(crate) fn count(stream: &Stream, keys: AnyView) -> Result<usize> {
-    let (mut none, mut count) = ([0u64; 0], [0u64]);
-    let run_keys = AnyViewMut::from_bytes(AnyViewMut::new(&mut none).bytes(), keys.item())?;
+    let (run_keys, mut count) = (AnyViewMut::from_bytes(&mut [], keys.item())?, [0u64]);
     let (find, [keys, run_keys, counted, stored]) =
         Find::new((keys, run_keys), AnyViewMut::new(&mut count), Options::default())?;
     stream.submit(find, [keys, run_keys, counted, stored, Operand::ABSENT])?;

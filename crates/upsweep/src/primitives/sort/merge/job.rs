@@ -111,7 +111,7 @@ pub(crate) unsafe fn sort_bytes_loop<F: OverBytes>(
     });
     match job.key.size() {
         ..=8 => sort_padded::<u64, F>(job, cpu, keys, values),
-        ..=32 => sort_padded::<[u128; 2], F>(job, cpu, keys, values),
+        9..=32 => sort_padded::<[u128; 2], F>(job, cpu, keys, values),
         _ => sort_padded::<[u128; MOST_KEY_BYTES / 16], F>(job, cpu, keys, values),
     }
 }
