@@ -115,6 +115,9 @@
         <version>3.11.0</version>
         <configuration>
           <java>
+            <excludes>
+              <exclude>src/main/java/org/upsweep/Api.java</exclude>
+            </excludes>
             <googleJavaFormat>
               <version>1.28.0</version>
             </googleJavaFormat>

@@ -90,9 +90,9 @@ typedef struct upsweep_bytes {
 
 // The type of an array's items: one of the numbers below, or `UPSWEEP_BYTES(n)`.
 //
-// *Indices* (also offsets and counts) are integers of 32 or 64 bits, and *flags* integers of 8 or
-// 32 bits; both are taken as unsigned. *Items*, which are only moved, are any type of 1, 2, 4, 8 or
-// 16 bytes. *Records*, which an `upsweep_function` sees, may also have 12, 24 or 32.
+// *Indices* (also offsets and counts) are integers of 32 or 64 bits, of a type that can count what
+// they number or point into. A negative index or offset is invalid data. *Flags* are integers of 8
+// or 32 bits. *Items*, which are only moved or given to an `upsweep_function`, are of any type.
 typedef uint32_t upsweep_type;
 
 // Where an array lies.
@@ -333,9 +333,10 @@ typedef struct upsweep_options {
     const struct upsweep_array *offsets;
     // A flag for each item, which is not zero where a segment starts.
     const struct upsweep_array *heads;
-    // The associative operator of `UPSWEEP_CUSTOM`, over records. Operands stay in array order.
+    // The associative operator of `UPSWEEP_CUSTOM`, over items of 1, 2, 4, 8, 12, 16, 24 or 32
+    // bytes. Operands stay in array order.
     const struct upsweep_function *combine;
-    // The record that `combine` changes nothing with.
+    // The item that `combine` changes nothing with.
     const void *identity;
     // A *float order*: not zero if NaNs come last in both directions.
     uint32_t nan_last;
@@ -591,7 +592,7 @@ upsweep_status upsweep_compact(const struct upsweep_stream *stream,
                                const struct upsweep_array *count,
                                const struct upsweep_options *options);
 
-// `upsweep_compact` of the records for which `predicate` holds.
+// `upsweep_compact` of the items for which `predicate` holds.
 upsweep_status upsweep_compact_if(const struct upsweep_stream *stream,
                                   const struct upsweep_array *input,
                                   const struct upsweep_function *predicate,
@@ -658,7 +659,7 @@ upsweep_status upsweep_table_create_compacting(const struct upsweep_stream *stre
                                                double space,
                                                struct upsweep_table **table);
 
-// Builds a table that keeps every one of `values`, which are items, among its contents. It gives
+// Builds a table that keeps every one of `values`, of up to 16 bytes, among its contents. It gives
 // each key 64 bits: where its values start in the low half, and their number in the high half.
 upsweep_status upsweep_table_create_multi(const struct upsweep_stream *stream,
                                           const struct upsweep_array *keys,
@@ -731,8 +732,8 @@ upsweep_status upsweep_iota(const struct upsweep_stream *stream,
 
 // Writes `input[indices[i]]` to `output[i]`. An index out of range is invalid data.
 //
-// Options: `length`, of the indices; segments, of the array that is indexed. Each segment has an
-// equal share of the indices, which count from its start.
+// Options: `length`, of the indices; segments, of the array that is indexed. Each segment takes
+// equally many of the indices, which count from its start.
 upsweep_status upsweep_gather(const struct upsweep_stream *stream,
                               const struct upsweep_array *input,
                               const struct upsweep_array *indices,
@@ -862,7 +863,7 @@ upsweep_status upsweep_scan_exclusive(const struct upsweep_stream *stream,
 // Writes to the index `places[i]` how many of the sorted `keys` come before `needles[i]`.
 //
 // Options: `descending` and a float order, as the keys were sorted; `length`, of the needles;
-// `key_length`; segments, of the keys. Each segment has an equal share of the needles.
+// `key_length`; segments, of the keys. Each segment takes equally many of the needles.
 upsweep_status upsweep_lower_bound(const struct upsweep_stream *stream,
                                    const struct upsweep_array *keys,
                                    const struct upsweep_array *needles,
@@ -885,8 +886,8 @@ upsweep_status upsweep_histogram(const struct upsweep_stream *stream,
                                  const struct upsweep_array *counts,
                                  const struct upsweep_options *options);
 
-// Sorts `keys` in place, and moves the items of `values`, which may be NULL, with them. Equal keys
-// keep their order, in this and every other sort; but bare zeros and NaNs go by their bits.
+// Sorts `keys` in place, and moves `values` with them, which is NULL or has items of up to 16 bytes.
+// Equal keys keep their order, in this and every other sort; but bare zeros and NaNs go by their bits.
 //
 // Options: `descending`, a float order, bits, `length`, segments. Floats need `total_order` for bits.
 upsweep_status upsweep_sort(const struct upsweep_stream *stream,
@@ -909,8 +910,8 @@ upsweep_status upsweep_sort_indices(const struct upsweep_stream *stream,
                                     const struct upsweep_array *indices,
                                     const struct upsweep_options *options);
 
-// Sorts the records of `keys` in place by a comparison that says whether `a` is less than `b`.
-// `values` is NULL, or has items of 4 or 8 bytes.
+// Sorts the items of `keys` in place by a comparison that says whether `a` is less than `b`.
+// `values` is as for `upsweep_sort`.
 //
 // Options: `descending`, `length`.
 upsweep_status upsweep_sort_by(const struct upsweep_stream *stream,
@@ -963,6 +964,7 @@ upsweep_status upsweep_matrix_destroy(struct upsweep_matrix *matrix);
 // Writes `keys` to `split_keys` bucket by bucket, each bucket in input order, and likewise the items
 // of `values`, which with `split_values` may be NULL. A key's bucket is its bits from `first_bit` up
 // to `end_bit`, at most 32. `offsets` has one index more than there are buckets, and gets their starts.
+// Keys have 1, 2, 4 or 8 bytes, and values up to 16.
 upsweep_status upsweep_split(const struct upsweep_stream *stream,
                              const struct upsweep_array *keys,
                              const struct upsweep_array *values,
@@ -972,7 +974,8 @@ upsweep_status upsweep_split(const struct upsweep_stream *stream,
                              uint32_t first_bit,
                              uint32_t end_bit);
 
-// `upsweep_split` of items whose buckets a function gives. It is asked several times for each.
+// `upsweep_split` of keys of up to 16 bytes, whose buckets a function gives. It is asked several
+// times for each.
 upsweep_status upsweep_split_by(const struct upsweep_stream *stream,
                                 const struct upsweep_array *keys,
                                 const struct upsweep_array *values,

@@ -21,7 +21,7 @@ import java.util.function.IntFunction;
  * where they are.
  *
  * <p><i>Indices</i>, offsets and counts are integers of 32 or 64 bits, and <i>flags</i> of 8 or 32.
- * Both are taken as unsigned.
+ * A negative index or offset is invalid data.
  */
 public abstract sealed class Items<T> permits HostItems, DeviceView {
   final Type<T> type;

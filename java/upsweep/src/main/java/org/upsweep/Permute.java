@@ -4,7 +4,7 @@ package org.upsweep;
  * Moves items by their indices. One out of range is invalid data.
  *
  * <p>{@link Option}s: length, of the indices; segments, of the array that is indexed. Each segment
- * has an equal share of the indices, which count from its start.
+ * takes equally many of the indices, which count from its start.
  */
 public final class Permute {
   private Permute() {}

@@ -4,7 +4,7 @@ package org.upsweep;
  * Finds the places of many needles among sorted keys.
  *
  * <p>{@link Option}s: DESCENDING and a float order, as the keys were sorted; length, of the
- * needles; keyLength; segments, of the keys. Each segment has an equal share of the needles.
+ * needles; keyLength; segments, of the keys. Each segment takes equally many of the needles.
  */
 public final class Search {
   private Search() {}

@@ -84,7 +84,7 @@ public final class Sort {
                 Option.pass(call, keys, options)));
   }
 
-  /** Likewise, with values of 4 or 8 bytes. */
+  /** Likewise, with values of up to 16 bytes. */
   public static <K> void pairsBy(
       DeviceStream stream,
       Items<K> keys,

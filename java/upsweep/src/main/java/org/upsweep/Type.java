@@ -46,8 +46,8 @@ public final class Type<T> {
   }
 
   /**
-   * Records of 1 to 128 bytes. Algorithms move those of 1, 2, 4, 8 or 16, and give a {@link Custom}
-   * function also those of 12, 24 or 32. A map takes any.
+   * Records of 1 to 128 bytes. Sorts and splits move values of up to 16, and a {@link Custom}
+   * operator combines those of 1, 2, 4, 8, 12, 16, 24 or 32.
    */
   public static Type<byte[]> bytes(int size) {
     if (size < 1 || size > 128) {

@@ -5,23 +5,17 @@ import static org.junit.jupiter.api.Assertions.assertInstanceOf;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.io.IOException;
-import java.lang.reflect.Method;
-import java.lang.reflect.Modifier;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
-import java.util.TreeMap;
 import java.util.function.ToIntFunction;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
-/** Nothing else would notice a function or a constant that differs from the C header's. */
+/** Nothing else would notice a constant that differs from the C header's. */
 class HeaderTest {
   private static String header;
 
@@ -30,47 +24,6 @@ class HeaderTest {
     header =
         Files.readString(Path.of(System.getProperty("upsweep.dist"), "include", "upsweep.h"))
             .replaceAll("//.*", "");
-  }
-
-  private static String javaType(String declaration) {
-    if (declaration.matches("(?s).*(\\*|size_t|int64_t|_callback|_release).*")) {
-      return "long";
-    }
-    String type = declaration.trim().split("\\s+")[0];
-    return Map.of("void", "void", "double", "double", "uint8_t", "byte").getOrDefault(type, "int");
-  }
-
-  @Test
-  void everyFunctionIsBoundWithItsTypes() {
-    Map<String, List<String>> declared = new TreeMap<>();
-    Matcher function =
-        Pattern.compile("(?m)^(?!typedef|static)(\\w[\\w *]*?)(upsweep_\\w+)\\(([^)]*)\\);")
-            .matcher(header);
-    while (function.find()) {
-      Stream<String> parameters =
-          Arrays.stream(function.group(3).split(",")).filter(text -> !text.equals("void"));
-      declared.put(
-          function.group(2),
-          Stream.concat(Stream.of(function.group(1)), parameters)
-              .map(HeaderTest::javaType)
-              .toList());
-    }
-    // Java lays arrays out itself.
-    declared
-        .keySet()
-        .removeAll(Set.of("upsweep_host_array", "upsweep_device_array", "upsweep_buffer_array"));
-
-    for (Method method : Api.class.getDeclaredMethods()) {
-      if (Modifier.isNative(method.getModifiers())) {
-        List<String> types =
-            Stream.concat(
-                    Stream.of(method.getReturnType()), Arrays.stream(method.getParameterTypes()))
-                .map(Class::getName)
-                .toList();
-        assertEquals(declared.remove(method.getName()), types, method.getName());
-      }
-    }
-    assertEquals(Set.of(), declared.keySet());
   }
 
   private static int constant(String name) {
