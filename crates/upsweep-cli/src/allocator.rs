@@ -15,22 +15,22 @@ static ALLOCATOR: ExitWhenRefused = ExitWhenRefused;
 // SAFETY: each call is passed on to the system's allocator as it came, and none unwinds.
 unsafe impl GlobalAlloc for ExitWhenRefused {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        // SAFETY: the caller's contract is the system's.
+        // SAFETY: the layout goes on unchanged, and `System` asks no more of it than we do.
         granted(unsafe { System.alloc(layout) }, layout.size())
     }
 
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
-        // SAFETY: as above.
+        // SAFETY: the layout goes on unchanged, and `System` asks no more of it than we do.
         granted(unsafe { System.alloc_zeroed(layout) }, layout.size())
     }
 
     unsafe fn realloc(&self, start: *mut u8, layout: Layout, bytes: usize) -> *mut u8 {
-        // SAFETY: as above.
+        // SAFETY: the block came from `System`, with this layout.
         granted(unsafe { System.realloc(start, layout, bytes) }, bytes)
     }
 
     unsafe fn dealloc(&self, start: *mut u8, layout: Layout) {
-        // SAFETY: as above.
+        // SAFETY: the block came from `System`, with this layout.
         unsafe { System.dealloc(start, layout) }
     }
 }

@@ -28,14 +28,15 @@ unsafe extern "C" fn cudppCompact(
             len
         };
         let mut count = arrays.output::<u64>(count, 1)?;
-        let (element, bytes) = plan.config.elements(len)?;
-        let mut kept = arrays.output(output, plan.config.elements(output_len)?.1)?;
-        let (input, flags) = (arrays.input(input, bytes)?, arrays.input::<u32>(flags, len)?);
+        let element = plan.config.element()?;
+        let mut kept = arrays.any_output(output, output_len, element)?;
+        let (input, flags) =
+            (arrays.any_input(input, len, element)?, arrays.input::<u32>(flags, len)?);
         let (input, flags, count) =
-            (input.of(element)?, AnyView::new(&flags), AnyViewMut::new(&mut count));
-        Ok(dynamic::compact(stream, input, flags, kept.of(element)?, count, direction.into())?)
+            (input.view(), AnyView::new(&flags), AnyViewMut::new(&mut count));
+        Ok(dynamic::compact(stream, input, flags, kept.view_mut(), count, direction.into())?)
     };
-    // SAFETY: the crate's contract.
+    // SAFETY: `cudpp.h` asks for `len` items and flags, one count, and an output for those kept.
     unsafe { run(plan, algorithm::COMPACT, &[output, count, input, flags], &body) }
 }
 

@@ -47,7 +47,7 @@ impl Table {
     /// As for [`Arrays::new`].
     unsafe fn insert(&mut self, keys: In, values: In, len: usize) -> Result {
         self.clear();
-        // SAFETY: the caller's contract.
+        // SAFETY: only `keys` and `values` are taken from it, with the `len` that they have.
         let arrays = unsafe { self.runner.near(&[keys]) }?;
         let (stream, options) = (arrays.stream, self.options);
         let (keys, values) = (arrays.input::<u32>(keys, len)?, || arrays.input::<u32>(values, len));
@@ -70,7 +70,7 @@ impl Table {
             Kind::Multivalue => (len.saturating_mul(2), 0),
             _ => (len, KEY_NOT_FOUND),
         };
-        // SAFETY: the caller's contract.
+        // SAFETY: only `keys` and `output` are taken from it, with a result's words for each key.
         let arrays = unsafe {
             match &self.contents {
                 Some(contents) => self.runner.beside(contents, &[output, keys]),
@@ -173,7 +173,7 @@ unsafe extern "C" fn upsweep_cudppHashInsert(
     values: In,
     len: usize,
 ) -> Status {
-    // SAFETY: the crate's contract.
+    // SAFETY: `cudpp_hash.h` asks for `len` keys, and for as many values if they are read.
     with_table(table, |table| unsafe { table.insert(keys, values, len) })
 }
 
@@ -184,7 +184,7 @@ unsafe extern "C" fn upsweep_cudppHashRetrieve(
     values: Out,
     len: usize,
 ) -> Status {
-    // SAFETY: the crate's contract.
+    // SAFETY: `cudpp_hash.h` asks for `len` keys, and an output with a result for each.
     with_table(table, |table| unsafe { table.retrieve(keys, values, len) })
 }
 

@@ -17,14 +17,15 @@ unsafe extern "C" fn cudppListRank(
     len: usize,
 ) -> Status {
     let body = |plan: &Settings, arrays: &Arrays| {
-        let (element, bytes) = plan.config.elements(len)?;
-        let (mut ordered, values) = (arrays.output(output, bytes)?, arrays.input(values, bytes)?);
+        let element = plan.config.element()?;
+        let (mut ordered, values) =
+            (arrays.any_output(output, len, element)?, arrays.any_input(values, len, element)?);
         let successors = arrays.input::<u32>(successors, len)?;
-        let (values, ordered) = (values.of(element)?, ordered.of(element)?);
+        let (values, ordered) = (values.view(), ordered.view_mut());
         dynamic::list_values(arrays.stream, AnyView::new(&successors), head, values, ordered)?;
         // A GPU reports a broken list at the next wait, which must be this call's.
         Ok(arrays.stream.synchronize()?)
     };
-    // SAFETY: the crate's contract.
+    // SAFETY: `cudpp.h` asks for `len` items in each of the three arrays.
     unsafe { run(plan, algorithm::LISTRANK, &[output, values, successors], &body) }
 }

@@ -48,10 +48,10 @@ impl Rows {
         if offsets[0] != 0 || !offsets.is_sorted() {
             return Err(Failure::Argument("the rows' starts must rise from 0, within the entries"));
         }
-        let (element, bytes) = config.elements(entries)?;
+        let element = config.element()?;
         let columns = to_vec::<u32>(arrays, columns, entries)?;
         let width = columns.iter().max().map_or(0, |&last| last as usize + 1);
-        let values = to_vec(arrays, values, bytes)?;
+        let values = to_vec(arrays, values, entries.saturating_mul(element.size()))?;
         Ok(Self { element, width, offsets, columns, values })
     }
 
@@ -63,7 +63,7 @@ impl Rows {
         let values = wide.as_ref().map_or(values, AnyBuffer::view);
         let (offsets, columns) = (AnyView::new(&self.offsets), AnyView::new(&self.columns));
         let matrix = AnyMatrix::from_csr(stream, width, offsets, columns, values)?;
-        Ok(Product { matrix, element, shape: [offsets.len() - 1, width] })
+        Ok(Product { matrix, element, height: offsets.len() - 1, width })
     }
 }
 
@@ -71,34 +71,28 @@ impl Rows {
 pub struct Product {
     matrix: AnyMatrix,
     element: ElementType,
-    /// The height and the width.
-    shape: [usize; 2],
+    height: usize,
+    width: usize,
 }
 
 impl Product {
     /// Adds the matrix times `x` to `y`.
     pub fn add(&self, arrays: &Arrays, y: Out, x: In) -> Result {
         let (stream, element) = (arrays.stream, self.element);
-        let [y_bytes, x_bytes] = self.shape.map(|len| len * element.size());
-        let (mut y, x) = (arrays.output(y, y_bytes)?, arrays.input(x, x_bytes)?);
+        let mut y = arrays.any_output(y, self.height, element)?;
+        let x = arrays.any_input(x, self.width, element)?;
         let one = Some(match element {
             ElementType::F32 => bytemuck::bytes_of(&1f32),
             ElementType::F64 => bytemuck::bytes_of(&1f64),
             _ => &bytemuck::bytes_of(&1u64)[..element.size().max(4)],
         });
         if element.size() >= 4 {
-            return Ok(self.matrix.multiply_add(
-                stream,
-                one,
-                x.of(element)?,
-                one,
-                y.of(element)?,
-            )?);
+            return Ok(self.matrix.multiply_add(stream, one, x.view(), one, y.view_mut())?);
         }
-        let x = widened(stream, x.of(element)?)?;
-        let mut sums = widened(stream, AnyView::from_bytes(&y, element)?)?;
+        let x = widened(stream, x.view())?;
+        let mut sums = widened(stream, y.view())?;
         self.matrix.multiply_add(stream, one, x.view(), one, sums.view_mut())?;
-        Ok(dynamic::cast(stream, sums.view(), y.of(element)?, Default::default())?)
+        Ok(dynamic::cast(stream, sums.view(), y.view_mut(), Default::default())?)
     }
 }
 

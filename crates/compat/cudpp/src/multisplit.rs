@@ -69,7 +69,7 @@ unsafe extern "C" fn cudppMultiSplit(
             rule,
         )?)
     };
-    // SAFETY: the crate's contract.
+    // SAFETY: `cudpp.h` asks for `len` keys, and as many values for a plan of pairs.
     unsafe { run(plan, algorithm::MULTISPLIT, &[keys], &body) }
 }
 
@@ -83,6 +83,6 @@ unsafe extern "C" fn cudppMultiSplitCustomBucketMapper(
     bucket_count: usize,
     _function: In,
 ) -> Status {
-    // SAFETY: the crate's contract.
+    // SAFETY: both functions take the same arrays.
     unsafe { cudppMultiSplit(plan, keys, values, len, bucket_count) }
 }

@@ -43,7 +43,7 @@ pub unsafe fn run(
     body: &dyn Fn(&Settings, &Arrays) -> Result,
 ) -> Status {
     with_plan(handle, algorithm, |plan| {
-        // SAFETY: the caller's contract.
+        // SAFETY: only `body` is given the arrays, and its pointers are vouched for.
         body(&plan.settings, &unsafe { plan.runner.near(pointers) }?)
     })
 }

@@ -12,7 +12,7 @@ unsafe extern "C" fn cudppRand(plan: Handle, output: Out, len: usize) -> Status 
     let body = |plan: &Settings, arrays: &Arrays| {
         Ok(random::cudpp_md5(arrays.stream, &mut arrays.output(output, len)?, plan.seed)?)
     };
-    // SAFETY: the crate's contract.
+    // SAFETY: `cudpp.h` asks for an output of `len` words.
     unsafe { run(plan, algorithm::RAND_MD5, &[output], &body) }
 }
 

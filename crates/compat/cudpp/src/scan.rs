@@ -34,10 +34,10 @@ fn scan(
     (output, input, len): (Out, In, usize),
     parts: Parts,
 ) -> Result {
-    let (config, (element, bytes)) = (plan.config, plan.config.elements(len)?);
+    let (config, element) = (plan.config, plan.config.element()?);
     let (op, is_exclusive) = (config.op()?, config.has(option::EXCLUSIVE));
-    let mut items = arrays.output(output, bytes)?;
-    let input = (input != output).then(|| arrays.input(input, bytes)).transpose()?;
+    let mut items = arrays.any_output(output, len, element)?;
+    let input = (input != output).then(|| arrays.any_input(input, len, element)).transpose()?;
     let flags;
     let mut options = scan::Options::new(AnyOp::BuiltIn(op)).direction(config.direction());
     if let Some(identity) = finite_identity(op, element).filter(|_| is_exclusive) {
@@ -51,14 +51,14 @@ fn scan(
             options.heads(&flags)
         }
     };
-    let input = input.as_ref().map(|input| input.of(element)).transpose()?;
+    let input = input.as_ref().map(|input| input.view());
     let prefix = if is_exclusive { Prefix::Exclusive } else { Prefix::Inclusive };
-    Ok(dynamic::scan(arrays.stream, input, items.of(element)?, prefix, options)?)
+    Ok(dynamic::scan(arrays.stream, input, items.view_mut(), prefix, options)?)
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn cudppScan(plan: Handle, output: Out, input: In, len: usize) -> Status {
-    // SAFETY: the crate's contract.
+    // SAFETY: arrays of `len` items are one row of that length.
     unsafe { cudppMultiScan(plan, output, input, len, 1) }
 }
 
@@ -77,7 +77,7 @@ unsafe extern "C" fn cudppMultiScan(
         let rows = Pitched::new(len, rows, plan.row_pitch)?;
         scan(plan, arrays, (output, input, rows.span()), Parts::Rows(rows))
     };
-    // SAFETY: the crate's contract.
+    // SAFETY: `cudpp.h` asks for arrays that span the rows, at the plan's pitch.
     unsafe { run(plan, algorithm::SCAN, &[output, input], &body) }
 }
 
@@ -92,7 +92,7 @@ unsafe extern "C" fn cudppSegmentedScan(
     let body = |plan: &Settings, arrays: &Arrays| {
         scan(plan, arrays, (output, input, len), Parts::Heads(flags))
     };
-    // SAFETY: the crate's contract.
+    // SAFETY: `cudpp.h` asks for `len` items in each array, and as many flags.
     unsafe { run(plan, algorithm::SEGMENTED_SCAN, &[output, input, flags], &body) }
 }
 
@@ -101,15 +101,15 @@ unsafe extern "C" fn cudppReduce(plan: Handle, output: Out, input: In, len: usiz
     let body = |plan: &Settings, arrays: &Arrays| {
         // CUDPP adds if it does not know the operator, so a program may never have set it.
         let op = plan.config.op().unwrap_or(Op::Add);
-        let (element, bytes) = plan.config.elements(len)?;
+        let element = plan.config.element()?;
         let (mut total, input) =
-            (arrays.output(output, element.size())?, arrays.input(input, bytes)?);
+            (arrays.any_output(output, 1, element)?, arrays.any_input(input, len, element)?);
         let mut options = reduce::Options::new(AnyOp::BuiltIn(op));
         if let Some(identity) = finite_identity(op, element).filter(|_| len == 0) {
             options = options.initial(identity);
         }
-        Ok(dynamic::reduce(arrays.stream, input.of(element)?, None, total.of(element)?, options)?)
+        Ok(dynamic::reduce(arrays.stream, input.view(), None, total.view_mut(), options)?)
     };
-    // SAFETY: the crate's contract.
+    // SAFETY: `cudpp.h` asks for `len` items, and an output of one.
     unsafe { run(plan, algorithm::REDUCE, &[output, input], &body) }
 }

@@ -23,31 +23,31 @@ struct Sort {
 impl Sort {
     fn run(&self, plan: &Settings, arrays: &Arrays) -> Result {
         let is_backward = plan.config.has(option::BACKWARD);
-        let (element, bytes) = plan.config.elements(self.len)?;
+        let element = plan.config.element()?;
         let (stream, width) = (arrays.stream, 8 * element.size() as u32);
         let order = if is_backward { Order::Descending } else { Order::Ascending };
         let bits = 0..self.key_bits.min(width);
         let options = sort::Options::new(order).float_order(FloatOrder::Total).bits(bits);
-        let mut keys = arrays.output(self.keys, bytes)?;
+        let mut keys = arrays.any_output(self.keys, self.len, element)?;
         let values = (!self.values.is_null()).then(|| arrays.output::<u32>(self.values, self.len));
         let mut values = values.transpose()?;
 
         // CUDPP reverses an ascending sort, ties too. That is a descending sort of reversed input.
         if is_backward && (values.is_some() || self.key_bits < width) {
-            let backward = reversed(stream, AnyView::from_bytes(&keys, element)?)?;
-            stream.copy(backward.view().bytes(), &mut keys)?;
+            let backward = reversed(stream, keys.view())?;
+            stream.copy(backward.view().bytes(), keys.view_mut().bytes())?;
             if let Some(values) = &mut values {
                 let backward = reversed(stream, AnyView::new(&*values))?;
                 stream.copy(backward.view().bytes().cast()?, values)?;
             }
         }
-        Ok(dynamic::sort(stream, keys.of(element)?, values.as_mut().map(AnyViewMut::new), options)?)
+        Ok(dynamic::sort(stream, keys.view_mut(), values.as_mut().map(AnyViewMut::new), options)?)
     }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn cudppRadixSort(plan: Handle, keys: Out, values: Out, len: usize) -> Status {
-    // SAFETY: the crate's contract.
+    // SAFETY: both functions take the same arrays.
     unsafe { cudppSort_1_1(plan, keys, values, c_int::MAX, len) }
 }
 
@@ -64,13 +64,13 @@ unsafe extern "C" fn cudppSort_1_1(
         let values = if plan.config.has(option::KEYS_ONLY) { Out::default() } else { values };
         Sort { keys, values, len, key_bits }.run(plan, arrays)
     };
-    // SAFETY: the crate's contract.
+    // SAFETY: `cudpp.h` asks for `len` keys, and as many values unless those are null.
     unsafe { run(plan, algorithm::SORT_RADIX, &[keys], &body) }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn cudppMergeSort(plan: Handle, keys: Out, values: Out, len: usize) -> Status {
     let sort = Sort { keys, values, len, key_bits: u32::MAX };
-    // SAFETY: the crate's contract.
+    // SAFETY: `cudpp.h` asks for `len` keys, and as many values unless those are null.
     unsafe { run(plan, algorithm::SORT_MERGE, &[keys], &|plan, arrays| sort.run(plan, arrays)) }
 }

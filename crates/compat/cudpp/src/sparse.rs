@@ -21,7 +21,7 @@ unsafe fn create(
     let handle = required(handle)?;
     *handle = NO_HANDLE;
     let (runner, host) = (runner?, Device::cpu().stream()?);
-    // SAFETY: the caller's contract.
+    // SAFETY: it only reads `pointers`, to the lengths that `shape` gives them.
     let rows = Rows::copy(&unsafe { Arrays::new(&host) }, config, shape, pointers)?;
     *handle = MATRICES.insert(Matrix { runner, state: State::Unused(rows) });
     Ok(())
@@ -39,7 +39,7 @@ unsafe extern "C" fn cudppSparseMatrix(
     columns: In,
 ) -> Status {
     let (shape, pointers) = ((entries, height), [values, starts, columns]);
-    // SAFETY: the crate's contract.
+    // SAFETY: `cudpp.h` asks for a value and a column for each entry, and a start for each row.
     status_of(|| unsafe { create(Runner::of(instance), matrix, config, shape, pointers) })
 }
 
@@ -54,7 +54,7 @@ unsafe extern "C" fn cudppSparseMatrix_1_1(
     columns: In,
 ) -> Status {
     let (shape, pointers) = ((entries, height), [values, starts, columns]);
-    // SAFETY: the crate's contract.
+    // SAFETY: `cudpp.h` asks for a value and a column for each entry, and a start for each row.
     status_of(|| unsafe { create(Ok(Runner::default()), matrix, config, shape, pointers) })
 }
 
@@ -66,7 +66,7 @@ extern "C" fn cudppDestroySparseMatrix(matrix: Handle) -> Status {
 #[unsafe(no_mangle)]
 unsafe extern "C" fn cudppSparseMatrixVectorMultiply(handle: Handle, y: Out, x: In) -> Status {
     let multiply = |Matrix { runner, state }: &mut Matrix| match state {
-        // SAFETY: the crate's contract.
+        // SAFETY: `y` and `x` have the lengths of the matrix, or are null.
         State::Bound(product) => product.add(&unsafe { runner.beside(product, &[y, x]) }?, y, x),
         State::Unused(rows) => {
             // SAFETY: `y` and `x` have the lengths of the matrix, or are null.

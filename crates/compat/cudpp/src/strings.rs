@@ -71,7 +71,7 @@ unsafe extern "C" fn cudppStringSort(
         };
         Ok(stream.copy(&sorted, &mut starts)?)
     };
-    // SAFETY: the crate's contract.
+    // SAFETY: `cudpp.h` asks for an address for each string, and the characters that it counts.
     unsafe { run(plan, algorithm::SORT_STRING, &[addresses, characters], &body) }
 }
 
@@ -106,6 +106,6 @@ unsafe extern "C" fn cudppStringSortAligned(
         stream.copy(&first_words, &mut keys)?;
         Ok(stream.copy(&sorted, &mut starts)?)
     };
-    // SAFETY: the crate's contract.
+    // SAFETY: `cudpp.h` asks for a key and an address for each string, and the words that it counts.
     unsafe { run(plan, algorithm::SORT_STRING, &[keys, addresses, words], &body) }
 }

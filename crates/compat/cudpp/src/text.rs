@@ -24,7 +24,7 @@ unsafe fn run_on_text(
         ElementType::U8 => body(arrays),
         _ => Err(Failure::Argument("the datatype must be CUDPP_UCHAR")),
     };
-    // SAFETY: the caller's contract.
+    // SAFETY: the check adds no array to those that `body` takes.
     unsafe { run(plan, algorithm, pointers, &checked) }
 }
 
@@ -37,7 +37,7 @@ unsafe extern "C" fn cudppSuffixArray(plan: Handle, input: In, output: Out, len:
         // CUDPP sorts an end marker too, and leaves its position there, counted from 1.
         Ok(arrays.stream.fill(marker, (len + 1) as u32)?)
     };
-    // SAFETY: the crate's contract.
+    // SAFETY: `cudpp.h` asks for a text of `len` bytes, and the output that `body` takes for it.
     unsafe { run_on_text(plan, algorithm::SA, &[output, input], len, &body) }
 }
 
@@ -52,7 +52,7 @@ unsafe extern "C" fn cudppMoveToFrontTransform(
         let mut output = arrays.output(output, len)?;
         Ok(text::move_to_front(arrays.stream, &arrays.input(input, len)?, &mut output)?)
     };
-    // SAFETY: the crate's contract.
+    // SAFETY: `cudpp.h` asks for `len` bytes in both arrays.
     unsafe { run_on_text(plan, algorithm::MTF, &[output, input], len, &body) }
 }
 
@@ -68,7 +68,7 @@ macro_rules! in_order {
             len: usize,
         ) -> Status {
             let body = |arrays: &Arrays| transform(arrays, $order, (input, len), output, index);
-            // SAFETY: the crate's contract.
+            // SAFETY: `cudpp.h` asks for `len` bytes in both arrays, and one index.
             unsafe { run_on_text(plan, algorithm::BWT, &[output, input, index], len, &body) }
         }
 
@@ -88,7 +88,7 @@ macro_rules! in_order {
             let body = |arrays: &Arrays| compress(arrays, $order, (input, len), outputs);
             let pointers = [words, input.cast_mut(), index, histogram, offsets, size];
             let pointers = pointers.map(Out::cast_const);
-            // SAFETY: the crate's contract.
+            // SAFETY: `cudpp.h` asks for a text of `len` bytes, and outputs of the sizes that `body` takes.
             unsafe { run_on_text(plan, algorithm::COMPRESS, &pointers, len, &body) }
         }
     };

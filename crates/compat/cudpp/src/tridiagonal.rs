@@ -73,6 +73,6 @@ unsafe extern "C" fn cudppTridiagonal(
             (len, _) => solve_as(arrays, inputs, x, (size, len), f64::NAN),
         }
     };
-    // SAFETY: the crate's contract.
+    // SAFETY: `cudpp.h` asks for `size * systems` numbers in each of the five arrays.
     unsafe { run(plan, algorithm::TRIDIAGONAL, &[x, lower, diagonal, upper, right], &body) }
 }

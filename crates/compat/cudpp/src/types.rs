@@ -76,9 +76,4 @@ impl Configuration {
             .copied()
             .ok_or(Failure::Argument("the datatype is unknown"))
     }
-
-    /// The datatype, and the bytes of `len` of it. An array refuses a size that has saturated.
-    pub fn elements(&self, len: usize) -> Result<(ElementType, usize)> {
-        self.element().map(|element| (element, len.saturating_mul(element.size())))
-    }
 }

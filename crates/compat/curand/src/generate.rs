@@ -50,7 +50,7 @@ unsafe fn fill<T: Element>(
     if !len.is_multiple_of(group) {
         return Err(LENGTH_NOT_MULTIPLE);
     }
-    // SAFETY: the caller's contract.
+    // SAFETY: the only array that is taken is `output`, with the `len` items that it has.
     match unsafe { generator.start(output) }? {
         (arrays, Some(state), leftover) => {
             let mut output = arrays.output(output, len)?;
@@ -68,7 +68,7 @@ unsafe fn fill<T: Element>(
 unsafe extern "C" fn curandGenerate(handle: Handle, output: Out, len: usize) -> Status {
     unless_empty(handle, len, |generator| match has_long_words(generator) {
         true => Err(TYPE_ERROR),
-        // SAFETY: the crate's contract.
+        // SAFETY: cuRAND asks for an output of `len` values of the function's type.
         false => unsafe { fill(generator, (output, len), 1, Bits, counter::WORD) },
     })
 }
@@ -76,7 +76,7 @@ unsafe extern "C" fn curandGenerate(handle: Handle, output: Out, len: usize) -> 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn curandGenerateLongLong(handle: Handle, output: Out, len: usize) -> Status {
     unless_empty(handle, len, |generator| match has_long_words(generator) {
-        // SAFETY: the crate's contract.
+        // SAFETY: cuRAND asks for an output of `len` values of the function's type.
         true => unsafe { fill::<u64>(generator, (output, len), 1, Bits, None) },
         false => Err(TYPE_ERROR),
     })
@@ -87,7 +87,7 @@ macro_rules! uniforms {
         #[unsafe(no_mangle)]
         unsafe extern "C" fn $name(handle: Handle, output: Out, len: usize) -> Status {
             let of_counter = $of_counter;
-            // SAFETY: the crate's contract.
+            // SAFETY: cuRAND asks for an output of `len` values of the function's type.
             unless_empty(handle, len, |generator| unsafe {
                 fill(generator, (output, len), 1, Uniform::OpenClosed, of_counter)
             })
@@ -113,7 +113,7 @@ macro_rules! normals {
             let distribution = $distribution::unchecked(mean.into(), stddev.into());
             unless_empty(handle, len, |generator| {
                 let group = if draws_pairs(generator) { 2 } else { 1 };
-                // SAFETY: the crate's contract.
+                // SAFETY: cuRAND asks for an output of `len` values of the function's type.
                 unsafe { fill::<$type>(generator, (output, len), group, distribution, None) }
             })
         }
@@ -142,7 +142,7 @@ unsafe extern "C" fn curandGeneratePoisson(
     len: usize,
     lambda: f64,
 ) -> Status {
-    // SAFETY: the crate's contract.
+    // SAFETY: cuRAND asks for an output of `len` values of the function's type.
     unless_empty(handle, len, |generator| unsafe {
         fill::<u32>(generator, (output, len), 1, poisson(lambda)?, None)
     })
@@ -168,7 +168,7 @@ unsafe extern "C" fn curandGeneratePoissonMethod(
             // cuRAND keeps this method's table on a GPU, even for a host generator.
             THIRD if upsweep::Device::cuda_count().is_err() => Err(PREEXISTING_FAILURE),
             _ if generator.engine == Some(Engine::Mt19937) => Err(INTERNAL_ERROR),
-            // SAFETY: the crate's contract.
+            // SAFETY: cuRAND asks for an output of `len` values of the function's type.
             _ => unsafe { fill::<u32>(generator, (output, len), 1, exact, None) },
         }
     })

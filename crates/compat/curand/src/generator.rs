@@ -121,7 +121,7 @@ impl Generator {
             };
             self.state = Some(Tied::new(&device, new));
         }
-        // SAFETY: the caller's contract.
+        // SAFETY: a call takes only its one output, which whoever starts it vouches for.
         Ok((unsafe { Arrays::new(stream) }, self.state.as_deref_mut(), &mut self.leftover))
     }
 }

@@ -64,6 +64,26 @@ impl<'a> Arrays<'a> {
         Ok(input)
     }
 
+    /// [`Self::output`] of a type that is known at run time.
+    pub fn any_output(
+        &self,
+        pointer: *mut c_void,
+        len: usize,
+        element: ElementType,
+    ) -> Result<Numbers<Output<'a, u8>>> {
+        Ok(Numbers(self.output(pointer, bytes_of(pointer, len, element)?)?, element))
+    }
+
+    /// [`Self::input`] of a type that is known at run time.
+    pub fn any_input(
+        &self,
+        pointer: *const c_void,
+        len: usize,
+        element: ElementType,
+    ) -> Result<Numbers<Input<'a, u8>>> {
+        Ok(Numbers(self.input(pointer, bytes_of(pointer, len, element)?)?, element))
+    }
+
     /// Copies `items` to `pointer`.
     pub fn store<'b, T: Pod>(&self, items: impl Into<View<'b, T>>, pointer: *mut c_void) -> Result {
         let items = items.into();
@@ -91,18 +111,34 @@ impl<'a> Arrays<'a> {
     }
 }
 
-impl Input<'_, u8> {
-    /// The bytes as numbers.
-    pub fn of(&self, element: ElementType) -> Result<AnyView<'_>> {
-        Ok(AnyView::from_bytes(self, element)?)
+/// The bytes of an [`Input`] or an [`Output`], and the type of the numbers that they are.
+pub struct Numbers<Bytes>(Bytes, ElementType);
+
+impl Numbers<Input<'_, u8>> {
+    /// The numbers.
+    pub fn view(&self) -> AnyView<'_> {
+        AnyView::from_bytes(&self.0, self.1).expect("they are whole and aligned")
     }
 }
 
-impl Output<'_, u8> {
-    /// The bytes as numbers.
-    pub fn of(&mut self, element: ElementType) -> Result<AnyViewMut<'_>> {
-        Ok(AnyViewMut::from_bytes(self, element)?)
+impl Numbers<Output<'_, u8>> {
+    /// The numbers, for reading.
+    pub fn view(&self) -> AnyView<'_> {
+        AnyView::from_bytes(&self.0, self.1).expect("they are whole and aligned")
     }
+
+    /// The numbers, for writing.
+    pub fn view_mut(&mut self) -> AnyViewMut<'_> {
+        AnyViewMut::from_bytes(&mut self.0, self.1).expect("they are whole and aligned")
+    }
+}
+
+const MISPLACED: Failure = Failure::Argument("an array is null, or misaligned for its type");
+
+/// A size that overflows saturates, and is refused with the array.
+fn bytes_of(pointer: *const c_void, len: usize, element: ElementType) -> Result<usize> {
+    let is_aligned = len == 0 || pointer.addr().is_multiple_of(element.size());
+    is_aligned.then(|| len.saturating_mul(element.size())).ok_or(MISPLACED)
 }
 
 fn addresses<T>(pointer: *const c_void, len: usize) -> Result<Range<usize>> {
@@ -110,7 +146,7 @@ fn addresses<T>(pointer: *const c_void, len: usize) -> Result<Range<usize>> {
         return Ok(0..0);
     }
     if pointer.is_null() || !pointer.cast::<T>().is_aligned() {
-        return Err(Failure::Argument("an array is null, or misaligned for its type"));
+        return Err(MISPLACED);
     }
     let bytes = len.checked_mul(size_of::<T>()).filter(|&bytes| isize::try_from(bytes).is_ok());
     let end = bytes.and_then(|bytes| pointer.addr().checked_add(bytes));

@@ -7,7 +7,7 @@ mod handles;
 mod place;
 mod queue;
 
-pub use arrays::{Arrays, Input, Output};
+pub use arrays::{Arrays, Input, Numbers, Output};
 pub use failure::{Failure, Result, Statuses};
 pub use handles::Handles;
 pub use place::{Tied, current_gpu, gpu_of, is_ordinary};

@@ -38,7 +38,7 @@ impl Queue {
             None if device.cuda_ordinal().is_none() => Tied::new(device, device.stream()?),
             None => {
                 let raw = with_exposed_provenance_mut(raw.0);
-                // SAFETY: the caller's contract, and another thread's `name` differs where it must.
+                // SAFETY: `raw` is a live stream of the device, and another thread's `name` differs where it must.
                 Tied::new(device, unsafe { device.stream_from_raw(raw) }?)
             }
         };

@@ -74,13 +74,13 @@ pub(super) unsafe fn with_arguments<T>(
         (input @ Some(_), None, true) => call.input("an input", input).map(Argument::Input),
         (None, output @ Some(_), true) => call.output("an output", output).map(Argument::Output),
         (None, None, false) => {
-            // SAFETY: the caller's contract.
+            // SAFETY: the header says that a value has `value_bytes` bytes.
             unsafe { list("a value", argument.value.cast(), argument.value_bytes) }
                 .map(Argument::Value)
         }
         _ => Err(Failure::invalid("an argument", "must set one of input, output and value")),
     };
-    // SAFETY: the caller's contract.
+    // SAFETY: the header says that there are `count` arguments.
     let mut checked = unsafe { list("arguments", given, count) }?
         .iter()
         .map(check)

@@ -57,7 +57,7 @@ pub unsafe extern "C" fn upsweep_program_cubin(
     architecture: u32,
     cubin: Option<&mut upsweep_bytes>,
 ) -> upsweep_status {
-    // SAFETY: the caller's contract.
+    // SAFETY: the header says that a source's pointers have what it counts.
     answer_bytes(cubin, || Ok(unsafe { program(source) }?.cubin(architecture)?))
 }
 
@@ -68,7 +68,7 @@ pub unsafe extern "C" fn upsweep_program_ptx(
     architecture: u32,
     ptx: Option<&mut upsweep_bytes>,
 ) -> upsweep_status {
-    // SAFETY: the caller's contract.
+    // SAFETY: the header says that a source's pointers have what it counts.
     answer_bytes(ptx, || Ok(unsafe { program(source) }?.ptx(architecture)?))
 }
 
@@ -101,7 +101,7 @@ pub struct upsweep_jit_options {
 /// `given` is null, or has the size that it says.
 unsafe fn jit_options(given: *const upsweep_jit_options) -> Result<JitOptions> {
     const HIGHEST_LEVEL: u32 = 4;
-    // SAFETY: the caller's contract, and every field may be zero.
+    // SAFETY: the struct starts with its size, and every field may be zero.
     let given = unsafe { sized("options", given) }?;
     let number = |value: u32| (value != 0).then_some(value);
     let answer = |value: i32| (value != 0).then_some(value > 0);
@@ -198,7 +198,7 @@ pub unsafe extern "C" fn upsweep_module_compile(
     module: Option<&mut *mut upsweep_module>,
 ) -> upsweep_status {
     handle::create(module, || {
-        // SAFETY: the caller's contract.
+        // SAFETY: the header says that a source's pointers have what it counts.
         let program = unsafe { program(source) }?;
         Ok(upsweep_module(Module::compile(&handle::get(device)?.0, &program)?))
     })

@@ -172,12 +172,12 @@ fn parse<'a, T: Number>(
     mut items: &mut [T],
     parse_field: fn(&str) -> Result<T, Problem>,
 ) -> Option<(&'a str, Problem)> {
-    let shares: Vec<&mut [T]> = pieces
+    let outputs: Vec<&mut [T]> = pieces
         .iter()
         .map(|piece| items.split_off_mut(..piece.length).expect("the pieces were counted"))
         .collect();
-    pieces.par_iter().zip(shares).find_map_first(|(piece, share)| {
-        for (field, item) in lines(piece.text).filter_map(field_of).zip(share) {
+    pieces.par_iter().zip(outputs).find_map_first(|(piece, output)| {
+        for (field, item) in lines(piece.text).filter_map(field_of).zip(output) {
             match parse_field(field) {
                 Ok(value) => *item = value,
                 Err(problem) => return Some((field, problem)),
