@@ -47,6 +47,8 @@ static void gather_and_scatter(void) {
 }
 
 static void points_of_three_floats(void) {
+    // The library carries no kernels for this size.
+    if (on_gpu && !has_nvrtc) return;
     typedef struct {
         float x, y, z;
     } float3;
@@ -109,6 +111,10 @@ static void zeros_and_nans_tie(void) {
     HOLDS(index, uint32_t, 5);
 }
 
-const Test step_tests[] = {TEST(a_map_with_parameters),   TEST(gather_and_scatter), TEST(points_of_three_floats),
-                           TEST(searches_and_histograms), TEST(runs),
-                           TEST(zeros_and_nans_tie),      {0}};
+const Test step_tests[] = {TEST(a_map_with_parameters),
+                           TEST(gather_and_scatter),
+                           TEST(points_of_three_floats),
+                           TEST(searches_and_histograms),
+                           TEST(runs),
+                           TEST(zeros_and_nans_tie),
+                           {0}};

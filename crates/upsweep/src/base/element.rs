@@ -257,7 +257,7 @@ pub(crate) use with_word;
 /// `indices` has more than `place` of that type, and no other thread uses that one.
 #[inline(always)]
 pub(crate) unsafe fn write_index(indices: *mut u8, bytes: usize, place: usize, index: usize) {
-    // SAFETY: the caller's contract.
+    // SAFETY: `place` lies among the indices, which have this width, and is this thread's.
     unsafe {
         match bytes {
             4 => indices.cast::<u32>().add(place).write(index as u32),

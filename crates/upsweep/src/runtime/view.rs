@@ -22,7 +22,7 @@ pub(super) struct Region<'a> {
 
 // SAFETY: a region is the address of plain bytes. The views that hold one borrow those bytes.
 unsafe impl Send for Region<'_> {}
-// SAFETY: as above.
+// SAFETY: sharing a region shares only an address: each use of it takes a borrow or a lease.
 unsafe impl Sync for Region<'_> {}
 
 impl<'a> Region<'a> {
