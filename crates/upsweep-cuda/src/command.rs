@@ -117,7 +117,7 @@ impl Stream {
     pub unsafe fn enqueue(&self, command: &Command) -> Result<()> {
         let _current = self.context.enter()?;
         let (driver, queue) = (self.context.driver, self.raw());
-        // SAFETY: the caller vouches for the command.
+        // SAFETY: the command's memory lasts until it has run, and its context is current.
         unsafe {
             match command {
                 Command::Kernel(function, launch, arguments) => {
@@ -157,7 +157,8 @@ impl Stream {
         let Memset { destination: to, pitch, value, element_size, width, height } = *memset;
         let (driver, queue) = (self.context.driver, self.raw());
         let (byte, half) = (value as u8, value as u16);
-        // SAFETY: as for `enqueue`.
+        // SAFETY: the rows are those of a command that `enqueue` was given, and the call fits their
+        // width.
         unsafe {
             match (element_size, height) {
                 (1, 1) => call!(driver, cuMemsetD8Async(to, byte, width, queue)),

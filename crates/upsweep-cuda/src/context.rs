@@ -60,7 +60,7 @@ pub type Lender = Box<dyn Any + Send + Sync>;
 
 // SAFETY: the driver lets any thread use a context, also at the same time.
 unsafe impl Send for Context {}
-// SAFETY: as above.
+// SAFETY: the driver does its own locking, so calls through shared references may overlap.
 unsafe impl Sync for Context {}
 
 impl Context {
@@ -210,7 +210,8 @@ impl Context {
         let (context, handle) = (self.clone(), handle.expose_provenance());
         outside_host_function(move || {
             if let Ok(_current) = context.enter_relaxed() {
-                // SAFETY: the caller vouches for the pair.
+                // SAFETY: the handle is no longer used, `destroy` is its destructor, and its
+                // context is current.
                 unsafe { destroy(std::ptr::with_exposed_provenance_mut(handle)) };
             }
         });

@@ -245,7 +245,7 @@ impl Driver {
 
     /// `cuCtxGetDevResource`, which came with driver 550, as green contexts did.
     pub(crate) fn context_resource(&self) -> Option<ContextResource> {
-        // SAFETY: as above.
+        // SAFETY: the signature is that of `cuda.h`, and the library is never closed.
         unsafe { self.library.get("cuCtxGetDevResource") }.ok().map(|symbol| *symbol)
     }
 

@@ -15,7 +15,7 @@ pub struct Event {
 
 // SAFETY: the driver lets any thread use an event, also at the same time.
 unsafe impl Send for Event {}
-// SAFETY: as above.
+// SAFETY: the driver does its own locking, so calls through shared references may overlap.
 unsafe impl Sync for Event {}
 
 impl Event {

@@ -30,7 +30,7 @@ pub struct Function {
 
 // SAFETY: the driver lets any thread use a function, also at the same time.
 unsafe impl Send for Function {}
-// SAFETY: as above.
+// SAFETY: the driver does its own locking, so calls through shared references may overlap.
 unsafe impl Sync for Function {}
 
 impl Module {

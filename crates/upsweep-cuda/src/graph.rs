@@ -15,7 +15,7 @@ pub struct GraphNode(Handle);
 
 // SAFETY: a node is only a name, and its graph is changed through exclusive references.
 unsafe impl Send for GraphNode {}
-// SAFETY: as above.
+// SAFETY: a shared reference gives only a copy of the name.
 unsafe impl Sync for GraphNode {}
 
 /// A graph that is being built.
@@ -26,7 +26,7 @@ pub struct Graph {
 
 // SAFETY: any thread may use a graph, one at a time, and every use takes `&mut self`.
 unsafe impl Send for Graph {}
-// SAFETY: as above.
+// SAFETY: a shared reference reaches no call of the driver.
 unsafe impl Sync for Graph {}
 
 impl Graph {
@@ -111,9 +111,9 @@ pub struct ExecutableGraph {
     raw: Handle,
 }
 
-// SAFETY: as for `Graph`.
+// SAFETY: any thread may use an executable graph, one at a time, and each call takes `&mut self`.
 unsafe impl Send for ExecutableGraph {}
-// SAFETY: as above.
+// SAFETY: a shared reference reaches no call of the driver.
 unsafe impl Sync for ExecutableGraph {}
 
 impl ExecutableGraph {
@@ -128,7 +128,8 @@ impl ExecutableGraph {
     /// As for [`Stream::enqueue`], for each command.
     #[inline]
     pub unsafe fn launch(&mut self, stream: &Stream) -> Result<()> {
-        // SAFETY: the caller vouches for the commands.
+        // SAFETY: the graph and the stream are alive, and the commands' memory lasts until they
+        // have run.
         unsafe { call!(stream.context.driver, cuGraphLaunch(self.raw, stream.raw())) }
     }
 

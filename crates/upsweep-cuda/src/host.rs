@@ -42,14 +42,14 @@ pub(crate) fn as_host_function(work: impl FnOnce()) {
 /// # Safety
 /// `function` must point to a live [`HostFunction`].
 pub(crate) unsafe extern "C" fn run_borrowed(function: *mut c_void) {
-    // SAFETY: the caller vouches for the pointer.
+    // SAFETY: the command that holds the function outlives the work that calls it.
     as_host_function(unsafe { &*function.cast::<HostFunction>() });
 }
 
 /// # Safety
 /// `function` must come from `Arc::<HostFunction>::into_raw`.
 pub(crate) unsafe extern "C" fn run_and_release(function: *mut c_void) {
-    // SAFETY: the caller vouches for the pointer.
+    // SAFETY: `call_once` gave the driver this reference, and the driver calls back once.
     let function = unsafe { Arc::from_raw(function.cast::<HostFunction>()) };
     as_host_function(move || function());
 }

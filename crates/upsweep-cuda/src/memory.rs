@@ -23,7 +23,7 @@ pub struct MemoryPool {
 
 // SAFETY: the driver lets any thread use a pool, also at the same time.
 unsafe impl Send for MemoryPool {}
-// SAFETY: as above.
+// SAFETY: the driver does its own locking, so calls through shared references may overlap.
 unsafe impl Sync for MemoryPool {}
 
 impl MemoryPool {
@@ -102,7 +102,7 @@ impl MemoryPool {
         let _current = self.context.enter_relaxed()?;
         self.change_use(|used| used - bytes);
         if self.raw.is_some() {
-            // SAFETY: the caller vouches for the address.
+            // SAFETY: the address is this pool's, and no work that is queued later uses it.
             return unsafe { call!(self.context.driver, cuMemFreeAsync(address, stream.raw())) };
         }
         stream.synchronize()?;
@@ -158,7 +158,7 @@ pub struct PinnedMemory {
 
 // SAFETY: this owns its memory and hands out only a raw pointer.
 unsafe impl Send for PinnedMemory {}
-// SAFETY: as above.
+// SAFETY: a shared reference gives only the address.
 unsafe impl Sync for PinnedMemory {}
 
 impl PinnedMemory {

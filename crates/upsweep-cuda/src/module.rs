@@ -17,7 +17,7 @@ pub struct Module {
 
 // SAFETY: the driver lets any thread use a module, also at the same time.
 unsafe impl Send for Module {}
-// SAFETY: as above.
+// SAFETY: the driver does its own locking, so calls through shared references may overlap.
 unsafe impl Sync for Module {}
 
 impl Module {

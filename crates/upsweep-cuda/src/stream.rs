@@ -16,7 +16,7 @@ pub struct Stream {
 
 // SAFETY: the driver lets any thread use a stream, also at the same time.
 unsafe impl Send for Stream {}
-// SAFETY: as above.
+// SAFETY: the driver does its own locking, so calls through shared references may overlap.
 unsafe impl Sync for Stream {}
 
 impl Stream {
@@ -112,7 +112,8 @@ impl Stream {
     /// Both ranges must stay valid, and free of conflicting use, until the copy has run.
     pub unsafe fn copy(&self, from: DeviceAddress, to: DeviceAddress, bytes: usize) -> Result<()> {
         let _current = self.context.enter()?;
-        // SAFETY: the caller vouches for the ranges.
+        // SAFETY: both ranges last until the copy has run, and the driver finds their kind from the
+        // addresses.
         unsafe { call!(self.context.driver, cuMemcpyAsync(to, from, bytes, self.raw)) }
     }
 }

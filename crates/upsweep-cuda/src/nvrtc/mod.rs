@@ -210,7 +210,7 @@ type Get = unsafe extern "C" fn(Handle, *mut u8) -> c_int;
 /// `program` must be alive, and `get` must write no more bytes than `get_size` states.
 unsafe fn fetch(program: Handle, get_size: GetSize, get: Get) -> Vec<u8> {
     let mut size = 0;
-    // SAFETY: the caller vouches for the program.
+    // SAFETY: the program is alive, and `size` is writable.
     unsafe { get_size(program, &mut size) };
     let mut bytes = vec![0; size];
     if size > 0 {

@@ -251,18 +251,21 @@ macro_rules! with_word {
 }
 pub(crate) use with_word;
 
-/// Writes a count to an [`Index`] of so many bytes.
-///
-/// # Safety
-/// `indices` has more than `place` of that type, and no other thread uses that one.
+/// Item `place` of an array of an [`Index`] of so many bytes, taken as unsigned.
 #[inline(always)]
-pub(crate) unsafe fn write_index(indices: *mut u8, bytes: usize, place: usize, index: usize) {
-    // SAFETY: `place` lies among the indices, which have this width, and is this thread's.
-    unsafe {
-        match bytes {
-            4 => indices.cast::<u32>().add(place).write(index as u32),
-            _ => indices.cast::<u64>().add(place).write(index as u64),
-        }
+pub(crate) fn read_index(indices: &[u8], bytes: usize, place: usize) -> u64 {
+    match bytes {
+        4 => u32::from_ne_bytes(indices.as_chunks().0[place]).into(),
+        _ => u64::from_ne_bytes(indices.as_chunks().0[place]),
+    }
+}
+
+/// Sets item `place` of an array of an [`Index`] of so many bytes.
+#[inline(always)]
+pub(crate) fn write_index(indices: &mut [u8], bytes: usize, place: usize, index: usize) {
+    match bytes {
+        4 => indices.as_chunks_mut().0[place] = (index as u32).to_ne_bytes(),
+        _ => indices.as_chunks_mut().0[place] = (index as u64).to_ne_bytes(),
     }
 }
 

@@ -1,5 +1,7 @@
 //! A job's number of items.
 
+use super::element::read_index;
+
 /// A job's number of items: its arrays' length, or a smaller count that is stored on the device.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Length {
@@ -13,20 +15,12 @@ impl Length {
         self.stored_bytes != 0
     }
 
-    /// The number of items, on the CPU.
-    ///
-    /// # Safety
-    /// `stored` must be the operand that came with this length.
+    /// The number of items, on the CPU. `stored` is the operand that came with this length.
     #[inline]
-    pub unsafe fn read(self, stored: *const u8) -> usize {
-        // SAFETY: the operand is one aligned count of the recorded size.
-        let count = unsafe {
-            match self.stored_bytes {
-                0 => return self.capacity,
-                4 => stored.cast::<u32>().read().into(),
-                _ => stored.cast::<u64>().read(),
-            }
-        };
-        count.min(self.capacity as u64) as usize
+    pub fn read(self, stored: &[u8]) -> usize {
+        match self.stored_bytes {
+            0 => self.capacity,
+            bytes => read_index(stored, bytes, 0).min(self.capacity as u64) as usize,
+        }
     }
 }

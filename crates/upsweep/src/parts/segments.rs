@@ -1,7 +1,6 @@
 //! Rows and segments: the parts of an array that an algorithm treats one by one.
 
 use std::ops::Range;
-use std::slice;
 
 use bytemuck::Zeroable;
 
@@ -110,11 +109,9 @@ impl Segmentation {
         matches!(self.cuts, Cuts::Rows { width, .. } if width * self.count == self.len)
     }
 
-    /// The segments on the CPU, once their offsets are checked.
-    ///
-    /// # Safety
-    /// `offsets` must be the operand that came with `self`, and stay unchanged during `'a`.
-    pub unsafe fn on_host<'a>(self, offsets: *const u8) -> Result<HostSegments<'a>> {
+    /// The segments on the CPU, once their offsets are checked. `offsets` is the operand that came
+    /// with `self`.
+    pub fn on_host(self, offsets: &[u8]) -> Result<HostSegments<'_>> {
         fn are_valid<I: Copy + Into<u64>>(offsets: &[I], len: usize) -> bool {
             // Without an early exit, so that it vectorises.
             let pairs = offsets.iter().zip(&offsets[1..]);
@@ -124,13 +121,11 @@ impl Segmentation {
         let segments = match self.cuts {
             Cuts::Rows { width, pitch } => Some(HostSegments::Rows { width, pitch }),
             Cuts::Offsets { bytes: 4 } => {
-                // SAFETY: the operand has this many aligned offsets of this size.
-                let offsets = unsafe { slice::from_raw_parts(offsets.cast(), self.count + 1) };
+                let offsets = &bytemuck::cast_slice(offsets)[..=self.count];
                 are_valid(offsets, self.len).then_some(HostSegments::NarrowOffsets(offsets))
             }
             Cuts::Offsets { .. } => {
-                // SAFETY: offsets that are not of 4 bytes are of 8, and there is one for each bound.
-                let offsets = unsafe { slice::from_raw_parts(offsets.cast(), self.count + 1) };
+                let offsets = &bytemuck::cast_slice(offsets)[..=self.count];
                 are_valid(offsets, self.len).then_some(HostSegments::WideOffsets(offsets))
             }
         };

@@ -46,7 +46,7 @@ impl Device {
         if context.is_null() {
             return Err(Error::invalid("context", "is null"));
         }
-        // SAFETY: the caller vouches for the context.
+        // SAFETY: the context outlives the device, so nothing need keep it alive.
         unsafe { CudaDevice::borrow(context, Box::new(())) }.map(Self::of_gpu)
     }
 
@@ -65,7 +65,7 @@ impl Device {
     /// The `CUstream` must outlive every call on the result. A per-thread default stream must be
     /// used from one thread only.
     pub unsafe fn stream_from_raw(&self, stream: *mut c_void) -> Result<Stream> {
-        // SAFETY: the caller vouches for the stream.
+        // SAFETY: the stream outlives each call, so nothing need keep it alive.
         unsafe { self.borrow_stream(stream, Box::new(())) }
     }
 
@@ -100,7 +100,7 @@ impl Stream {
     /// The items must be initialised. They must stay valid, and be used by others only on loan,
     /// until the buffer and all graphs that hold it are gone and their work has run.
     pub unsafe fn buffer_from_raw<T: Pod>(&self, address: u64, len: usize) -> Result<Buffer<T>> {
-        // SAFETY: the caller vouches for the items.
+        // SAFETY: the items outlast the buffer and its work, so nothing need keep them alive.
         unsafe { self.borrow_memory(address, len, Memory::Foreign { scoped: false }) }
     }
 
@@ -154,7 +154,8 @@ impl Stream {
             _ => History::default(),
         };
         let allocation = Allocation::new(self.device(), memory, history);
-        // SAFETY: the caller vouches for the items.
+        // SAFETY: the address is aligned and not null, and the items are valid while the allocation
+        // lives.
         Ok(unsafe { Buffer::within(allocation, address, len) })
     }
 

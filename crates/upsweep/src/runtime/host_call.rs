@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex};
 use bytemuck::Pod;
 
 use super::{Job, Operand, Stream, ViewMut};
-use crate::backend::cpu::Cpu;
+use crate::backend::cpu::{Cpu, HostArray};
 use crate::backend::cuda::{Address, Gpu};
 use crate::base::{Error, Result, lock};
 
@@ -124,8 +124,8 @@ fn panic_message(panic: &(dyn Any + Send)) -> &str {
 impl Job<1> for HostCall {
     const NAME: &str = "host function";
 
-    unsafe fn run_on_cpu(&self, _: &mut Cpu, [items]: [*mut u8; 1]) -> Result<()> {
-        self.run(items);
+    fn run_on_cpu(&self, _: &mut Cpu, [items]: [HostArray; 1]) -> Result<()> {
+        self.run(items.address(0));
         Ok(())
     }
 

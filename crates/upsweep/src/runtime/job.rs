@@ -10,7 +10,7 @@ use bytemuck::Pod;
 
 use super::view::Region;
 use super::{View, ViewMut};
-use crate::backend::cpu::Cpu;
+use crate::backend::cpu::{Cpu, HostArray};
 use crate::backend::cuda::{Address, Gpu};
 use crate::base::Result;
 use crate::base::length::Length;
@@ -25,16 +25,13 @@ pub(crate) trait Job<const N: usize>: Send + Sync + 'static {
     const TAKES_ANY_MEMORY: bool = false;
 
     /// Does the work.
-    ///
-    /// # Safety
-    /// `operands` must be the arrays that the job was made for, null for an absent one, and
-    /// nothing else may use them in a conflicting way meanwhile.
-    unsafe fn run_on_cpu(&self, cpu: &mut Cpu, operands: [*mut u8; N]) -> Result<()>;
+    fn run_on_cpu(&self, cpu: &mut Cpu, operands: [HostArray; N]) -> Result<()>;
 
     /// Queues the work.
     ///
     /// # Safety
-    /// As for [`Job::run_on_cpu`], until the work has run.
+    /// `operands` must be the arrays that the job was made for, null for an absent one, and
+    /// nothing else may use them in a conflicting way until the work has run.
     unsafe fn run_on_cuda(&self, gpu: &mut Gpu, operands: [Address; N]) -> Result<()>;
 }
 
@@ -73,6 +70,14 @@ impl<'a> Operand<'a> {
     /// An output that the job overwrites up to `length`, leaving the rest as it is.
     pub fn write_up_to<T: Pod>(name: &'static str, view: ViewMut<'a, T>, length: Length) -> Self {
         Self { reads: length.is_stored(), ..Self::write(name, view) }
+    }
+
+    /// # Safety
+    /// It must be host memory, which a borrow or a lease keeps from conflicting use for `'a`.
+    #[inline]
+    pub(super) unsafe fn on_host(&self) -> HostArray<'a> {
+        // SAFETY: a view's bytes are initialised, and only a writer's operand `writes`.
+        unsafe { HostArray::new(self.region.start, self.region.bytes, self.writes) }
     }
 
     pub(super) fn is_host_slice(&self) -> bool {

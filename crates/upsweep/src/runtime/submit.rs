@@ -37,9 +37,9 @@ impl Stream {
         self.admit(operands, J::TAKES_ANY_MEMORY, &mut leases)?;
         match &self.queue {
             Queue::Cpu(cpu) => {
-                let pointers = std::array::from_fn(|index| operands[index].region.start);
                 // SAFETY: borrows and leases keep the operands ours until this returns.
-                cpu.run(|cpu| unsafe { job.run_on_cpu(cpu, pointers) })
+                let arrays = std::array::from_fn(|index| unsafe { operands[index].on_host() });
+                cpu.run(|cpu| job.run_on_cpu(cpu, arrays))
             }
             Queue::Cuda(cuda) => {
                 submit_to_cuda(cuda, operands, !J::TAKES_ANY_MEMORY, &|gpu, addresses| {
@@ -159,7 +159,7 @@ fn run_staged(
     }
     enqueue(gpu, addresses)?;
     for (Operand { region, .. }, copy) in copies.iter().filter(|(operand, _)| operand.writes) {
-        // SAFETY: as above, and a written operand is borrowed mutably.
+        // SAFETY: both have this size, and the mutable borrow lasts until the caller has waited.
         unsafe { gpu.download(copy.address, region.address(), region.bytes) }?;
     }
     Ok(())

@@ -5,7 +5,7 @@ use upsweep_cuda::{Command, Copy2d};
 
 use super::stream::Queue;
 use super::{Job, Operand, Pitched, Stream, View, ViewMut};
-use crate::backend::cpu::{Cpu, SharedPtr};
+use crate::backend::cpu::{Cpu, HostArray};
 use crate::backend::cuda::{Address, Gpu};
 use crate::base::error::check_length;
 use crate::base::{Error, Result};
@@ -120,17 +120,15 @@ impl Job<2> for Transfer {
     const NAME: &str = "copy";
     const TAKES_ANY_MEMORY: bool = true;
 
-    unsafe fn run_on_cpu(&self, cpu: &mut Cpu, [from, to]: [*mut u8; 2]) -> Result<()> {
-        let (from, to) = (SharedPtr::new(from), SharedPtr::new(to));
+    fn run_on_cpu(&self, cpu: &mut Cpu, [from, to]: [HostArray; 2]) -> Result<()> {
+        let (from, to) = (from.read::<u8>(), to.shared(self.to.span()));
         let bytes = self.from.width() * self.from.height();
         cpu.team(cpu.workers(bytes / BYTES_PER_WORKER)).for_each_stripe(0..bytes, &|_, stripe| {
             self.from.for_each_piece(stripe, |row, columns| {
-                // SAFETY: the operands are distinct host arrays that span these rows.
-                unsafe {
-                    let from = from.get().add(row * self.from.pitch() + columns.start);
-                    let to = to.get().add(row * self.to.pitch() + columns.start);
-                    to.copy_from_nonoverlapping(from, columns.len());
-                }
+                let piece = &from[row * self.from.pitch()..][columns.clone()];
+                let to = to.get().wrapping_add(row * self.to.pitch() + columns.start);
+                // SAFETY: the piece lies in the destination's rows, and in this worker's stripe.
+                unsafe { to.copy_from_nonoverlapping(piece.as_ptr(), piece.len()) };
             });
         });
         Ok(())
@@ -146,7 +144,7 @@ impl Job<2> for Transfer {
         // The driver takes no larger pitch, but then the rows are few.
         (0..height).try_for_each(|row| {
             let [from, to] = [from, to].map(|(first, pitch)| first + (row * pitch) as Address);
-            // SAFETY: as above, and the flags say which operands are pageable.
+            // SAFETY: the row lies in both operands, and the flags say which operands are pageable.
             unsafe {
                 match (self.from_pageable, self.to_pageable) {
                     (true, false) => gpu.upload(from, to, width),

@@ -82,7 +82,7 @@ pub(crate) unsafe fn stream_lines(simd: Simd, from: *const u8, to: *mut u8, line
         #[cfg(target_arch = "x86_64")]
         _ => copy!(__m128i, _mm_stream_si128),
         #[cfg(not(target_arch = "x86_64"))]
-        // SAFETY: the caller's contract.
+        // SAFETY: both have so many lines, and do not overlap.
         _ => unsafe { to.copy_from_nonoverlapping(from, lines * CACHE_LINE) },
     }
 }

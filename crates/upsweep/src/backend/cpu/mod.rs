@@ -1,5 +1,6 @@
 //! Steps that the CPU algorithms share.
 
+mod array;
 mod cache;
 mod context;
 pub(crate) mod fallible;
@@ -13,6 +14,7 @@ mod team;
 #[cfg(test)]
 pub(crate) mod testing;
 
+pub(crate) use array::HostArray;
 pub(crate) use cache::{
     CACHE_LINE, finish_streaming, prefetch, prefetch_for_store, prefetch_range, stream_bytes,
     stream_lines,

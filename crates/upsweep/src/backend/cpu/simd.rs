@@ -43,7 +43,7 @@ impl Simd {
             // SAFETY: levels come from `supported`.
             Self::Avx512 => unsafe { with_avx512(body) },
             #[cfg(target_arch = "x86_64")]
-            // SAFETY: as above.
+            // SAFETY: a level exists only if `supported` found its instructions.
             Self::Avx2 => unsafe { with_avx2(body) },
             _ => with_baseline(body),
         }

@@ -4,10 +4,12 @@
 //! trait objects: this code compiles once, and a call costs nothing beside the step's work.
 
 use std::ops::Range;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::Helpers;
 use super::float_mode::StandardFloats;
+use crate::base::lock;
 
 /// Some numbered workers. A worker's number says which scratch memory is its own.
 #[derive(Clone, Copy)]
@@ -86,14 +88,50 @@ impl<'a> Team<'a> {
         });
     }
 
+    /// Calls `step` with each of `parts`, on whichever worker is free. This is how workers get
+    /// separate pieces of a slice.
+    pub fn for_each_part<T>(
+        self,
+        parts: impl Iterator<Item = T> + Send,
+        step: &(dyn Fn(T) + Sync),
+    ) {
+        if self.len == 1 {
+            return parts.for_each(step);
+        }
+        let parts = Mutex::new(parts);
+        self.run(&|_| std::iter::from_fn(|| lock(&parts).next()).for_each(step));
+    }
+
+    /// The stripe of `0..len` that is the `rank`th worker's. Stripes differ in length by at most one.
+    pub fn stripe(self, len: usize, rank: usize) -> Range<usize> {
+        let start = |rank: usize| rank * (len / self.len) + rank.min(len % self.len);
+        start(rank)..start(rank + 1)
+    }
+
     /// Cuts `range` into a stripe for each worker, in their order, and calls `step(worker, stripe)`.
-    /// Stripes differ in length by at most one.
     pub fn for_each_stripe(self, range: Range<usize>, step: &(dyn Fn(usize, Range<usize>) + Sync)) {
-        let (share, extra) = (range.len() / self.len, range.len() % self.len);
-        let start = |rank: usize| range.start + rank * share + rank.min(extra);
         self.run(&|worker| {
-            step(worker, start(worker - self.first)..start(worker - self.first + 1))
+            let Range { start, end } = self.stripe(range.len(), worker - self.first);
+            step(worker, range.start + start..range.start + end)
         });
+    }
+
+    /// Calls `step(stripe, its part of each array)` for stripes of `0..len` that are not empty. Each
+    /// array comes with the number of its elements that go with one index.
+    pub fn fill_stripes<T: Send, const N: usize>(
+        self,
+        len: usize,
+        mut arrays: [(&mut [T], usize); N],
+        step: impl Fn(Range<usize>, [&mut [T]; N]) + Sync,
+    ) {
+        let stripes = (0..self.len.min(len)).map(move |rank| {
+            let stripe = self.stripe(len, rank);
+            let parts = arrays.each_mut().map(|(rest, width)| {
+                rest.split_off_mut(..stripe.len() * *width).expect("an array spans the stripes")
+            });
+            (stripe, parts)
+        });
+        self.for_each_part(stripes, &|(stripe, parts)| step(stripe, parts));
     }
 }
 
@@ -103,7 +141,7 @@ pub(crate) struct SharedPtr(*mut u8);
 
 // SAFETY: it is only an address; using it takes `unsafe` code, which answers for races.
 unsafe impl Send for SharedPtr {}
-// SAFETY: as above.
+// SAFETY: a shared reference gives only a copy of the address.
 unsafe impl Sync for SharedPtr {}
 
 impl From<&mut [u8]> for SharedPtr {

@@ -80,12 +80,14 @@ impl Gpu<'_> {
         let launch = Launch { grid: [blocks, 1, 1], ..kernel.shape };
         if self.recording.is_none() {
             let arguments = [std::ptr::from_ref(arguments).cast()];
-            // SAFETY: the caller vouches for the arguments.
+            // SAFETY: this is the kernel's one parameter, of the type that its `Source` names, and
+            // sound for it.
             return Ok(unsafe { kernel.function.launch(self.queue(), launch, &arguments) }?);
         }
         let mut values = KernelArguments::default();
         values.push(bytemuck::bytes_of(arguments));
-        // SAFETY: as above.
+        // SAFETY: this is the kernel's one parameter, of the type that its `Source` names, and
+        // sound for it.
         unsafe { self.launch_function(&kernel.function, launch, &values) }
     }
 
@@ -99,7 +101,7 @@ impl Gpu<'_> {
         launch: Launch,
         arguments: &KernelArguments,
     ) -> Result<()> {
-        // SAFETY: the caller vouches for the arguments.
+        // SAFETY: the kernel is sound for these values, whether it is launched now or recorded.
         unsafe {
             match self.recording {
                 None => Ok(function.launch(self.queue(), launch, &arguments.pointers())?),
@@ -127,7 +129,8 @@ impl Gpu<'_> {
     /// Its memory must stay valid, and free of conflicting use, until it has run.
     pub unsafe fn enqueue(&self, command: Command) -> Result<()> {
         match &self.recording {
-            // SAFETY: the caller vouches for the command.
+            // SAFETY: the command's memory stays valid, and free of conflicting use, until it has
+            // run.
             None => unsafe { self.queue().enqueue(&command) }?,
             Some(recording) => recording.borrow_mut().push(command),
         }
@@ -140,7 +143,7 @@ impl Gpu<'_> {
     /// As for [`Gpu::enqueue`].
     pub unsafe fn copy(&self, from: Address, to: Address, bytes: usize) -> Result<()> {
         if bytes > 0 {
-            // SAFETY: the caller vouches for the ranges.
+            // SAFETY: the command touches just the two ranges, which last until it has run.
             unsafe { self.enqueue(Command::Copy(Copy2d::flat(from, to, bytes))) }?;
         }
         Ok(())
@@ -153,7 +156,7 @@ impl Gpu<'_> {
     pub unsafe fn clear(&self, destination: Address, words: usize) -> Result<()> {
         let zeros =
             Memset { destination, pitch: 0, value: 0, element_size: 4, width: words, height: 1 };
-        // SAFETY: the caller vouches for the range.
+        // SAFETY: the command touches just these words, which last until it has run.
         if words == 0 { Ok(()) } else { unsafe { self.enqueue(Command::Memset(zeros)) } }
     }
 
@@ -162,7 +165,8 @@ impl Gpu<'_> {
     /// # Safety
     /// As for [`Gpu::copy`].
     pub unsafe fn upload(&self, from: Address, to: Address, bytes: usize) -> Result<()> {
-        // SAFETY: the caller vouches for the ranges.
+        // SAFETY: `from` is the host's range and `to` the device's, and both last until the next
+        // wait.
         unsafe { self.stage(Direction::ToDevice, from, to, bytes) }
     }
 
@@ -171,7 +175,8 @@ impl Gpu<'_> {
     /// # Safety
     /// As for [`Gpu::copy`].
     pub unsafe fn download(&self, from: Address, to: Address, bytes: usize) -> Result<()> {
-        // SAFETY: the caller vouches for the ranges.
+        // SAFETY: `from` is the device's range and `to` the host's, and both last until the next
+        // wait.
         unsafe { self.stage(Direction::ToHost, from, to, bytes) }
     }
 
@@ -199,7 +204,7 @@ impl Gpu<'_> {
         if self.recording.is_some() {
             return Err(Error::not_capturable("a call that waits for its own results"));
         }
-        // SAFETY: the caller vouches for the ranges.
+        // SAFETY: both ranges last until the next wait, and lie on the sides that `direction` says.
         unsafe { self.stream.device.staging.copy(self.queue(), direction, from, to, bytes) }
     }
 

@@ -66,7 +66,7 @@ impl CudaDevice {
     /// `raw` must be a `CUcontext` that lives as long as `lender`.
     pub unsafe fn borrow(raw: Handle, lender: Lender) -> Result<Arc<Self>> {
         static BORROWED: Mutex<BTreeMap<usize, Weak<CudaDevice>>> = Mutex::new(BTreeMap::new());
-        // SAFETY: the caller vouches for the context.
+        // SAFETY: `raw` is a context, which `lender` keeps alive.
         let context = unsafe { Context::borrowed(raw, lender) }?;
         if context.is_primary()? {
             return Self::open(context.ordinal());

@@ -1,4 +1,4 @@
-//! The host's side of `elementwise.cuh`.
+//! The host's side of `elementwise.cuh`. Its shape was chosen on an H100.
 
 use super::{Address, Gpu, KernelSpec, Source, Target};
 use crate::base::{Error, Mirrored, Result};
@@ -33,7 +33,7 @@ impl Elementwise {
         let blocks = i32::try_from(capacity.div_ceil(self.tile_items).max(1))
             .map_err(|_| Error::invalid("the array", "has 2^39 items or more"))?;
         let [kernel] = gpu.kernels([self.spec])?;
-        // SAFETY: the caller's contract.
+        // SAFETY: the kernel leaves out indices past its length, so only the arguments matter.
         unsafe { gpu.launch(&kernel, blocks as u32, arguments) }
     }
 }

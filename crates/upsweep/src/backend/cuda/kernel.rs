@@ -26,7 +26,6 @@ pub(crate) use embed;
 
 const SHARED_HEADERS: &[(&str, &str)] = embed![
     "block.cuh",
-    "block_tree.cuh",
     "claim.cuh",
     "core.cuh",
     "custom.cuh",

@@ -48,10 +48,10 @@ mod tests {
     impl Job<1> for SetLaunchCount {
         const NAME: &str = "test";
 
-        unsafe fn run_on_cpu(
+        fn run_on_cpu(
             &self,
             _: &mut crate::backend::cpu::Cpu,
-            _: [*mut u8; 1],
+            _: [crate::backend::cpu::HostArray; 1],
         ) -> Result<()> {
             unreachable!("signals exist only on a GPU")
         }

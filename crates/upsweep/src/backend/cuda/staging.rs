@@ -52,7 +52,7 @@ impl Staging {
     ) -> Result<()> {
         let mut lanes = self.take_lanes(stream, bytes);
         if lanes.is_empty() {
-            // SAFETY: the caller vouches for the ranges.
+            // SAFETY: both ranges last until the stream is waited for.
             return Ok(unsafe { stream.copy(from, to, bytes) }?);
         }
         let stride = lanes.len() * CHUNK_BYTES;

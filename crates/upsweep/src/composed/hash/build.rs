@@ -5,7 +5,7 @@ use std::fmt;
 
 use super::layout::{Layout, Line, Outcome, Widths};
 use super::{cpu, cuda};
-use crate::backend::cpu::Cpu;
+use crate::backend::cpu::{Cpu, HostArray};
 use crate::backend::cuda::{Address, Gpu};
 use crate::base::{Error, Result};
 use crate::composed::runs::job::count as count_runs;
@@ -120,7 +120,7 @@ struct SortByHash {
 impl Job<4> for SortByHash {
     const NAME: &str = "sort by hash";
 
-    unsafe fn run_on_cpu(&self, _: &mut Cpu, _: [*mut u8; 4]) -> Result<()> {
+    fn run_on_cpu(&self, _: &mut Cpu, _: [HostArray; 4]) -> Result<()> {
         Err(Error::not_on_cpu("building a hash table by sorting"))
     }
 
@@ -138,13 +138,8 @@ struct Insert {
 impl Job<4> for Insert {
     const NAME: &str = "fill a hash table";
 
-    unsafe fn run_on_cpu(&self, cpu: &mut Cpu, operands: [*mut u8; 4]) -> Result<()> {
-        let [keys, values, buckets, outcome] = operands;
-        // SAFETY: the operands have the layout's widths and sizes.
-        unsafe {
-            let found = cpu::fill(cpu, self.layout, [keys, values, buckets], self.count)?;
-            outcome.cast::<Outcome>().write(found);
-        }
+    fn run_on_cpu(&self, cpu: &mut Cpu, [arrays @ .., outcome]: [HostArray; 4]) -> Result<()> {
+        outcome.write::<Outcome>()[0] = cpu::fill(cpu, self.layout, arrays, self.count)?;
         Ok(())
     }
 

@@ -3,7 +3,7 @@
 use super::build::{Buckets, build};
 use super::layout::{Entry, Layout};
 use super::{Lookup, Options, cpu, cuda, entries};
-use crate::backend::cpu::Cpu;
+use crate::backend::cpu::{Cpu, HostArray};
 use crate::backend::cuda::{Address, DeviceLength, Gpu};
 use crate::base::element::Scalar;
 use crate::base::error::check_length;
@@ -155,10 +155,8 @@ struct LookUp {
 impl Job<5> for LookUp {
     const NAME: &str = "lookup";
 
-    unsafe fn run_on_cpu(&self, cpu: &mut Cpu, operands: [*mut u8; 5]) -> Result<()> {
-        let [arrays @ .., stored] = operands;
-        // SAFETY: the table is whole, and the other arrays have its widths and at least this length.
-        unsafe { cpu::look_up(cpu, self.query, arrays, self.length.read(stored)) };
+    fn run_on_cpu(&self, cpu: &mut Cpu, [arrays @ .., stored]: [HostArray; 5]) -> Result<()> {
+        cpu::look_up(cpu, self.query, arrays, self.length.read(stored.read()));
         Ok(())
     }
 

@@ -28,6 +28,11 @@ impl Header {
     /// What an odd offset leaves owing to the fill that skipped it, if that makes pairs by lane.
     pub const HALF_A_PAIR: u32 = 2;
 
+    /// The one that starts [`HEADER_WORDS`].
+    pub fn within(words: &mut [u8]) -> &mut Self {
+        bytemuck::from_bytes_mut(&mut words[..size_of::<Self>()])
+    }
+
     pub fn advance(&mut self, items: usize, period: usize) {
         self.position = self.position.wrapping_add(items as u64);
         self.cursor = ((self.cursor as usize + items) % period) as u64;

@@ -3,14 +3,12 @@
 //! Neither job knows where the stream stands. That is read from the device when the job runs, so a
 //! recorded fill goes on each time that it is replayed.
 
-use std::slice;
-
 use super::header::Header;
 use super::options::Layout;
 use super::sampler::Sink;
 use super::work::{DrawValues, SeedLanes};
 use super::{cuda, lanes, mt19937, mtgp32, philox, sobol};
-use crate::backend::cpu::{Cpu, SharedPtr};
+use crate::backend::cpu::{Cpu, HostArray};
 use crate::backend::cuda::{Address, Gpu};
 use crate::base::Result;
 use crate::runtime::Job;
@@ -18,12 +16,9 @@ use crate::runtime::Job;
 impl Job<3> for SeedLanes {
     const NAME: &str = "seed";
 
-    unsafe fn run_on_cpu(&self, cpu: &mut Cpu, [header, lanes, _]: [*mut u8; 3]) -> Result<()> {
-        // SAFETY: the operands are a generator's buffers, of the sizes that its layout gives.
-        let lanes = unsafe {
-            header.cast::<Header>().write(self.header);
-            slice::from_raw_parts_mut(lanes.cast(), self.layout.lane_words())
-        };
+    fn run_on_cpu(&self, cpu: &mut Cpu, [header, lanes, _]: [HostArray; 3]) -> Result<()> {
+        *Header::within(header.write()) = self.header;
+        let lanes = &mut lanes.write()[..self.layout.lane_words()];
         match self.layout {
             Layout::Philox => lanes.fill(0),
             Layout::Lanes(shape) => lanes::cpu::seed(shape, self.header.seed, lanes),
@@ -34,7 +29,7 @@ impl Job<3> for SeedLanes {
     }
 
     unsafe fn run_on_cuda(&self, gpu: &mut Gpu, operands: [Address; 3]) -> Result<()> {
-        // SAFETY: as above.
+        // SAFETY: the operands are a generator's own, of the sizes that its layout gives.
         unsafe { cuda::seed(gpu, self, operands) }
     }
 }
@@ -61,40 +56,36 @@ impl DrawValues {
 impl Job<5> for DrawValues {
     const NAME: &str = "random fill";
 
-    unsafe fn run_on_cpu(&self, cpu: &mut Cpu, operands: [*mut u8; 5]) -> Result<()> {
+    fn run_on_cpu(&self, cpu: &mut Cpu, operands: [HostArray; 5]) -> Result<()> {
         let [header, lanes, constants, table, output] = operands;
-        // SAFETY: the operands are a generator's buffers, of the sizes that its layout gives, the
-        // table that the sampler describes, and `len` of its values.
-        unsafe {
-            let header = &mut *header.cast::<Header>();
-            let lanes = slice::from_raw_parts_mut(lanes.cast(), self.layout.lane_words());
-            self.prepare_on_cpu(header, lanes);
-            let drops_first = header.owed == Header::HALF_A_PAIR;
-            let items = self.items(drops_first);
-            let output = SharedPtr::new(output);
-            let sink = Sink::new(cpu.simd, &self.sampler, table.cast(), header, output, self.len);
-            let cursor = header.cursor as usize;
-            match self.layout {
-                _ if self.len == 0 => {}
-                Layout::Philox => philox::cpu::fill(cpu, header.seed, cursor, lanes, &sink),
-                Layout::Lanes(shape) => {
-                    lanes::cpu::fill(cpu, shape, cursor..cursor + items, drops_first, lanes, &sink);
-                }
-                Layout::Mtgp32 { .. } => mtgp32::cpu::fill(cpu, cursor, lanes, &sink),
-                Layout::Mt19937 => mt19937::cpu::fill(cpu, cursor, lanes, &sink),
-                Layout::Sobol(shape) => {
-                    let table = slice::from_raw_parts(constants.cast(), shape.dimensions);
-                    sobol::cpu::fill(cpu, shape, header.position, table, &sink);
-                }
+        let header = Header::within(header.write());
+        let lanes = &mut lanes.write()[..self.layout.lane_words()];
+        self.prepare_on_cpu(header, lanes);
+        let drops_first = header.owed == Header::HALF_A_PAIR;
+        let items = self.items(drops_first);
+        let sink =
+            Sink::new(cpu.simd, &self.sampler, table.read(), header, output.write(), self.len);
+        let cursor = header.cursor as usize;
+        match self.layout {
+            _ if self.len == 0 => {}
+            Layout::Philox => philox::cpu::fill(cpu, header.seed, cursor, lanes, &sink),
+            Layout::Lanes(shape) => {
+                lanes::cpu::fill(cpu, shape, cursor..cursor + items, drops_first, lanes, &sink);
             }
-            header.advance(items, self.layout.period());
-            (header.last_draw, header.owed) = (self.sampler.draw().code(), Header::NOTHING);
+            Layout::Mtgp32 { .. } => mtgp32::cpu::fill(cpu, cursor, lanes, &sink),
+            Layout::Mt19937 => mt19937::cpu::fill(cpu, cursor, lanes, &sink),
+            Layout::Sobol(shape) => {
+                let table = &constants.read()[..shape.dimensions];
+                sobol::cpu::fill(cpu, shape, header.position, table, &sink);
+            }
         }
+        header.advance(items, self.layout.period());
+        (header.last_draw, header.owed) = (self.sampler.draw().code(), Header::NOTHING);
         Ok(())
     }
 
     unsafe fn run_on_cuda(&self, gpu: &mut Gpu, operands: [Address; 5]) -> Result<()> {
-        // SAFETY: as above.
+        // SAFETY: the operands are a generator's own, of the sizes that its layout gives.
         unsafe { cuda::fill(gpu, self, operands) }
     }
 }

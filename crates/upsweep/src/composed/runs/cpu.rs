@@ -1,12 +1,11 @@
 //! Finding runs on the CPU. Each worker counts those that start in its stripe, and then lists them.
 
 use std::ops::Range;
-use std::slice;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::job::{Encode, Find};
-use crate::backend::cpu::{Cpu, SharedPtr, Simd, Team};
-use crate::base::element::{Word, with_word, write_index};
+use crate::backend::cpu::{Cpu, Simd, Team};
+use crate::base::element::{Word, read_index, with_word, write_index};
 
 const KEYS_PER_WORKER: usize = 1 << 15;
 /// Keys that are compared at a time, into a bit for each.
@@ -16,21 +15,18 @@ pub(super) struct Census<'a> {
     job: &'a Find,
     team: Team<'a>,
     simd: Simd,
-    /// The keys, the runs' keys and the count.
-    arrays: [SharedPtr; 3],
+    keys: &'a [u8],
     len: usize,
     /// The runs that start in each worker's stripe.
     counts: Vec<AtomicUsize>,
 }
 
 impl<'a> Census<'a> {
-    /// # Safety
-    /// The arrays are those of `job`, with `len` keys, for as long as the census lives.
-    pub unsafe fn take(cpu: &Cpu<'a>, job: &'a Find, arrays: [*mut u8; 3], len: usize) -> Self {
+    /// Counts the runs among the first `len` keys.
+    pub fn take(cpu: &Cpu<'a>, job: &'a Find, keys: &'a [u8], len: usize) -> Self {
         let team = cpu.team(cpu.workers(len / KEYS_PER_WORKER));
-        let (arrays, counts) =
-            (arrays.map(|array| SharedPtr::new(array)), team.workers().map(|_| 0.into()).collect());
-        let census = Self { job, team, simd: cpu.simd, arrays, len, counts };
+        let counts = team.workers().map(|_| 0.into()).collect();
+        let census = Self { job, team, simd: cpu.simd, keys, len, counts };
         team.for_each_stripe(0..len, &|worker, stripe| {
             let mut count = 0;
             with_word!(job.key_bytes, W => census.for_each_batch::<W>(stripe, |_, heads| count += heads.count_ones() as usize));
@@ -48,8 +44,7 @@ impl<'a> Census<'a> {
     }
 
     fn keys<W: Word>(&self) -> &[W] {
-        // SAFETY: the contract of `take`, and the callers choose the keys' width.
-        unsafe { slice::from_raw_parts(self.arrays[0].get().cast(), self.len) }
+        &bytemuck::cast_slice(self.keys)[..self.len]
     }
 
     /// Calls `step(first, heads)` with a bit for each key from `first` on that starts a run.
@@ -94,52 +89,58 @@ impl<'a> Census<'a> {
         );
     }
 
-    /// Writes the count and, unless `offsets` is null, the runs that there is room for.
-    ///
-    /// # Safety
-    /// There is an offset more than those runs.
-    pub unsafe fn list(&self, offsets: *mut u8) {
-        let (most_runs, offset_bytes) = (self.job.most_runs, self.job.offset_bytes());
-        let [_, run_keys, count] = self.arrays;
-        // SAFETY: the contracts, and each run is listed by one worker.
-        unsafe {
-            write_index(count.get(), self.job.count_bytes, 0, self.runs());
-            if offsets.is_null() {
-                return;
-            }
-            if self.runs() <= most_runs {
-                write_index(offsets, offset_bytes, self.runs(), self.len);
-            }
-            let offsets = SharedPtr::new(offsets);
-            self.team.for_each_stripe(0..self.len, &|worker, stripe| {
-                let mut run = self.runs_before(worker);
-                with_word!(self.job.key_bytes, W => self.for_each_batch::<W>(stripe, |first, mut heads| {
-                    while heads != 0 && run <= most_runs {
-                        let start = first + heads.trailing_zeros() as usize;
-                        write_index(offsets.get(), offset_bytes, run, start);
-                        if run < most_runs {
-                            run_keys.get().cast::<W>().add(run).write(self.keys()[start]);
-                        }
-                        (run, heads) = (run + 1, heads & (heads - 1));
-                    }
-                }));
-            });
+    /// Writes the keys and starts of the first `most_runs` runs, and then the last one's end.
+    pub fn list(&self, mut run_keys: &mut [u8], mut offsets: &mut [u8]) {
+        let (&Find { most_runs, key_bytes, .. }, offset_bytes) =
+            (self.job, self.job.offset_bytes());
+        if self.runs() <= most_runs {
+            write_index(offsets, offset_bytes, self.runs(), self.len);
         }
+        let parts = self.team.workers().map(|worker| {
+            let [before, after] = [worker, worker + 1].map(|worker| self.runs_before(worker));
+            let own_below = |most: usize| after.min(most) - before.min(most);
+            let run_keys = run_keys.split_off_mut(..own_below(most_runs) * key_bytes);
+            let offsets = offsets.split_off_mut(..own_below(most_runs + 1) * offset_bytes);
+            (worker, run_keys.zip(offsets).expect("the outputs take `most_runs`"))
+        });
+        self.team.for_each_part(parts, &|(worker, (run_keys, offsets))| {
+            let stripe = self.team.stripe(self.len, worker);
+            with_word!(key_bytes, W => match offset_bytes {
+                4 => self.list_stripe::<W, u32>(stripe, run_keys, offsets),
+                _ => self.list_stripe::<W, u64>(stripe, run_keys, offsets),
+            })
+        });
+    }
+
+    fn list_stripe<W: Word, O: Word>(
+        &self,
+        stripe: Range<usize>,
+        run_keys: &mut [u8],
+        offsets: &mut [u8],
+    ) {
+        let run_keys: &mut [W] = bytemuck::cast_slice_mut(run_keys);
+        let offsets: &mut [O] = bytemuck::cast_slice_mut(offsets);
+        let (keys, mut run) = (self.keys::<W>(), 0);
+        self.for_each_batch::<W>(stripe, |first, mut heads| {
+            while heads != 0 && run < offsets.len() {
+                let start = first + heads.trailing_zeros() as usize;
+                offsets[run] = O::from_low_bits(start as u64);
+                if let Some(key) = run_keys.get_mut(run) {
+                    *key = keys[start];
+                }
+                (run, heads) = (run + 1, heads & (heads - 1));
+            }
+        });
     }
 }
 
-/// # Safety
-/// The arrays are the offsets of so many runs, and room for their lengths.
-pub(super) unsafe fn measure(cpu: &Cpu, job: &Encode, arrays: [*mut u8; 2], runs: usize) {
-    let [offsets, lengths] = arrays.map(|array| SharedPtr::new(array));
-    // SAFETY: the caller's contract, and the lengths are in this worker's stripe.
-    cpu.team(cpu.workers(runs / KEYS_PER_WORKER)).for_each_stripe(0..runs, &|_, stripe| unsafe {
-        let offset = |run: usize| match job.find.offset_bytes() {
-            4 => offsets.get().cast::<u32>().add(run).read() as usize,
-            _ => offsets.get().cast::<u64>().add(run).read() as usize,
-        };
-        stripe.for_each(|run| {
-            write_index(lengths.get(), job.length_bytes, run, offset(run + 1) - offset(run))
-        });
+pub(super) fn measure(cpu: &Cpu, job: &Encode, offsets: &[u8], lengths: &mut [u8], runs: usize) {
+    let team = cpu.team(cpu.workers(runs / KEYS_PER_WORKER));
+    let (offset_bytes, length_bytes) = (job.find.offset_bytes(), job.length_bytes);
+    team.fill_stripes(runs, [(lengths, length_bytes)], |stripe, [lengths]| {
+        let offset = |run: usize| read_index(offsets, offset_bytes, run) as usize;
+        for (place, run) in stripe.enumerate() {
+            write_index(lengths, length_bytes, place, offset(run + 1) - offset(run));
+        }
     });
 }

@@ -1,12 +1,10 @@
 //! From the lengths of runs to their items.
 
-use std::slice;
-
 use super::{Options, cuda};
-use crate::backend::cpu::{Cpu, SharedPtr, fallible};
+use crate::backend::cpu::{Cpu, HostArray, fallible};
 use crate::backend::cuda::{Address, DeviceLength, Gpu};
 use crate::base::Result;
-use crate::base::element::{Word, write_index};
+use crate::base::element::Word;
 use crate::base::error::{Fault, check_length};
 use crate::base::length::Length;
 use crate::runtime::{AnyView, AnyViewMut, Job, Stream};
@@ -48,15 +46,12 @@ pub(super) struct Expand {
 }
 
 impl Expand {
-    /// # Safety
-    /// The arrays are the job's items, ranks and count.
-    unsafe fn on_cpu<I: Word>(
+    fn on_cpu<I: Word>(
         &self,
-        cpu: &mut Cpu,
+        cpu: &Cpu,
         lengths: &[I],
-        arrays: [*mut u8; 3],
+        [items, ranks, count]: [&mut [I]; 3],
     ) -> Result<()> {
-        let [items, ranks, count] = arrays.map(|array| SharedPtr::new(array));
         let mut ends = Vec::new();
         fallible::reserve(&mut ends, lengths.len().div_ceil(CHUNK))?;
         let total = lengths.chunks(CHUNK).fold(0, |before, chunk| {
@@ -66,21 +61,18 @@ impl Expand {
         if total > self.most_total.into() {
             return Err(BAD_TOTAL.into());
         }
-        // SAFETY: the count is one index of this width.
-        unsafe { write_index(count.get(), self.index_bytes, 0, total as usize) };
+        count[0] = I::from_low_bits(total as u64);
 
         let pairs = self.output_len.min(total as usize);
-        cpu.team(cpu.workers(pairs / ITEMS_PER_WORKER)).for_each_stripe(0..pairs, &|_, stripe| {
+        let team = cpu.team(cpu.workers(pairs / ITEMS_PER_WORKER));
+        team.fill_stripes(pairs, [(items, 1), (ranks, 1)], |stripe, [items, ranks]| {
             let chunk = ends.partition_point(|&end| end <= stripe.start as u128);
             let mut start = ends[..chunk].last().map_or(0, |&end| end as usize);
             for (item, &length) in lengths.iter().enumerate().skip(chunk * CHUNK) {
                 let end = start + length.into() as usize;
                 for place in start.max(stripe.start)..end.min(stripe.end) {
-                    // SAFETY: the place is in this worker's stripe of the outputs.
-                    unsafe {
-                        write_index(items.get(), size_of::<I>(), place, item);
-                        write_index(ranks.get(), size_of::<I>(), place, place - start);
-                    }
+                    items[place - stripe.start] = I::from_low_bits(item as u64);
+                    ranks[place - stripe.start] = I::from_low_bits((place - start) as u64);
                 }
                 if end >= stripe.end {
                     break;
@@ -95,18 +87,15 @@ impl Expand {
 impl Job<5> for Expand {
     const NAME: &str = "expand";
 
-    unsafe fn run_on_cpu(
+    fn run_on_cpu(
         &self,
         cpu: &mut Cpu,
-        [lengths, arrays @ .., stored]: [*mut u8; 5],
+        [lengths, outputs @ .., stored]: [HostArray; 5],
     ) -> Result<()> {
-        // SAFETY: all the arrays have the width and lengths that the job records.
-        unsafe {
-            let len = self.length.read(stored);
-            match self.index_bytes {
-                4 => self.on_cpu::<u32>(cpu, slice::from_raw_parts(lengths.cast(), len), arrays),
-                _ => self.on_cpu::<u64>(cpu, slice::from_raw_parts(lengths.cast(), len), arrays),
-            }
+        let len = self.length.read(stored.read());
+        match self.index_bytes {
+            4 => self.on_cpu::<u32>(cpu, &lengths.read()[..len], outputs.map(HostArray::write)),
+            _ => self.on_cpu::<u64>(cpu, &lengths.read()[..len], outputs.map(HostArray::write)),
         }
     }
 

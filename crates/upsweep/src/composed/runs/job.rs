@@ -1,9 +1,10 @@
 //! The untyped entries and jobs that find the runs' offsets, and then make something of them.
 
 use super::{Options, ReduceOptions, cpu, cuda};
-use crate::backend::cpu::Cpu;
+use crate::backend::cpu::{Cpu, HostArray};
 use crate::backend::cuda::{Address, DeviceLength, Gpu};
 use crate::base::Result;
+use crate::base::element::write_index;
 use crate::base::error::check_length;
 use crate::base::key_map::Equality;
 use crate::base::length::Length;
@@ -113,37 +114,34 @@ impl Find {
     }
 
     /// Gives the keys' number, that of the runs that the outputs take, and their offsets.
-    ///
-    /// # Safety
-    /// The operands are those that came with `self`.
-    unsafe fn on_cpu(
+    fn on_cpu<'a>(
         &self,
-        cpu: &mut Cpu,
-        [arrays @ .., stored]: [*mut u8; 4],
-    ) -> Result<(usize, usize, *mut u8)> {
-        // SAFETY: the operands have the job's widths, and there is an offset for each listed run.
-        unsafe {
-            let len = self.length.read(stored);
-            let census = cpu::Census::take(cpu, self, arrays, len);
-            let runs = census.runs().min(self.most_runs);
-            let [offsets] =
-                cpu.scratch([(runs + 1) * self.offset_bytes()])?.map(<[u8]>::as_mut_ptr);
-            census.list(offsets);
-            Ok((len, runs, offsets))
-        }
+        cpu: &mut Cpu<'a>,
+        [keys, run_keys, count, stored]: [HostArray; 4],
+    ) -> Result<(usize, usize, &'a [u8])> {
+        let len = self.length.read(stored.read());
+        let census = cpu::Census::take(cpu, self, keys.read(), len);
+        let runs = census.runs().min(self.most_runs);
+        let [offsets] = cpu.scratch([(runs + 1) * self.offset_bytes()])?;
+        write_index(count.write(), self.count_bytes, 0, census.runs());
+        census.list(run_keys.write(), offsets);
+        Ok((len, runs, offsets))
     }
 }
 
 impl Job<5> for Find {
     const NAME: &str = "find runs";
 
-    unsafe fn run_on_cpu(
+    fn run_on_cpu(
         &self,
         cpu: &mut Cpu,
-        [arrays @ .., stored, offsets]: [*mut u8; 5],
+        [keys, run_keys, count, stored, offsets]: [HostArray; 5],
     ) -> Result<()> {
-        // SAFETY: the operands are those that came with `self`, and an offset more than `most_runs`.
-        unsafe { cpu::Census::take(cpu, self, arrays, self.length.read(stored)).list(offsets) };
+        let census = cpu::Census::take(cpu, self, keys.read(), self.length.read(stored.read()));
+        write_index(count.write(), self.count_bytes, 0, census.runs());
+        if !offsets.is_absent() {
+            census.list(run_keys.write(), offsets.write());
+        }
         Ok(())
     }
 
@@ -165,16 +163,9 @@ pub(super) struct Encode {
 impl Job<5> for Encode {
     const NAME: &str = "encode runs";
 
-    unsafe fn run_on_cpu(
-        &self,
-        cpu: &mut Cpu,
-        [operands @ .., lengths]: [*mut u8; 5],
-    ) -> Result<()> {
-        // SAFETY: the operands are those that came with `find`, and `most_runs` lengths.
-        unsafe {
-            let (_, runs, offsets) = self.find.on_cpu(cpu, operands)?;
-            cpu::measure(cpu, self, [offsets, lengths], runs);
-        }
+    fn run_on_cpu(&self, cpu: &mut Cpu, [operands @ .., lengths]: [HostArray; 5]) -> Result<()> {
+        let (_, runs, offsets) = self.find.on_cpu(cpu, operands)?;
+        cpu::measure(cpu, self, offsets, lengths.write(), runs);
         Ok(())
     }
 
@@ -205,19 +196,17 @@ struct ReduceByKey {
 impl Job<6> for ReduceByKey {
     const NAME: &str = "reduce by key";
 
-    unsafe fn run_on_cpu(
+    fn run_on_cpu(
         &self,
         cpu: &mut Cpu,
-        [operands @ .., values, totals]: [*mut u8; 6],
+        [operands @ .., values, totals]: [HostArray; 6],
     ) -> Result<()> {
-        // SAFETY: the operands are those that came with `find`, a value for each key, and
-        // `most_runs` totals.
-        unsafe {
-            let (len, count, offsets) = self.find.on_cpu(cpu, operands)?;
-            let cuts = Cuts::Offsets { bytes: self.find.offset_bytes() };
-            let runs = Segmentation { count, len, longest: len, cuts };
-            segmented::reduce_runs(cpu, &self.op, runs, [values, totals, offsets])
-        }
+        let (len, count, offsets) = self.find.on_cpu(cpu, operands)?;
+        let cuts = Cuts::Offsets { bytes: self.find.offset_bytes() };
+        let runs = Segmentation { count, len, longest: len, cuts };
+        let arrays = [values, totals].map(|array| array.address(0));
+        // SAFETY: the entry checked that there is a value for each key, and `most_runs` totals.
+        unsafe { segmented::reduce_runs(cpu, &self.op, runs, arrays, offsets) }
     }
 
     unsafe fn run_on_cuda(

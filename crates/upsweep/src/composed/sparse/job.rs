@@ -5,7 +5,7 @@ use std::fmt;
 use super::slots::{self, Slots};
 use super::strips::{self, Strips};
 use super::{cpu, cuda};
-use crate::backend::cpu::Cpu;
+use crate::backend::cpu::{Cpu, HostArray};
 use crate::backend::cuda::{Address, Gpu};
 use crate::base::element::Scalar;
 use crate::base::error::check_length;
@@ -138,8 +138,8 @@ impl Product {
 impl Job<7> for Product {
     const NAME: &str = "sparse multiply";
 
-    unsafe fn run_on_cpu(&self, cpu: &mut Cpu, operands: [*mut u8; 7]) -> Result<()> {
-        // SAFETY: the operands are those of a valid matrix, and vectors that fit it.
+    fn run_on_cpu(&self, cpu: &mut Cpu, operands: [HostArray; 7]) -> Result<()> {
+        // SAFETY: a `Matrix` is valid from its making on, and the entry checked that the vectors fit it.
         unsafe { cpu::multiply(cpu, self, operands) }
     }
 

@@ -6,7 +6,7 @@
 //! work can begin at any share, because its first row is on record.
 
 use super::{cpu, cuda};
-use crate::backend::cpu::Cpu;
+use crate::backend::cpu::{Cpu, HostArray};
 use crate::backend::cuda::{Address, Gpu};
 use crate::base::element::Kind;
 use crate::base::error::check_length;
@@ -148,9 +148,12 @@ pub(super) struct Measure {
 impl Job<3> for Measure {
     const NAME: &str = "measure rows";
 
-    unsafe fn run_on_cpu(&self, cpu: &mut Cpu, operands: [*mut u8; 3]) -> Result<()> {
-        // SAFETY: the operands have the job's types and lengths.
-        unsafe { cpu::measure(cpu, self, operands) };
+    fn run_on_cpu(
+        &self,
+        cpu: &mut Cpu,
+        [offsets, widths, last_fall]: [HostArray; 3],
+    ) -> Result<()> {
+        last_fall.write()[0] = cpu::measure(cpu, self, offsets.read(), widths.write());
         Ok(())
     }
 
@@ -173,9 +176,12 @@ pub(super) struct Pack {
 impl Job<8> for Pack {
     const NAME: &str = "pack rows";
 
-    unsafe fn run_on_cpu(&self, cpu: &mut Cpu, operands: [*mut u8; 8]) -> Result<()> {
-        // SAFETY: the operands have the job's types and lengths, and the offsets were checked.
-        unsafe { cpu::pack(cpu, self, operands) };
+    fn run_on_cpu(
+        &self,
+        cpu: &mut Cpu,
+        [operands @ .., greatest_column]: [HostArray; 8],
+    ) -> Result<()> {
+        greatest_column.write()[0] = cpu::pack(cpu, self, operands);
         Ok(())
     }
 

@@ -7,7 +7,7 @@
 
 use super::slots::{ENDS_ROW, NO_COLUMN, Slots, TILE_SLOTS};
 use super::{cpu, cuda};
-use crate::backend::cpu::Cpu;
+use crate::backend::cpu::{Cpu, HostArray};
 use crate::backend::cuda::{Address, Gpu};
 use crate::base::Result;
 use crate::primitives::split;
@@ -106,9 +106,8 @@ pub(super) struct NumberSlots(pub usize);
 impl Job<1> for NumberSlots {
     const NAME: &str = "number slots";
 
-    unsafe fn run_on_cpu(&self, cpu: &mut Cpu, [numbers]: [*mut u8; 1]) -> Result<()> {
-        // SAFETY: the operand has an item a slot.
-        unsafe { cpu::number_slots(cpu, self, numbers) };
+    fn run_on_cpu(&self, cpu: &mut Cpu, [numbers]: [HostArray; 1]) -> Result<()> {
+        cpu::number_slots(cpu, numbers.write());
         Ok(())
     }
 
@@ -128,8 +127,8 @@ pub(super) struct Relink {
 impl Job<4> for Relink {
     const NAME: &str = "relink slots";
 
-    unsafe fn run_on_cpu(&self, cpu: &mut Cpu, operands: [*mut u8; 4]) -> Result<()> {
-        // SAFETY: each operand has an item a slot, and the numbers name each slot once.
+    fn run_on_cpu(&self, cpu: &mut Cpu, operands: [HostArray; 4]) -> Result<()> {
+        // SAFETY: the grouped slots are the numbers of all slots, split by strip, so each is there once.
         unsafe { cpu::relink(cpu, self, operands) };
         Ok(())
     }

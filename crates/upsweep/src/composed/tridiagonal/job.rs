@@ -1,7 +1,7 @@
 //! The solver's untyped entry, and its job.
 
 use super::{Options, cpu, cuda};
-use crate::backend::cpu::Cpu;
+use crate::backend::cpu::{Cpu, HostArray};
 use crate::backend::cuda::{Address, Gpu};
 use crate::base::error::{Fault, check_length};
 use crate::base::{ElementType, Result};
@@ -45,9 +45,10 @@ pub(super) struct Solve {
 impl Job<5> for Solve {
     const NAME: &str = "tridiagonal solve";
 
-    unsafe fn run_on_cpu(&self, cpu: &mut Cpu, operands: [*mut u8; 5]) -> Result<()> {
-        // SAFETY: the operands have the job's type, and span its systems.
-        unsafe { cpu::solve(cpu, self, operands) }
+    fn run_on_cpu(&self, cpu: &mut Cpu, operands: [HostArray; 5]) -> Result<()> {
+        let arrays = operands.map(|array| array.address(self.systems.span() * self.real.size()));
+        // SAFETY: the arrays span the systems, and the entry checked their type.
+        unsafe { cpu::solve(cpu, self, arrays) }
     }
 
     unsafe fn run_on_cuda(&self, gpu: &mut Gpu, operands: [Address; 5]) -> Result<()> {

@@ -25,7 +25,7 @@ pub(crate) struct CustomFold {
 }
 
 /// The whole fold, on the terms of [`BoundOp::run_on_cpu`].
-type FoldLoop = unsafe fn(&CustomFold, &mut Cpu, &FoldPlan, Arrays<*mut u8>) -> Result<()>;
+type FoldLoop = unsafe fn(&CustomFold, &mut Cpu, &FoldPlan, Arrays<*mut u8, &[u8]>) -> Result<()>;
 
 /// Gives a function's loop for items of so many bytes, if it has one.
 pub(crate) type FoldLoops = fn(usize) -> Option<FoldLoop>;
@@ -37,7 +37,7 @@ impl BoundOp {
         &self,
         cpu: &mut Cpu,
         plan: &FoldPlan,
-        arrays: Arrays<*mut u8>,
+        arrays: Arrays<*mut u8, &[u8]>,
     ) -> Result<()> {
         // SAFETY: either way, the loops were chosen for the types that the operator was bound to.
         unsafe {
@@ -87,7 +87,7 @@ impl CustomFold {
         function: &F,
         cpu: &mut Cpu,
         plan: &FoldPlan,
-        arrays: Arrays<*mut u8>,
+        arrays: Arrays<*mut u8, &[u8]>,
     ) -> Result<()> {
         let initial = pod_read_unaligned(self.initial());
         // SAFETY: the combiner's type is that of the arrays, and its direction is the plan's.

@@ -10,7 +10,7 @@ mod tests;
 pub(crate) use self::bound_op::{BoundOp, CustomFold, FoldLoops, fold_bytes_loops, fold_loops};
 use super::options::LengthSource;
 use super::segments::{Cuts, Segmentation, Segments};
-use crate::backend::cpu::Cpu;
+use crate::backend::cpu::{Cpu, HostArray};
 use crate::backend::cuda::{Address, Gpu};
 use crate::base::error::check_length;
 use crate::base::length::Length;
@@ -130,31 +130,30 @@ impl Shape {
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Arrays<A> {
+pub(crate) struct Arrays<A, Read = A> {
     input: A,
     output: A,
     /// The flags or the offsets.
-    cuts: A,
-    count: A,
+    cuts: Read,
+    count: Read,
 }
 
 /// Reduces the runs whose offsets a job on the CPU has found.
 ///
 /// # Safety
-/// The arrays are the items, a total for each run, and the offsets, as `runs` describes them.
+/// The arrays are the items and a total for each run, of the operator's types, as `runs` describes them.
 pub(crate) unsafe fn reduce_runs(
     cpu: &mut Cpu,
     op: &BoundOp,
     runs: Segmentation,
-    [input, output, cuts]: [*mut u8; 3],
+    [input, output]: [*mut u8; 2],
+    cuts: &[u8],
 ) -> Result<()> {
     let length = Length { capacity: runs.len, stored_bytes: 0 };
     let plan =
         FoldPlan { goal: Goal::Totals, backward: false, shape: Shape::Offsets(runs), length };
     // SAFETY: the plan describes these arrays, and a reduction by offsets reads no stored length.
-    unsafe {
-        op.run_on_cpu(cpu, &plan, Arrays { input, output, cuts, count: std::ptr::null_mut() })
-    }
+    unsafe { op.run_on_cpu(cpu, &plan, Arrays { input, output, cuts, count: &[] }) }
 }
 
 /// Finds and reduces the runs of keys, which come with their bytes, in one pass on a GPU.
@@ -182,7 +181,7 @@ struct SegmentedFold {
 }
 
 impl SegmentedFold {
-    fn arrays<A: Copy>(&self, [input, output, cuts, count]: [A; 4]) -> Arrays<A> {
+    fn arrays<A: Copy, R>(&self, [input, output]: [A; 2], [cuts, count]: [R; 2]) -> Arrays<A, R> {
         Arrays { input: if self.in_place { output } else { input }, output, cuts, count }
     }
 }
@@ -190,13 +189,19 @@ impl SegmentedFold {
 impl Job<4> for SegmentedFold {
     const NAME: &str = "segmented scan or reduction";
 
-    unsafe fn run_on_cpu(&self, cpu: &mut Cpu, operands: [*mut u8; 4]) -> Result<()> {
-        // SAFETY: the operands are those that the plan was made for.
-        unsafe { self.op.run_on_cpu(cpu, &self.plan, self.arrays(operands)) }
+    fn run_on_cpu(&self, cpu: &mut Cpu, [items @ .., cuts, count]: [HostArray; 4]) -> Result<()> {
+        let arrays = self.arrays(items.map(|array| array.address(0)), [cuts.read(), count.read()]);
+        // SAFETY: the entry checked the arrays against the plan and the operator's types.
+        unsafe { self.op.run_on_cpu(cpu, &self.plan, arrays) }
     }
 
-    unsafe fn run_on_cuda(&self, gpu: &mut Gpu, operands: [Address; 4]) -> Result<()> {
-        // SAFETY: as above.
-        unsafe { cuda::fold(gpu, self.op.on_gpu()?, &self.plan, self.arrays(operands), None) }
+    unsafe fn run_on_cuda(
+        &self,
+        gpu: &mut Gpu,
+        [items @ .., cuts, count]: [Address; 4],
+    ) -> Result<()> {
+        let arrays = self.arrays(items, [cuts, count]);
+        // SAFETY: the entry checked the arrays against the plan and the operator's types.
+        unsafe { cuda::fold(gpu, self.op.on_gpu()?, &self.plan, arrays, None) }
     }
 }

@@ -3,7 +3,7 @@
 use std::alloc::Layout;
 
 use super::{Options, cpu, cuda};
-use crate::backend::cpu::Cpu;
+use crate::backend::cpu::{Cpu, HostArray};
 use crate::backend::cuda::{Address, DeviceLength, Gpu};
 use crate::base::Result;
 use crate::base::element::write_index;
@@ -98,17 +98,14 @@ struct Compact {
 impl Job<5> for Compact {
     const NAME: &str = "compact";
 
-    unsafe fn run_on_cpu(
+    fn run_on_cpu(
         &self,
         cpu: &mut Cpu,
-        [input, flags, output, count, stored]: [*mut u8; 5],
+        [input, flags, output, count, stored]: [HostArray; 5],
     ) -> Result<()> {
-        // SAFETY: `submit` checked that the operands have the plan's types and lengths.
-        unsafe {
-            let len = self.length.read(stored);
-            let selected = cpu::compact(cpu, &self.plan, &self.keep, [input, flags, output], len)?;
-            write_index(count, self.plan.count_bytes, 0, selected);
-        }
+        let input = &input.read()[..self.length.read(stored.read()) * self.plan.item.size()];
+        let selected = cpu::compact(cpu, &self.plan, &self.keep, [input, flags.read()], output)?;
+        write_index(count.write(), self.plan.count_bytes, 0, selected);
         Ok(())
     }
 

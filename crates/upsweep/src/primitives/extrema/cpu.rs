@@ -1,10 +1,12 @@
-//! The CPU finds the first chunk that holds the best key, in vectors, and then the key in that.
+//! The CPU's search for the first key whose image under a [`KeyMap`] is least.
+//!
+//! Keeping an index beside the least image so far would not vectorise. So it finds each chunk's
+//! least image alone, and then looks for the key in the first chunk that has the best.
 
 use std::sync::Mutex;
 
-use super::job::Extremum;
 use crate::backend::cpu::Cpu;
-use crate::base::element::{Word, with_word};
+use crate::base::element::Word;
 use crate::base::key_map::KeyMap;
 use crate::base::lock;
 
@@ -12,15 +14,7 @@ const CHUNK: usize = 2048;
 const CHUNKS_PER_WORKER: usize = 64;
 
 /// Gives the greatest `usize` if there are no keys.
-///
-/// # Safety
-/// There are `len` keys of the job's width.
-pub(super) unsafe fn find(cpu: &Cpu, job: &Extremum, keys: *const u8, len: usize) -> usize {
-    // SAFETY: the caller's contract.
-    with_word!(job.key_bytes, W => find_in::<W>(cpu, job.map, unsafe { std::slice::from_raw_parts(keys.cast(), len) }))
-}
-
-fn find_in<W: Word>(cpu: &Cpu, map: KeyMap, keys: &[W]) -> usize {
+pub(super) fn find<W: Word>(cpu: &Cpu, map: KeyMap, keys: &[W]) -> usize {
     let (chunks, simd, bests) = (keys.len().div_ceil(CHUNK), cpu.simd, Mutex::new(Vec::new()));
     cpu.team(cpu.workers(chunks / CHUNKS_PER_WORKER)).for_each_stripe(0..chunks, &|_, stripe| {
         let best_of = |chunk: usize| {

@@ -1,10 +1,10 @@
 //! The untyped entry of argmin and argmax, and its job.
 
 use super::{Options, cpu, cuda};
-use crate::backend::cpu::Cpu;
+use crate::backend::cpu::{Cpu, HostArray};
 use crate::backend::cuda::{Address, DeviceLength, Gpu};
 use crate::base::Result;
-use crate::base::element::write_index;
+use crate::base::element::{with_word, write_index};
 use crate::base::error::check_length;
 use crate::base::key_map::KeyMap;
 use crate::base::length::Length;
@@ -39,16 +39,11 @@ pub(super) struct Extremum {
 impl Job<3> for Extremum {
     const NAME: &str = "argmin or argmax";
 
-    unsafe fn run_on_cpu(&self, cpu: &mut Cpu, [keys, index, stored]: [*mut u8; 3]) -> Result<()> {
-        // SAFETY: the keys and the one index have the widths that the job records.
-        unsafe {
-            write_index(
-                index,
-                self.index_bytes,
-                0,
-                cpu::find(cpu, self, keys, self.length.read(stored)),
-            )
-        };
+    fn run_on_cpu(&self, cpu: &mut Cpu, [keys, index, stored]: [HostArray; 3]) -> Result<()> {
+        let len = self.length.read(stored.read());
+        let found =
+            with_word!(self.key_bytes, W => cpu::find(cpu, self.map, &keys.read::<W>()[..len]));
+        write_index(index.write(), self.index_bytes, 0, found);
         Ok(())
     }
 

@@ -1,7 +1,7 @@
 //! The histogram's untyped entry, and its job.
 
 use super::{Options, cpu, cuda};
-use crate::backend::cpu::Cpu;
+use crate::backend::cpu::{Cpu, HostArray};
 use crate::backend::cuda::{Address, DeviceLength, Gpu};
 use crate::base::Result;
 use crate::base::element::Kind;
@@ -43,9 +43,9 @@ pub(super) struct Histogram {
 impl Job<3> for Histogram {
     const NAME: &str = "histogram";
 
-    unsafe fn run_on_cpu(&self, cpu: &mut Cpu, [bins, counts, stored]: [*mut u8; 3]) -> Result<()> {
-        // SAFETY: the bins and counts have the widths and lengths that the job records.
-        unsafe { cpu::count(cpu, self, [bins, counts], self.length.read(stored)) }
+    fn run_on_cpu(&self, cpu: &mut Cpu, [bins, counts, stored]: [HostArray; 3]) -> Result<()> {
+        let len = self.length.read(stored.read());
+        cpu::count(cpu, self, &bins.read()[..len * self.bin_bytes], counts.write())
     }
 
     unsafe fn run_on_cuda(

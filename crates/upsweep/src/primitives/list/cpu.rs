@@ -1,13 +1,17 @@
-//! The CPU's list ranking. Each thread walks many sublists in turn, so that their cache misses
-//! overlap. One thread then follows the list of sublists, which is short.
+//! The CPU's list ranking. The plain method follows the list from its head, and counts.
+//!
+//! Each step of that waits for a cache miss. So the list is cut at [`Splitters`], and each thread
+//! walks many sublists in turn, so that their misses overlap. One thread then follows the list of
+//! sublists, which is short. A node's rank is its sublist's plus its own within that.
 
 use std::slice;
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering::Relaxed};
 
 use super::job::{BAD_SUCCESSOR, BROKEN_LIST, Goal, Ranking};
 use super::splitters::Splitters;
-use crate::backend::cpu::{self, Cpu, SharedPtr, Team};
+use crate::backend::cpu::{self, Cpu, HostArray, Team};
 use crate::base::Result;
+use crate::base::element::write_index;
 
 const STRIDE_BITS: u32 = 8;
 /// The walks that a thread has under way.
@@ -42,10 +46,12 @@ impl Record {
     }
 }
 
-/// # Safety
-/// The operands are those that `job` was made for, which has nodes.
-pub(super) unsafe fn rank(cpu: &mut Cpu, job: &Ranking, operands: [*mut u8; 3]) -> Result<()> {
-    let [successors, values, output] = operands.map(|array| SharedPtr::new(array));
+/// The list has nodes.
+pub(super) fn rank(
+    cpu: &mut Cpu,
+    job: &Ranking,
+    [successors, values, output]: [HostArray; 3],
+) -> Result<()> {
     let Ranking { count, head, seed, .. } = *job;
     let splitters = Splitters { count, head, stride_bits: STRIDE_BITS, seed };
     let (count, records) = (count as usize, count as usize + splitters.sublists() as usize);
@@ -55,12 +61,9 @@ pub(super) unsafe fn rank(cpu: &mut Cpu, job: &Ranking, operands: [*mut u8; 3]) 
         unsafe { slice::from_raw_parts(scratch.as_mut_ptr().cast(), records) }.split_at(count);
     let team = cpu.team(cpu.workers(count / NODES_PER_WORKER));
 
-    // SAFETY: there is a successor of this width for each node.
-    unsafe {
-        match job.index_bytes {
-            4 => link(team, slice::from_raw_parts(successors.get().cast(), count), u32::MAX, nodes),
-            _ => link(team, slice::from_raw_parts(successors.get().cast(), count), u64::MAX, nodes),
-        }
+    match job.index_bytes {
+        4 => link(team, successors.read(), u32::MAX, nodes),
+        _ => link(team, successors.read(), u64::MAX, nodes),
     }?;
     let claimed = AtomicU32::new(0);
     team.run(&|_| walk(splitters, &claimed, nodes, sublists));
@@ -70,6 +73,15 @@ pub(super) unsafe fn rank(cpu: &mut Cpu, job: &Ranking, operands: [*mut u8; 3]) 
         let (link, within) = nodes[index].get();
         (sublists[(link - WALKED) as usize].get().1 + within) as usize
     };
+    let Goal::Values { bytes } = job.goal else {
+        team.fill_stripes(count, [(output.write(), job.index_bytes)], |stripe, [ranks]| {
+            for (place, index) in stripe.enumerate() {
+                write_index(ranks, job.index_bytes, place, rank_of(index));
+            }
+        });
+        return Ok(());
+    };
+    let [values, output] = [values, output].map(|array| array.shared(count * bytes));
     // SAFETY: the list is sound, so the ranks are the indices of the output, each once.
     team.for_each_stripe(0..count, &|_, stripe| unsafe {
         let (values, output) = (values.get(), output.get());
@@ -81,17 +93,11 @@ pub(super) unsafe fn rank(cpu: &mut Cpu, job: &Ranking, operands: [*mut u8; 3]) 
                 place.copy_from_nonoverlapping(values.add(index * bytes), bytes);
             }
         };
-        match (job.goal, job.index_bytes) {
-            (Goal::Ranks, 4) => {
-                stripe.for_each(|index| *output.cast::<u32>().add(index) = rank_of(index) as u32);
-            }
-            (Goal::Ranks, _) => {
-                stripe.for_each(|index| *output.cast::<u64>().add(index) = rank_of(index) as u64);
-            }
-            (Goal::Values { bytes: 1 }, _) => move_values(1),
-            (Goal::Values { bytes: 4 }, _) => move_values(4),
-            (Goal::Values { bytes: 8 }, _) => move_values(8),
-            (Goal::Values { bytes }, _) => move_values(bytes),
+        match bytes {
+            1 => move_values(1),
+            4 => move_values(4),
+            8 => move_values(8),
+            _ => move_values(bytes),
         }
     });
     Ok(())

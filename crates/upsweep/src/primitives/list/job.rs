@@ -1,7 +1,7 @@
 //! List ranking's untyped entries, and their job.
 
 use super::{MOST_NODES, cpu, cuda};
-use crate::backend::cpu::Cpu;
+use crate::backend::cpu::{Cpu, HostArray};
 use crate::backend::cuda::{Address, Gpu};
 use crate::base::error::{Fault, check_length};
 use crate::base::{Error, Result};
@@ -82,9 +82,8 @@ pub(super) struct Ranking {
 impl Job<3> for Ranking {
     const NAME: &str = "rank a list";
 
-    unsafe fn run_on_cpu(&self, cpu: &mut Cpu, operands: [*mut u8; 3]) -> Result<()> {
-        // SAFETY: each array has an item a node, of the width that the job records.
-        if self.count == 0 { Ok(()) } else { unsafe { cpu::rank(cpu, self, operands) } }
+    fn run_on_cpu(&self, cpu: &mut Cpu, operands: [HostArray; 3]) -> Result<()> {
+        if self.count == 0 { Ok(()) } else { cpu::rank(cpu, self, operands) }
     }
 
     unsafe fn run_on_cuda(&self, gpu: &mut Gpu, operands: [Address; 3]) -> Result<()> {

@@ -1,36 +1,23 @@
 //! Maps on the CPU, a stripe to a worker. In a cast, an item first widens, exactly, to one of three
 //! types, so that there is a loop for each type rather than for each pair.
 
-use std::slice;
-
 use bytemuck::{cast_slice, cast_slice_mut};
 use half::{bf16, f16};
 
 use super::job::{Map, Operation};
-use crate::backend::cpu::{Cpu, SharedPtr};
+use crate::backend::cpu::Cpu;
 use crate::base::ElementType;
 use crate::base::element::{Word, with_word};
 
 const ITEMS_PER_WORKER: usize = 1 << 15;
 const BATCH: usize = 512;
 
-/// # Safety
-/// The arrays are the two inputs and the output of `job`, with `len` items each unless absent.
-pub(super) unsafe fn map(cpu: &Cpu, job: &Map, arrays: [*mut u8; 3], len: usize) {
-    let (arrays, simd) = (arrays.map(|array| SharedPtr::new(array)), cpu.simd);
-    cpu.team(cpu.workers(len / ITEMS_PER_WORKER)).for_each_stripe(0..len, &|_, stripe| {
-        if stripe.is_empty() {
-            return;
-        }
-        let start =
-            |array: usize| arrays[array].get().wrapping_add(stripe.start * job.sizes[array]);
-        let inputs = [0, 1].map(|array| match job.sizes[array] {
-            0 => &[][..],
-            // SAFETY: the stripe lies within an input that is present, which nothing writes.
-            size => unsafe { slice::from_raw_parts(start(array), stripe.len() * size) },
-        });
-        // SAFETY: the stripe lies within the output, and is this worker's alone.
-        let output = unsafe { slice::from_raw_parts_mut(start(2), stripe.len() * job.sizes[2]) };
+/// An input that is absent is empty, and has items of no bytes.
+pub(super) fn map(cpu: &Cpu, job: &Map, inputs: [&[u8]; 2], output: &mut [u8], len: usize) {
+    let (simd, team) = (cpu.simd, cpu.team(cpu.workers(len / ITEMS_PER_WORKER)));
+    team.fill_stripes(len, [(output, job.sizes[2])], |stripe, [output]| {
+        let inputs =
+            [0, 1].map(|it| &inputs[it][stripe.start * job.sizes[it]..stripe.end * job.sizes[it]]);
         match job.operation {
             Operation::Apply(ref function, _) => {
                 (function.inner_loop)(&function.code, simd, inputs, output, stripe.len())

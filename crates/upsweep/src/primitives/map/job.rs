@@ -1,7 +1,7 @@
 //! The maps' untyped entries, and their job.
 
 use super::{Options, cpu, cuda};
-use crate::backend::cpu::Cpu;
+use crate::backend::cpu::{Cpu, HostArray};
 use crate::backend::cuda::{Address, DeviceLength, Gpu};
 use crate::base::error::check_length;
 use crate::base::item::MOST_ITEM_BYTES;
@@ -88,9 +88,13 @@ pub(super) struct Map {
 impl Job<4> for Map {
     const NAME: &str = "map";
 
-    unsafe fn run_on_cpu(&self, cpu: &mut Cpu, [arrays @ .., stored]: [*mut u8; 4]) -> Result<()> {
-        // SAFETY: `submit` checked that the arrays have these sizes, and at least this length.
-        unsafe { cpu::map(cpu, self, arrays, self.length.read(stored)) };
+    fn run_on_cpu(
+        &self,
+        cpu: &mut Cpu,
+        [input, other, output, stored]: [HostArray; 4],
+    ) -> Result<()> {
+        let len = self.length.read(stored.read());
+        cpu::map(cpu, self, [input.read(), other.read()], output.write(), len);
         Ok(())
     }
 

@@ -1,12 +1,13 @@
-//! Gather and scatter on the CPU. Indices become a batch of moves, whose far ends are then asked for
-//! well ahead.
+//! Gather and scatter on the CPU: `output[i] = input[indices[i]]`, or the other way round.
+//!
+//! Each move may miss the cache. So indices first become a batch of checked moves, whose far ends
+//! are then asked for well ahead.
 
 use std::ops::Range;
-use std::slice;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::job::{BAD_INDEX, Permute};
-use crate::backend::cpu::{self, Cpu, SharedPtr};
+use crate::backend::cpu::{self, Cpu, HostArray, SharedPtr};
 use crate::base::Result;
 use crate::base::element::Word;
 use crate::parts::segments::HostSegments;
@@ -21,49 +22,30 @@ const MOST_SCATTER_WORKERS: usize = 16;
 /// An index's number, and the place in the indexed array that it names.
 type Move = (usize, usize);
 
-/// # Safety
-/// The arrays are the input, `count` indices, the output and the offsets of `job`.
-pub(super) unsafe fn permute(
+pub(super) fn permute<I: Word>(
     cpu: &Cpu,
     job: &Permute,
-    arrays: [*mut u8; 4],
-    count: usize,
+    segments: HostSegments,
+    indices: &[I],
+    [input, output]: [HostArray; 2],
 ) -> Result<()> {
-    let [input, indices, output, offsets] = arrays.map(|array| SharedPtr::new(array));
-    // SAFETY: the caller's contract.
-    let segments = unsafe { job.queries.segmentation.on_host(offsets.get()) }?;
-    let (len, workers) = (job.queries.segmentation.len, cpu.workers(count / ITEMS_PER_WORKER));
-    let has_bad = AtomicBool::new(false);
+    let (len, count) = (job.queries.segmentation.len, indices.len());
+    let [read, written] = if job.scatters { [count, len] } else { [len, count] };
+    let arrays = [input.shared(read * job.item_bytes), output.shared(written * job.item_bytes)];
+    let (workers, has_bad) = (cpu.workers(count / ITEMS_PER_WORKER), AtomicBool::new(false));
+    // SAFETY: a batch has only moves that are in range, and whose outputs are this worker's.
+    let perform = |moves: &[Move]| unsafe {
+        match job.item_bytes {
+            1 => move_items(job.scatters, arrays, moves, 1),
+            2 => move_items(job.scatters, arrays, moves, 2),
+            4 => move_items(job.scatters, arrays, moves, 4),
+            8 => move_items(job.scatters, arrays, moves, 8),
+            16 => move_items(job.scatters, arrays, moves, 16),
+            bytes => move_items(job.scatters, arrays, moves, bytes),
+        }
+    };
     let work = |numbers: Range<usize>, places: Range<usize>| {
-        // SAFETY: the caller's contract. Moves are in range, and their outputs are this worker's.
-        let is_sound = unsafe {
-            let perform = |moves: &[Move]| match job.item_bytes {
-                1 => move_items(job.scatters, [input, output], moves, 1),
-                2 => move_items(job.scatters, [input, output], moves, 2),
-                4 => move_items(job.scatters, [input, output], moves, 4),
-                8 => move_items(job.scatters, [input, output], moves, 8),
-                16 => move_items(job.scatters, [input, output], moves, 16),
-                bytes => move_items(job.scatters, [input, output], moves, bytes),
-            };
-            match job.index_bytes {
-                4 => for_each_batch::<u32>(
-                    job,
-                    segments,
-                    slice::from_raw_parts(indices.get().cast(), count),
-                    numbers,
-                    places,
-                    &perform,
-                ),
-                _ => for_each_batch::<u64>(
-                    job,
-                    segments,
-                    slice::from_raw_parts(indices.get().cast(), count),
-                    numbers,
-                    places,
-                    &perform,
-                ),
-            }
-        };
+        let is_sound = for_each_batch(job, segments, indices, numbers, places, &perform);
         has_bad.fetch_or(!is_sound, Relaxed);
     };
     if job.scatters {
@@ -118,7 +100,7 @@ unsafe fn move_items(
             cpu::prefetch(indexed.wrapping_add(upcoming * bytes));
         }
         let (from, to) = if scatters { (number, place) } else { (place, number) };
-        // SAFETY: the caller's contract.
+        // SAFETY: both items lie in their arrays, which are apart, and `to` is this thread's.
         unsafe {
             output
                 .get()

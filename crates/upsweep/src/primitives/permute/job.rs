@@ -1,7 +1,7 @@
 //! The untyped entries of gather and scatter, and their job.
 
 use super::{Options, cpu, cuda};
-use crate::backend::cpu::Cpu;
+use crate::backend::cpu::{Cpu, HostArray};
 use crate::backend::cuda::{Address, DeviceLength, Gpu};
 use crate::base::Result;
 use crate::base::error::{Fault, check_length};
@@ -73,9 +73,17 @@ pub(super) struct Permute {
 impl Job<5> for Permute {
     const NAME: &str = "gather or scatter";
 
-    unsafe fn run_on_cpu(&self, cpu: &mut Cpu, [arrays @ .., stored]: [*mut u8; 5]) -> Result<()> {
-        // SAFETY: the arrays have the widths and lengths that the job records.
-        unsafe { cpu::permute(cpu, self, arrays, self.length.read(stored)) }
+    fn run_on_cpu(
+        &self,
+        cpu: &mut Cpu,
+        [input, indices, output, offsets, stored]: [HostArray; 5],
+    ) -> Result<()> {
+        let segments = self.queries.segmentation.on_host(offsets.read())?;
+        let (count, arrays) = (self.length.read(stored.read()), [input, output]);
+        match self.index_bytes {
+            4 => cpu::permute(cpu, self, segments, &indices.read::<u32>()[..count], arrays),
+            _ => cpu::permute(cpu, self, segments, &indices.read::<u64>()[..count], arrays),
+        }
     }
 
     unsafe fn run_on_cuda(&self, gpu: &mut Gpu, [arrays @ .., stored]: [Address; 5]) -> Result<()> {

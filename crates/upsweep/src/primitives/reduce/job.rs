@@ -1,7 +1,7 @@
 //! The reduction's untyped entry, and the job of a whole array by a built-in operator.
 
 use super::{Options, cpu, cuda};
-use crate::backend::cpu::Cpu;
+use crate::backend::cpu::{Cpu, HostArray};
 use crate::backend::cuda::{Address, DeviceLength, Gpu};
 use crate::base::Result;
 use crate::base::error::check_length;
@@ -47,9 +47,12 @@ impl Job<3> for Reduce {
     const NAME: &str = "reduce";
 
     #[inline]
-    unsafe fn run_on_cpu(&self, cpu: &mut Cpu, [input, output, count]: [*mut u8; 3]) -> Result<()> {
-        // SAFETY: the operands have the plan's types, and the input at least this length.
-        unsafe { cpu::reduce(cpu, &self.plan, input, output, self.length.read(count)) }
+    fn run_on_cpu(&self, cpu: &mut Cpu, [input, output, count]: [HostArray; 3]) -> Result<()> {
+        let (len, fold) = (self.length.read(count.read()), self.plan.fold);
+        let (input, output) =
+            (input.address(len * fold.input.size()), output.address(fold.output.size()));
+        // SAFETY: they have `len` items and one, and the entry checked their types, and so their alignment.
+        unsafe { cpu::reduce(cpu, &self.plan, input, output, len) }
     }
 
     unsafe fn run_on_cuda(

@@ -79,7 +79,7 @@ pub(crate) unsafe fn running_sums(
 ) -> Result<()> {
     let fold = Fold { input: element, output: element, op: Op::Add };
     let plan = ScanPlan { fold, seed: Scalar(0), exclusive: false, backward: false };
-    // SAFETY: the caller's contract.
+    // SAFETY: both arrays have this length, and the plan has their type.
     unsafe { scan(gpu, &plan, input, output, length) }
 }
 

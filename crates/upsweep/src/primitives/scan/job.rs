@@ -1,7 +1,7 @@
 //! The scan's untyped entry, and the job of a whole array by a built-in operator.
 
 use super::{Direction, Options, cpu, cuda};
-use crate::backend::cpu::Cpu;
+use crate::backend::cpu::{Cpu, HostArray};
 use crate::backend::cuda::{Address, DeviceLength, Gpu};
 use crate::base::Result;
 use crate::base::element::Scalar;
@@ -75,10 +75,12 @@ impl Job<3> for Scan {
     const NAME: &str = "scan";
 
     #[inline]
-    unsafe fn run_on_cpu(&self, cpu: &mut Cpu, [input, output, count]: [*mut u8; 3]) -> Result<()> {
-        let input = if self.in_place { output } else { input };
-        // SAFETY: the operands have the plan's types and at least this length.
-        unsafe { cpu::scan(cpu, &self.plan, input, output, self.length.read(count)) }
+    fn run_on_cpu(&self, cpu: &mut Cpu, [input, output, count]: [HostArray; 3]) -> Result<()> {
+        let (len, fold) = (self.length.read(count.read()), self.plan.fold);
+        let output = output.address(len * fold.output.size());
+        let input = if self.in_place { output } else { input.address(len * fold.input.size()) };
+        // SAFETY: both have `len` items, and the entry checked their types, and so their alignment.
+        unsafe { cpu::scan(cpu, &self.plan, input, output, len) }
     }
 
     unsafe fn run_on_cuda(

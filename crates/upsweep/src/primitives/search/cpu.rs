@@ -1,43 +1,37 @@
-//! Searches on the CPU, many in step, so that their cache misses overlap.
+//! Searches on the CPU: a binary search for each needle.
+//!
+//! One search would wait for each of its cache misses in turn. So many go in step, without
+//! branches, and each asks for its next probe ahead.
 
 use std::hint::select_unpredictable;
-use std::slice;
 
 use super::job::Search;
-use crate::backend::cpu::{self, Cpu, SharedPtr};
-use crate::base::Result;
-use crate::base::element::{Word, with_word, write_index};
+use crate::backend::cpu::{self, Cpu};
+use crate::base::element::{Word, write_index};
+use crate::parts::segments::HostSegments;
 
 const NEEDLES_PER_WORKER: usize = 1 << 11;
 const IN_STEP: usize = 32;
 
-/// # Safety
-/// The arrays are the keys, needles, places and offsets of `job`, with so many keys and needles.
-pub(super) unsafe fn search(
+pub(super) fn search<W: Word>(
     cpu: &Cpu,
     job: &Search,
-    arrays: [*mut u8; 4],
-    [key_count, count]: [usize; 2],
-) -> Result<()> {
-    let [keys, needles, places, offsets] = arrays.map(|array| SharedPtr::new(array));
-    // SAFETY: the caller's contract.
-    let segments = unsafe { job.queries.segmentation.on_host(offsets.get()) }?;
-    cpu.team(cpu.workers(count / NEEDLES_PER_WORKER)).for_each_stripe(0..count, &|_, stripe| {
-        for (own, segment) in job.queries.parts(segments, stripe) {
-            // SAFETY: the caller's contract, and these needles' places are this worker's.
-            with_word!(job.key_bytes, W => unsafe {
-                let keys = slice::from_raw_parts(keys.get().cast::<W>(), key_count);
-                let keys = &keys[segment.start..segment.end.min(key_count)];
-                let needles = &slice::from_raw_parts(needles.get().cast::<W>(), count)[own.clone()];
-                for (first, needles) in own.step_by(IN_STEP).zip(needles.chunks(IN_STEP)) {
-                    for (number, place) in (first..first + needles.len()).zip(find(job, keys, needles)) {
-                        write_index(places.get(), job.index_bytes, number, place);
-                    }
+    segments: HostSegments,
+    [keys, needles]: [&[W]; 2],
+    places: &mut [u8],
+) {
+    let team = cpu.team(cpu.workers(needles.len() / NEEDLES_PER_WORKER));
+    team.fill_stripes(needles.len(), [(places, job.index_bytes)], |stripe, [places]| {
+        for (own, segment) in job.queries.parts(segments, stripe.clone()) {
+            let keys = &keys[segment.start..segment.end.min(keys.len())];
+            for (first, needles) in own.clone().step_by(IN_STEP).zip(needles[own].chunks(IN_STEP)) {
+                for (number, place) in (first..first + needles.len()).zip(find(job, keys, needles))
+                {
+                    write_index(places, job.index_bytes, number - stripe.start, place);
                 }
-            });
+            }
         }
     });
-    Ok(())
 }
 
 fn find<W: Word>(job: &Search, keys: &[W], needles: &[W]) -> [usize; IN_STEP] {

@@ -1,8 +1,9 @@
 //! The search's untyped entry, and its job.
 
 use super::{Options, cpu, cuda};
-use crate::backend::cpu::Cpu;
+use crate::backend::cpu::{Cpu, HostArray};
 use crate::backend::cuda::{Address, DeviceLength, Gpu};
+use crate::base::element::with_word;
 use crate::base::error::check_length;
 use crate::base::key_map::KeyMap;
 use crate::base::length::Length;
@@ -65,20 +66,19 @@ pub(super) struct Search {
 impl Job<6> for Search {
     const NAME: &str = "search";
 
-    unsafe fn run_on_cpu(
+    fn run_on_cpu(
         &self,
         cpu: &mut Cpu,
-        [arrays @ .., stored, stored_keys]: [*mut u8; 6],
+        [keys, needles, places, offsets, stored, stored_keys]: [HostArray; 6],
     ) -> Result<()> {
-        // SAFETY: the arrays have the widths and lengths that the job records.
-        unsafe {
-            cpu::search(
-                cpu,
-                self,
-                arrays,
-                [self.key_length.read(stored_keys), self.length.read(stored)],
-            )
-        }
+        let segments = self.queries.segmentation.on_host(offsets.read())?;
+        let (key_count, count) =
+            (self.key_length.read(stored_keys.read()), self.length.read(stored.read()));
+        with_word!(self.key_bytes, W => {
+            let (keys, needles) = (&keys.read::<W>()[..key_count], &needles.read()[..count]);
+            cpu::search(cpu, self, segments, [keys, needles], places.write())
+        });
+        Ok(())
     }
 
     unsafe fn run_on_cuda(

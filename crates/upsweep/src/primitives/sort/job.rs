@@ -1,7 +1,7 @@
 //! The untyped entries of the sorts by the keys' own order, and their job.
 
 use super::{MOST_VALUE_BYTES, Options, cpu, cuda};
-use crate::backend::cpu::Cpu;
+use crate::backend::cpu::{Cpu, HostArray};
 use crate::backend::cuda::{Address, DeviceLength, Gpu};
 use crate::base::error::check_length;
 use crate::base::key_map::KeyMap;
@@ -160,21 +160,29 @@ impl Sort {
         })
     }
 
-    /// The arrays, and the stored length or the offsets.
-    fn split<P: Copy>(&self, operands: [P; 5]) -> (Arrays<P>, P) {
-        let [keys, sorted_keys, values, sorted_values, count] = operands;
+    fn arrays<P: Copy>(&self, [keys, sorted_keys, values, sorted_values]: [P; 4]) -> Arrays<P> {
         let (keys, values) =
             if self.in_place { (sorted_keys, sorted_values) } else { (keys, values) };
-        (Arrays { keys, sorted_keys, values, sorted_values }, count)
+        Arrays { keys, sorted_keys, values, sorted_values }
     }
 }
 
 impl Job<5> for Sort {
     const NAME: &str = "sort";
 
-    unsafe fn run_on_cpu(&self, cpu: &mut Cpu, operands: [*mut u8; 5]) -> Result<()> {
-        let (arrays, count) = self.split(operands);
-        // SAFETY: the operands have the plan's widths and at least this length.
+    fn run_on_cpu(
+        &self,
+        cpu: &mut Cpu,
+        [keys, sorted_keys, values, sorted_values, count]: [HostArray; 5],
+    ) -> Result<()> {
+        let (count, [key_bytes, value_bytes]) =
+            (count.read(), [self.plan.key_bytes, self.plan.payload.bytes()]);
+        let [keys, sorted_keys] =
+            [keys, sorted_keys].map(|it| it.address(self.length.capacity * key_bytes));
+        let [values, sorted_values] =
+            [values, sorted_values].map(|it| it.address(self.length.capacity * value_bytes));
+        let arrays = self.arrays([keys, sorted_keys, values, sorted_values]);
+        // SAFETY: the arrays that the plan uses have its widths and this length, and the keys are aligned.
         unsafe {
             match self.segments {
                 None => cpu::sort(cpu, &self.plan, arrays, self.length.read(count)),
@@ -183,8 +191,8 @@ impl Job<5> for Sort {
         }
     }
 
-    unsafe fn run_on_cuda(&self, gpu: &mut Gpu, operands: [Address; 5]) -> Result<()> {
-        let (arrays, count) = self.split(operands);
+    unsafe fn run_on_cuda(&self, gpu: &mut Gpu, [arrays @ .., count]: [Address; 5]) -> Result<()> {
+        let arrays = self.arrays(arrays);
         let length = DeviceLength::new(self.length, count);
         // SAFETY: the operands have the plan's widths and at least this length.
         unsafe {

@@ -1,5 +1,8 @@
-//! The CPU's split. In each pass, every worker counts the digits of its stripe, then moves its
-//! items to the places that all the counts leave for it.
+//! The CPU's split is a counting sort by bucket. Every worker counts the buckets of its stripe,
+//! then moves its items to the places that all the counts leave for it.
+//!
+//! Writing to too many buckets at once would outgrow the cache. So large bucket numbers are cut
+//! into digits, with a pass for each.
 
 use std::ops::Range;
 use std::slice;
@@ -8,7 +11,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use bytemuck::Pod;
 
 use super::job::{BAD_BUCKET, BucketOf, Pass, Split, passes};
-use crate::backend::cpu::{self, CACHE_LINE, Cpu, SharedPtr, Simd, Team};
+use crate::backend::cpu::{self, CACHE_LINE, Cpu, HostArray, SharedPtr, Simd, Team};
 use crate::base::Result;
 use crate::base::element::{with_item_size, write_index};
 
@@ -44,10 +47,12 @@ fn keep_digits(buckets: &mut [u32], shift: u32, mask: u32) -> u32 {
     greatest
 }
 
-/// # Safety
-/// The operands are those that `job` was made for.
-pub(super) unsafe fn split(cpu: &mut Cpu, job: &Split, operands: [*mut u8; 5]) -> Result<()> {
-    let [keys, values, split_keys, split_values, offsets] = operands.map(|at| SharedPtr::new(at));
+pub(super) fn split(cpu: &mut Cpu, job: &Split, operands: [HostArray; 5]) -> Result<()> {
+    let [keys, values, split_keys, split_values, offsets] = operands;
+    let [keys, split_keys] = [keys, split_keys].map(|it| it.shared(job.len * job.key_bytes));
+    let [values, split_values] =
+        [values, split_values].map(|it| it.shared(job.len * job.value_bytes));
+    let offsets = offsets.write();
     let digits @ (pass_count, digit_bits) = job.digits(MOST_DIGIT_BITS);
     let workers = cpu.workers(job.len.max(job.last_bucket as usize) / ITEMS_PER_WORKER);
     // Whole cache lines for each worker.
@@ -56,9 +61,9 @@ pub(super) unsafe fn split(cpu: &mut Cpu, job: &Split, operands: [*mut u8; 5]) -
     let sizes = [key_bytes, value_bytes, workers * cursors_per_worker * size_of::<Cursor>()];
     let [spare_keys, spare_values, cursors] = cpu.scratch(sizes)?.map(SharedPtr::from);
     let (simd, team, digit_mask) = (cpu.simd, cpu.team(workers), (1 << digit_bits) - 1);
-    let splitter = Splitter { job, simd, team, digit_mask, cursors, cursors_per_worker, offsets };
+    let splitter = Splitter { job, simd, team, digit_mask, cursors, cursors_per_worker };
 
-    // SAFETY: the caller's contract, and the scratch memory is this job's alone.
+    // SAFETY: the arrays and the spare ones have the job's items, and each step ends before the next.
     unsafe {
         for pass in
             passes(digits, [keys, values], [spare_keys, spare_values], [split_keys, split_values])
@@ -69,16 +74,16 @@ pub(super) unsafe fn split(cpu: &mut Cpu, job: &Split, operands: [*mut u8; 5]) -
                 for (bucket, cursor) in
                     splitter.cursors(0)[..=job.last_bucket as usize].iter().enumerate()
                 {
-                    splitter.set_offset(bucket, cursor.next[0]);
+                    write_index(offsets, job.offset_bytes, bucket, cursor.next[0]);
                 }
             }
             splitter.move_items(pass);
         }
         if pass_count > 1 {
-            splitter.find_offsets(split_keys);
+            splitter.find_offsets(split_keys, offsets);
         }
-        splitter.set_offset(job.last_bucket as usize + 1, job.len);
     }
+    write_index(offsets, job.offset_bytes, job.last_bucket as usize + 1, job.len);
     Ok(())
 }
 
@@ -89,7 +94,6 @@ struct Splitter<'a> {
     digit_mask: u32,
     cursors: SharedPtr,
     cursors_per_worker: usize,
-    offsets: SharedPtr,
 }
 
 impl<'a> Splitter<'a> {
@@ -102,20 +106,13 @@ impl<'a> Splitter<'a> {
         unsafe { slice::from_raw_parts_mut(first, self.cursors_per_worker) }
     }
 
-    /// # Safety
-    /// `bucket` is at most the bucket count, and no other thread sets its offset.
-    unsafe fn set_offset(&self, bucket: usize, offset: usize) {
-        // SAFETY: the caller's contract.
-        unsafe { write_index(self.offsets.get(), self.job.offset_bytes, bucket, offset) }
-    }
-
     /// Gives the buckets of the keys from `start` on.
     ///
     /// # Safety
     /// `keys` has one for each of `buckets`.
     unsafe fn classify(&self, keys: SharedPtr, start: usize, buckets: &mut [u32]) {
         let size = self.job.key_bytes;
-        // SAFETY: the caller's contract.
+        // SAFETY: there is a key from `start` on for each bucket.
         let keys =
             unsafe { slice::from_raw_parts(keys.get().add(start * size), buckets.len() * size) };
         let (first, mask) = match &self.job.bucket_of {
@@ -153,7 +150,7 @@ impl<'a> Splitter<'a> {
             let upcoming =
                 pass.from[0].get().wrapping_add((start + 2 * BATCH) * self.job.key_bytes);
             cpu::prefetch_range(upcoming, BATCH * self.job.key_bytes);
-            // SAFETY: the caller's contract.
+            // SAFETY: the batch lies within the stripe.
             unsafe { self.classify(pass.from[0], start, batch) };
             let buckets = &mut *batch;
             greatest = greatest.max(self.simd.vectorize(
@@ -210,32 +207,35 @@ impl<'a> Splitter<'a> {
     }
 
     /// Finds where each bucket starts among the split keys, by galloping from the one before.
-    unsafe fn find_offsets(&self, keys: SharedPtr) {
-        let len = self.job.len;
-        self.team.for_each_stripe(0..self.job.last_bucket as usize + 1, &|_, buckets| {
-            let mut start = 0;
-            for bucket in buckets {
-                let is_earlier = |index: usize| {
-                    let mut found = [0];
-                    // SAFETY: only indices below `len` are asked for.
-                    unsafe { self.classify(keys, index, &mut found) };
-                    (found[0] as usize) < bucket
-                };
-                let mut step = 1;
-                while start + step <= len && is_earlier(start + step - 1) {
-                    start += step;
-                    step *= 2;
-                }
-                while step > 1 {
-                    step /= 2;
-                    if start + step <= len && is_earlier(start + step - 1) {
+    unsafe fn find_offsets(&self, keys: SharedPtr, offsets: &mut [u8]) {
+        let &Split { len, last_bucket, offset_bytes, .. } = self.job;
+        self.team.fill_stripes(
+            last_bucket as usize + 1,
+            [(offsets, offset_bytes)],
+            |buckets, [offsets]| {
+                let mut start = 0;
+                for (place, bucket) in buckets.enumerate() {
+                    let is_earlier = |index: usize| {
+                        let mut found = [0];
+                        // SAFETY: only indices below `len` are asked for.
+                        unsafe { self.classify(keys, index, &mut found) };
+                        (found[0] as usize) < bucket
+                    };
+                    let mut step = 1;
+                    while start + step <= len && is_earlier(start + step - 1) {
                         start += step;
+                        step *= 2;
                     }
+                    while step > 1 {
+                        step /= 2;
+                        if start + step <= len && is_earlier(start + step - 1) {
+                            start += step;
+                        }
+                    }
+                    write_index(offsets, offset_bytes, place, start);
                 }
-                // SAFETY: the stripes of buckets do not overlap.
-                unsafe { self.set_offset(bucket, start) };
-            }
-        });
+            },
+        );
     }
 }
 
@@ -255,7 +255,8 @@ unsafe fn scatter<const SIZE: usize>(
         // Only a function that contradicts itself takes a cursor to its end.
         if place < cursor.end {
             cursor.next[column] = place + 1;
-            // SAFETY: the caller's contract.
+            // SAFETY: the place lies before the cursor's end, so it is this thread's, and `from`
+            // has this item.
             unsafe {
                 let to = to.add(place * SIZE);
                 cpu::prefetch_for_store(to.wrapping_add(CACHE_LINE));

@@ -4,7 +4,7 @@ use std::alloc::Layout;
 use std::ops::Range;
 
 use super::{cpu, cuda};
-use crate::backend::cpu::Cpu;
+use crate::backend::cpu::{Cpu, HostArray};
 use crate::backend::cuda::{Address, Gpu};
 use crate::base::error::{Fault, check_length};
 use crate::base::{Error, Result};
@@ -133,9 +133,8 @@ pub(super) fn passes<P: Copy>(
 impl Job<5> for Split {
     const NAME: &str = "split";
 
-    unsafe fn run_on_cpu(&self, cpu: &mut Cpu, operands: [*mut u8; 5]) -> Result<()> {
-        // SAFETY: the operands have the lengths and widths that the job records.
-        unsafe { cpu::split(cpu, self, operands) }
+    fn run_on_cpu(&self, cpu: &mut Cpu, operands: [HostArray; 5]) -> Result<()> {
+        cpu::split(cpu, self, operands)
     }
 
     unsafe fn run_on_cuda(&self, gpu: &mut Gpu, operands: [Address; 5]) -> Result<()> {

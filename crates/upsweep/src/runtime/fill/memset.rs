@@ -4,7 +4,7 @@ use bytemuck::Pod;
 use upsweep_cuda::Command;
 
 use super::fill_on_cpu;
-use crate::backend::cpu::Cpu;
+use crate::backend::cpu::{Cpu, HostArray};
 use crate::backend::cuda::{Address, Gpu};
 use crate::base::{Error, Result};
 use crate::runtime::{Job, Operand, Pitched, ViewMut};
@@ -67,11 +67,10 @@ impl Memset {
 impl Job<1> for Memset {
     const NAME: &str = "memset";
 
-    unsafe fn run_on_cpu(&self, cpu: &mut Cpu, [first]: [*mut u8; 1]) -> Result<()> {
+    fn run_on_cpu(&self, cpu: &mut Cpu, [items]: [HostArray; 1]) -> Result<()> {
         let size = self.element_size;
         let rows = Pitched::new(self.width, self.height, self.width.max(self.pitch / size))?;
-        // SAFETY: the operand spans these rows.
-        unsafe { fill_on_cpu(cpu, first, rows, &self.value.to_le_bytes()[..size]) };
+        fill_on_cpu(cpu, items, rows, &self.value.to_le_bytes()[..size]);
         Ok(())
     }
 

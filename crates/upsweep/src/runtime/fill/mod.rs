@@ -8,7 +8,7 @@ use bytemuck::Pod;
 pub use self::memset::Memset;
 use super::transfer::BYTES_PER_WORKER;
 use super::{Job, Operand, Pitched, Stream, ViewMut};
-use crate::backend::cpu::{Cpu, SharedPtr};
+use crate::backend::cpu::{Cpu, HostArray};
 use crate::backend::cuda::coverage::Coverage;
 use crate::backend::cuda::{Address, Gpu, KernelSpec, Source, Target, embed};
 use crate::base::{Error, Result, mirrored};
@@ -88,9 +88,8 @@ mirrored! {
 impl Job<1> for FillRows {
     const NAME: &str = "fill";
 
-    unsafe fn run_on_cpu(&self, cpu: &mut Cpu, [first]: [*mut u8; 1]) -> Result<()> {
-        // SAFETY: the operand spans the rows.
-        unsafe { fill_on_cpu(cpu, first, self.rows, &self.item) };
+    fn run_on_cpu(&self, cpu: &mut Cpu, [items]: [HostArray; 1]) -> Result<()> {
+        fill_on_cpu(cpu, items, self.rows, &self.item);
         Ok(())
     }
 
@@ -120,12 +119,11 @@ pub(crate) fn kernels(target: Target, _: Coverage) -> Vec<KernelSpec> {
     [1, 2, 4, 8, 16].map(|word_bytes| spec(target, word_bytes)).into()
 }
 
-/// # Safety
-/// `first` must start `rows` of items like `item`.
-unsafe fn fill_on_cpu(cpu: &Cpu, first: *mut u8, rows: Pitched, item: &[u8]) {
+fn fill_on_cpu(cpu: &Cpu, items: HostArray, rows: Pitched, item: &[u8]) {
     /// Long enough to copy at full speed, and short enough to stay in the first-level cache.
     const RUN_BYTES: usize = 8192;
-    let (first, size, count) = (SharedPtr::new(first), item.len(), rows.width() * rows.height());
+    let (size, count) = (item.len(), rows.width() * rows.height());
+    let first = items.shared(rows.span() * size);
     let run_items = rows.width().min(RUN_BYTES / size);
     let run = item.repeat(run_items);
     cpu.team(cpu.workers(count * size / BYTES_PER_WORKER)).for_each_stripe(

@@ -110,7 +110,7 @@ impl Instance {
             // SAFETY: these nodes are all the built graph's.
             let mut end = unsafe { built.add(own.first(), &after) }?;
             for command in own.iter().skip(1) {
-                // SAFETY: as above.
+                // SAFETY: `end` was just added to this graph.
                 end = unsafe { built.add(Some(command), &[end]) }?;
             }
             ends.push(end);

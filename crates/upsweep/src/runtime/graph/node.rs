@@ -10,7 +10,7 @@ use super::held::Held;
 use super::order::Order;
 use super::{Graph, Memset};
 use crate::backend::cpu::Cpu;
-use crate::backend::cuda::{Address, Gpu};
+use crate::backend::cuda::Gpu;
 use crate::base::{Error, Result};
 use crate::runtime::host_call::HostCall;
 use crate::runtime::module::{Arguments, Function, KernelCall, Launch};
@@ -230,7 +230,8 @@ impl fmt::Debug for Node {
     }
 }
 
-/// A [`Job`], whatever its number of operands. The safety rules are that trait's.
+/// A [`Job`], whatever its number of operands. To run it, they must be its node's, and be kept from
+/// conflicting use until the work is done.
 pub(super) trait AnyJob: Send + Sync {
     fn name(&self) -> &'static str;
     fn as_any(&self) -> &dyn Any;
@@ -241,8 +242,8 @@ pub(super) trait AnyJob: Send + Sync {
 struct Erased<const N: usize, J: Job<N>>(J);
 
 /// Operands that are missing at the end are absent ones.
-fn addresses<const N: usize>(operands: &[Held]) -> [usize; N] {
-    std::array::from_fn(|index| operands.get(index).map_or(0, |held| held.address))
+fn first_operands<const N: usize>(operands: &[Held]) -> [Operand<'_>; N] {
+    std::array::from_fn(|index| operands.get(index).map_or(Operand::ABSENT, Held::operand))
 }
 
 impl<const N: usize, J: Job<N>> AnyJob for Erased<N, J> {
@@ -255,17 +256,13 @@ impl<const N: usize, J: Job<N>> AnyJob for Erased<N, J> {
     }
 
     unsafe fn run_on_cpu(&self, cpu: &mut Cpu, operands: &[Held]) -> Result<()> {
-        // SAFETY: the caller vouches for the operands.
-        unsafe {
-            self.0.run_on_cpu(
-                &mut cpu.step(),
-                addresses(operands).map(std::ptr::with_exposed_provenance_mut),
-            )
-        }
+        // SAFETY: a replay leases all of its graph's memory, and runs one job at a time.
+        let arrays = first_operands(operands).map(|operand| unsafe { operand.on_host() });
+        self.0.run_on_cpu(&mut cpu.step(), arrays)
     }
 
     unsafe fn run_on_cuda(&self, gpu: &mut Gpu, operands: &[Held]) -> Result<()> {
-        // SAFETY: as above.
-        unsafe { self.0.run_on_cuda(gpu, addresses(operands).map(|address| address as Address)) }
+        // SAFETY: a node keeps the operands that its job was made for, and a replay orders their use.
+        unsafe { self.0.run_on_cuda(gpu, first_operands(operands).map(|it| it.region.address())) }
     }
 }

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use upsweep_cuda::KernelArguments;
 
 use super::{Function, FunctionAttribute};
-use crate::backend::cpu::Cpu;
+use crate::backend::cpu::{Cpu, HostArray};
 use crate::backend::cuda::{Address, Gpu};
 use crate::base::{Error, Result};
 use crate::runtime::view::Region;
@@ -180,7 +180,7 @@ impl KernelCall {
 impl Job<0> for KernelCall {
     const NAME: &str = "kernel";
 
-    unsafe fn run_on_cpu(&self, _: &mut Cpu, _: [*mut u8; 0]) -> Result<()> {
+    fn run_on_cpu(&self, _: &mut Cpu, _: [HostArray; 0]) -> Result<()> {
         Err(Error::not_on_cpu("a kernel"))
     }
 

@@ -115,10 +115,10 @@ fn gpu_turns_to_the_pack_when_a_kernel_does_not_compile() {
     impl Job<1> for Increment {
         const NAME: &str = "test";
 
-        unsafe fn run_on_cpu(
+        fn run_on_cpu(
             &self,
             _: &mut crate::backend::cpu::Cpu,
-            _: [*mut u8; 1],
+            _: [crate::backend::cpu::HostArray; 1],
         ) -> Result<()> {
             unreachable!("only a GPU has kernels")
         }

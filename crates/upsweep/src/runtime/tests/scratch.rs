@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, mpsc};
 use std::time::Duration;
 
 use super::*;
-use crate::backend::cpu::Cpu;
+use crate::backend::cpu::{Cpu, HostArray};
 use crate::backend::cuda::{Address, Gpu};
 use crate::runtime::{Job, Operand};
 use crate::{Buffer, Result, ScratchAllocator};
@@ -119,15 +119,13 @@ struct ThroughScratch(usize);
 impl Job<10> for ThroughScratch {
     const NAME: &str = "test";
 
-    unsafe fn run_on_cpu(&self, cpu: &mut Cpu, [input, .., output]: [*mut u8; 10]) -> Result<()> {
+    fn run_on_cpu(&self, cpu: &mut Cpu, [input, .., output]: [HostArray; 10]) -> Result<()> {
         let [held] = cpu.scratch([self.0])?;
-        // SAFETY: the operand has this size.
-        held.copy_from_slice(unsafe { std::slice::from_raw_parts(input, self.0) });
+        held.copy_from_slice(input.read());
         for bytes in [self.0, 2 * self.0] {
             cpu.step().scratch([bytes])?[0].fill(0);
         }
-        // SAFETY: the operand has this size.
-        unsafe { output.copy_from(held.as_ptr(), self.0) };
+        output.write().copy_from_slice(held);
         Ok(())
     }
 

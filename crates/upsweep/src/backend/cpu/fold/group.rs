@@ -17,7 +17,7 @@ pub(super) unsafe fn oriented<V: Vector>(vectors: Group<V>, backward: bool) -> G
     let mut oriented = vectors;
     if backward {
         for index in 0..GROUP {
-            // SAFETY: the caller's contract.
+            // SAFETY: these need only `V`'s instructions, which the processor has.
             oriented[index] = unsafe { vectors[GROUP - 1 - index].reverse() };
         }
     }
@@ -31,7 +31,7 @@ pub(super) unsafe fn oriented<V: Vector>(vectors: Group<V>, backward: bool) -> G
 #[inline(always)]
 pub(super) unsafe fn load_group<V: Vector>(from: *const u8, ahead: *const u8) -> Group<V> {
     prefetch_range(ahead, GROUP * V::BYTES);
-    // SAFETY: the caller's contract.
+    // SAFETY: the processor has `V`'s instructions, and each vector lies in the group that is read.
     unsafe {
         let mut vectors = [V::splat(0); GROUP];
         for (index, vector) in vectors.iter_mut().enumerate() {
@@ -46,7 +46,7 @@ pub(super) unsafe fn load_group<V: Vector>(from: *const u8, ahead: *const u8) ->
 #[inline(always)]
 pub(super) unsafe fn store_group<V: Vector>(vectors: &Group<V>, to: *mut u8) {
     for (index, vector) in vectors.iter().enumerate() {
-        // SAFETY: the caller's contract.
+        // SAFETY: the processor has `V`'s instructions, and each vector lies in the group at `to`.
         unsafe { vector.store(to.add(index * V::BYTES)) };
     }
 }

@@ -145,7 +145,7 @@ impl Folder {
     #[inline]
     pub unsafe fn write(&self, value: u64, to: *mut u8) {
         let item = self.encoding.decode_item(self.operation, self.output_size(), value);
-        // SAFETY: the caller's contract.
+        // SAFETY: `to` is one aligned item of this size.
         unsafe {
             match self.output_size() {
                 1 => to.write(item as u8),
@@ -174,7 +174,7 @@ impl Folder {
     /// `items` is valid for that many, and `len` is a power of two or, if the operation is
     /// associative, anything but zero.
     pub unsafe fn total(&self, items: *const u8, len: usize) -> u64 {
-        // SAFETY: the caller's contract.
+        // SAFETY: `Total` needs only so many items, and a length that suits the operation.
         unsafe { self.run(total::Total { items, len }) }
     }
 
@@ -206,7 +206,7 @@ impl Folder {
         if !self.widens() {
             return items;
         }
-        // SAFETY: the caller's contract.
+        // SAFETY: the items and the buffer each have `len` of their type, and lie apart.
         unsafe { widen::widen(self.simd, self.input, self.output, items, buffer, len) };
         buffer
     }
@@ -219,7 +219,7 @@ impl Folder {
         macro_rules! by_size {
             ($known:ty: $($size:pat => $lane:ty;)*) => {
                 match self.output_size() {
-                    // SAFETY: the caller's contract.
+                    // SAFETY: the kernel's conditions hold, and the lane has the output's size.
                     $($size => unsafe { self.run_as::<K, $known, $lane>(kernel) },)*
                 }
             };

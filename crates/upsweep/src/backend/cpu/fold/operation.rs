@@ -29,7 +29,7 @@ pub(crate) trait Known {
     /// The processor has `V`'s instructions.
     #[inline(always)]
     unsafe fn combine<V: Vector>(left: V, right: V) -> V {
-        // SAFETY: the caller's contract.
+        // SAFETY: these need only `V`'s instructions, which the processor has.
         unsafe {
             match Self::OPERATION {
                 Operation::Add => left.add(right),
@@ -173,7 +173,7 @@ impl Encoding {
     /// The processor has `V`'s instructions.
     #[inline(always)]
     pub unsafe fn encode<V: Vector, O: Known>(self, items: V) -> V {
-        // SAFETY: the caller's contract.
+        // SAFETY: these need only `V`'s instructions, which the processor has.
         unsafe {
             let (flip, back) = (V::splat(self.flip), V::splat(self.rotation.wrapping_neg()));
             match O::OPERATION {
@@ -188,7 +188,7 @@ impl Encoding {
     /// The processor has `V`'s instructions.
     #[inline(always)]
     pub unsafe fn decode<V: Vector, O: Known>(self, codes: V) -> V {
-        // SAFETY: the caller's contract.
+        // SAFETY: these need only `V`'s instructions, which the processor has.
         unsafe {
             let (flip, forward) = (V::splat(self.flip), V::splat(self.rotation));
             match O::OPERATION {

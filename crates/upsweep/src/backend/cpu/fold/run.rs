@@ -124,7 +124,7 @@ impl<V: Vector> Scanner<'_, V> {
         mut items: Group<V>,
         heads: Option<*const u8>,
     ) -> Group<V> {
-        // SAFETY: the caller's contract.
+        // SAFETY: the processor has `V`'s instructions, and any heads cover the group.
         unsafe {
             for vector in &mut items {
                 *vector = self.encoding.encode::<V, O>(*vector);
@@ -181,7 +181,7 @@ impl<V: Vector> Scanner<'_, V> {
 unsafe fn has_any<V: Vector>(heads: *const u8) -> bool {
     let mut any = 0;
     for word in 0..GROUP * V::LANES / size_of::<u64>() {
-        // SAFETY: the caller's contract.
+        // SAFETY: the word lies among the group's heads.
         any |= unsafe { heads.cast::<u64>().add(word).read_unaligned() };
     }
     any != 0

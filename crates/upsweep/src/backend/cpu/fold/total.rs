@@ -18,7 +18,7 @@ impl Kernel for Total {
 
     #[inline(always)]
     unsafe fn run<V: Vector, O: Known>(self, encoding: Encoding) -> u64 {
-        // SAFETY: the caller's contract.
+        // SAFETY: the processor has `V`'s instructions, and there are `len` items.
         unsafe {
             if const { O::OPERATION.is_associative() } {
                 self.in_any_order::<V, O>(encoding)

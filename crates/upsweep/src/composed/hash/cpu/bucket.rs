@@ -1,9 +1,9 @@
 //! One bucket, whose slots are taken from the first on, in no order of their hashes.
 
-use std::mem;
+use std::{mem, slice};
 
 use crate::backend::cpu::Simd;
-use crate::composed::hash::layout::Word;
+use crate::composed::hash::layout::{Layout, Line, Word};
 
 #[repr(C, align(64))]
 pub(super) struct Bucket<K, V, const SLOTS: usize> {
@@ -35,6 +35,15 @@ pub(super) fn hash_each<K: Word>(simd: Simd, keys: &[K], hashes: &mut [K], seed:
 }
 
 impl<K: Word, V: Word, const SLOTS: usize> Bucket<K, V, SLOTS> {
+    /// A table's buckets, and the filter that follows them.
+    pub fn split_table(layout: Layout, table: &[Line]) -> (&[Self], &[u32]) {
+        const { assert!(size_of::<Self>() == size_of::<Line>()) };
+        let (lines, filter) = table.split_at(layout.bucket_count());
+        // SAFETY: a bucket has the size and alignment of a line, and any words are valid in it.
+        let buckets = unsafe { slice::from_raw_parts(lines.as_ptr().cast(), lines.len()) };
+        (buckets, &bytemuck::cast_slice(filter)[..layout.homes])
+    }
+
     /// The first slot that holds `hash`. Compilers do not find this use of SSE2 themselves, and
     /// wider vectors gain nothing on one cache line.
     #[cfg(target_arch = "x86_64")]

@@ -8,7 +8,7 @@ use std::sync::Mutex;
 use super::bucket::{Bucket, Insertion, Pair, hash_each};
 use super::sieve::Sieve;
 use super::{BATCH, KEYS_PER_WORKER, filter};
-use crate::backend::cpu::{self, CACHE_LINE, Cpu, SharedPtr, Simd, Team, fallible};
+use crate::backend::cpu::{self, CACHE_LINE, Cpu, HostArray, SharedPtr, Simd, Team, fallible};
 use crate::base::{Result, lock};
 use crate::composed::hash::layout::{Entry, Layout, Line, Outcome, Word};
 
@@ -42,24 +42,18 @@ impl<K, V> Remainder<K, V> {
     }
 }
 
-/// # Safety
-/// The arrays are `count` keys and values, and the layout's buckets with their filter.
-pub(super) unsafe fn fill<K: Word, V: Word, const SLOTS: usize>(
+pub(super) fn fill<K: Word, V: Word, const SLOTS: usize>(
     cpu: &mut Cpu,
     layout: Layout,
-    [keys, values, buckets]: [SharedPtr; 3],
+    [keys, values, table]: [HostArray; 3],
     count: usize,
 ) -> Result<Outcome> {
     let workers = cpu.workers(count / KEYS_PER_WORKER);
     let parts = layout.homes.div_ceil(PART_BUCKETS).max(workers).min(MOST_PARTS);
     let [pairs] = cpu.scratch([count * size_of::<Pair<K, V>>()])?.map(SharedPtr::from);
-    // SAFETY: the caller's contract.
-    let (keys, values) = unsafe {
-        (
-            slice::from_raw_parts(keys.get().cast::<K>(), count),
-            slice::from_raw_parts(values.get().cast::<V>(), count),
-        )
-    };
+    let (keys, values) = (&keys.read::<K>()[..count], &values.read::<V>()[..count]);
+    let buckets =
+        table.shared(layout.bucket_count() * size_of::<Line>() + layout.homes * size_of::<u32>());
     let team = cpu.team(workers);
     let split = Split { team, simd: cpu.simd, seed: layout.seed, parts, keys };
     // SAFETY: the scratch memory has room for every pair.

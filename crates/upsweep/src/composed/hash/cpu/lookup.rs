@@ -1,53 +1,43 @@
 //! Lookups, with many buckets on their way from memory at once. While most keys are missing, they
 //! ask the filter first.
 
-use std::slice;
+use std::iter::repeat_with;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use arrayvec::ArrayVec;
 
 use super::bucket::{Bucket, hash_each};
 use super::{BATCH, KEYS_PER_WORKER, filter};
-use crate::backend::cpu::{self, Cpu, SharedPtr, Simd};
+use crate::backend::cpu::{self, Cpu, HostArray, Simd};
 use crate::composed::hash::job::Query;
 use crate::composed::hash::layout::Word;
 
 /// How many keys ahead a bucket is asked for.
 const LEAD: usize = 24;
 
-/// # Safety
-/// The arrays are the query's table, then `count` keys, values and flags. The flags may be null.
-pub(super) unsafe fn look_up<K: Word, V: Word, const SLOTS: usize>(
+pub(super) fn look_up<K: Word, V: Word, const SLOTS: usize>(
     cpu: &Cpu,
     Query { layout, missing, of_empty }: Query,
-    [buckets, keys, values, found]: [SharedPtr; 4],
+    [table, keys, values, found]: [HostArray; 4],
     count: usize,
 ) {
-    let buckets = buckets.get().cast::<Bucket<K, V, SLOTS>>();
-    // SAFETY: the caller's contract.
-    let (buckets, filter, keys) = unsafe {
-        (
-            slice::from_raw_parts(buckets, layout.bucket_count()),
-            slice::from_raw_parts(buckets.add(layout.bucket_count()).cast(), layout.homes),
-            slice::from_raw_parts(keys.get().cast::<K>(), count),
-        )
-    };
+    let (buckets, filter) = Bucket::<K, V, SLOTS>::split_table(layout, table.read());
+    let (keys, values) = (&keys.read::<K>()[..count], &mut values.write::<V>()[..count]);
+    let found =
+        found.write::<u8>().chunks_mut(KEYS_PER_WORKER).map(Some).chain(repeat_with(|| None));
     let (missing, of_empty) = (V::from_low_bits(missing), of_empty.get().map(V::from_low_bits));
     let search = Search { simd: cpu.simd, buckets, filter, missing, of_empty };
     let last_mostly_missed = AtomicBool::new(true);
     let team = cpu.team(cpu.workers(count / KEYS_PER_WORKER));
-    team.for_each(count.div_ceil(KEYS_PER_WORKER), &|_, task| {
+    let tasks = values.chunks_mut(KEYS_PER_WORKER).zip(found).enumerate();
+    team.for_each_part(tasks, &|(task, (values, mut found))| {
         let mut mostly_missed = last_mostly_missed.load(Relaxed);
         let (mut hashes, mut unwanted_flags) = ([K::EMPTY; BATCH + LEAD], [0; BATCH]);
-        for start in (task * KEYS_PER_WORKER..count).take(KEYS_PER_WORKER).step_by(BATCH) {
-            let (len, values) = (BATCH.min(count - start), values.get().cast::<V>());
-            // SAFETY: this part of the outputs is the task's own.
-            let (values, found) = unsafe {
-                let found = match found.get() {
-                    flags if flags.is_null() => &mut unwanted_flags[..len],
-                    flags => slice::from_raw_parts_mut(flags.add(start), len),
-                };
-                (slice::from_raw_parts_mut(values.add(start), len), found)
+        for (batch, values) in values.chunks_mut(BATCH).enumerate() {
+            let (start, len) = (task * KEYS_PER_WORKER + batch * BATCH, values.len());
+            let found = match &mut found {
+                Some(flags) => &mut flags[batch * BATCH..][..len],
+                None => &mut unwanted_flags[..len],
             };
             let upcoming = keys.as_ptr().wrapping_add(start + 2 * BATCH);
             cpu::prefetch_range(upcoming.cast(), BATCH * size_of::<K>());

@@ -1,4 +1,9 @@
-//! The CPU's hash tables: from widths known at run time to the loops for them.
+//! Hash tables on the CPU, laid out as `layout.rs` describes: a key is inserted, and looked for,
+//! from its home bucket on.
+//!
+//! Nearly every key would miss the cache. So [`mod@fill`] splits the pairs by hash into parts whose
+//! buckets fit it, and [`lookup`] has many buckets on their way at once, and asks a [`filter`]
+//! first while most keys are missing.
 
 mod bucket;
 mod fill;
@@ -8,7 +13,7 @@ mod sieve;
 
 use super::job::Query;
 use super::layout::{Layout, Outcome, Widths};
-use crate::backend::cpu::{Cpu, SharedPtr};
+use crate::backend::cpu::{Cpu, HostArray};
 use crate::base::Result;
 
 /// Keys hashed at a time, in vectors. They and their hashes stay in the L1 cache.
@@ -27,23 +32,17 @@ macro_rules! for_widths {
     };
 }
 
-/// # Safety
-/// `arrays` are `count` keys, as many values, and the table, all as `layout` describes them.
-pub(super) unsafe fn fill(
+/// `arrays` are `count` keys, as many values, and the table.
+pub(super) fn fill(
     cpu: &mut Cpu,
     layout: Layout,
-    arrays: [*mut u8; 3],
+    arrays: [HostArray; 3],
     count: usize,
 ) -> Result<Outcome> {
-    let arrays = arrays.map(|array| SharedPtr::new(array));
-    // SAFETY: the caller's contract.
-    unsafe { for_widths!(layout.widths, fill::fill(cpu, layout, arrays, count)) }
+    for_widths!(layout.widths, fill::fill(cpu, layout, arrays, count))
 }
 
-/// # Safety
-/// `arrays` are the query's table, then `count` keys, values and flags. The flags may be null.
-pub(super) unsafe fn look_up(cpu: &Cpu, query: Query, arrays: [*mut u8; 4], count: usize) {
-    let arrays = arrays.map(|array| SharedPtr::new(array));
-    // SAFETY: the caller's contract.
-    unsafe { for_widths!(query.layout.widths, lookup::look_up(cpu, query, arrays, count)) }
+/// `arrays` are the query's table, then `count` keys, values and flags. The flags may be absent.
+pub(super) fn look_up(cpu: &Cpu, query: Query, arrays: [HostArray; 4], count: usize) {
+    for_widths!(query.layout.widths, lookup::look_up(cpu, query, arrays, count))
 }

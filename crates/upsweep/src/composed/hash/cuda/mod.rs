@@ -1,4 +1,9 @@
-//! Launching the hash tables' kernels.
+//! Hash tables on a GPU, laid out as `layout.rs` describes. A lookup probes from its key's home in
+//! one thread.
+//!
+//! Inserting keys one by one would take atomic operations, whose order would show in the table. But
+//! the table is in the order of its hashes, so a build sorts the pairs by hash, and `place.cu`
+//! writes every slot once. The shapes and thresholds here were chosen on an H100.
 
 use super::MOST_KEYS;
 use super::job::Query;
@@ -89,7 +94,7 @@ pub(super) unsafe fn sort_by_hash(
         place_spec(gpu.target, widths).0,
         spec(&LOOKUP, gpu.target, widths),
     ])?;
-    // SAFETY: the caller's contract.
+    // SAFETY: the arrays have so many keys and values, in buffers, which are aligned.
     unsafe { sort.run(gpu, arrays) }
 }
 

@@ -96,7 +96,7 @@ unsafe fn launch(
     arguments: &impl Mirrored,
 ) -> Result<()> {
     let [kernel] = gpu.kernels([spec])?;
-    // SAFETY: the caller's contract.
+    // SAFETY: this is the kernel that `spec` names, for which the arguments are sound.
     unsafe { gpu.launch(&kernel, blocks as u32, arguments) }
 }
 
@@ -171,7 +171,7 @@ unsafe fn skip_offset(gpu: &Gpu, job: &DrawValues, shared: Address, lanes: Addre
 pub(super) unsafe fn fill(gpu: &Gpu, job: &DrawValues, operands: [Address; 5]) -> Result<()> {
     let [shared, lanes, constants, table, output] = operands;
     if job.may_owe_offset {
-        // SAFETY: the caller's contract.
+        // SAFETY: these are the header and the lanes of a generator with the job's layout.
         unsafe { skip_offset(gpu, job, shared, lanes) }?;
     }
     if job.len == 0 {

@@ -114,7 +114,7 @@ pub fn fill(
                 unsafe { emit_with_spares(shape.recurrence, &mut tile, words, sink, item) };
             } else {
                 draw(shape.recurrence, &mut tile, words, sink);
-                // SAFETY: as above.
+                // SAFETY: the tile's lanes, and so these values, are this task's alone.
                 unsafe {
                     sink.emit(words, (item * item_values) as isize - isize::from(drops_first))
                 };
@@ -203,6 +203,6 @@ unsafe fn emit_with_spares(
         (*value, *spare) = if *spare == NO_SPARE { fresh } else { (*spare, NO_SPARE) };
     }
     sink.round_normals(values);
-    // SAFETY: the caller's contract.
+    // SAFETY: no other thread writes the values of these lanes.
     unsafe { sink.write(values, start) };
 }

@@ -2,11 +2,9 @@
 //! cryptographic hash", 2008): a hash of the number of each group of four words. It is not MD5: its
 //! steps add no constant, rotate the registers the other way, and reuse the second mixing function.
 
-use std::slice;
-
 use super::cuda;
 use super::work::Md5;
-use crate::backend::cpu::{Cpu, SharedPtr};
+use crate::backend::cpu::{Cpu, HostArray};
 use crate::backend::cuda::{Address, Gpu};
 use crate::base::Result;
 use crate::runtime::{Job, Operand, Stream, ViewMut};
@@ -47,12 +45,13 @@ const INITIAL: [u32; 4] = [0x6745_2301, 0xefcd_ab89, 0x98ba_dcfe, 0x1032_5476];
 impl Job<1> for Md5 {
     const NAME: &str = "random fill";
 
-    unsafe fn run_on_cpu(&self, cpu: &mut Cpu, [output]: [*mut u8; 1]) -> Result<()> {
-        let (simd, output, len) = (cpu.simd, SharedPtr::new(output), self.len as usize);
-        let rows = len.div_ceil(4 * WIDEST_ROW);
-        cpu.team(cpu.workers(rows / ROWS_PER_WORKER)).for_each_stripe(0..rows, &|_, rows| {
+    fn run_on_cpu(&self, cpu: &mut Cpu, [output]: [HostArray; 1]) -> Result<()> {
+        let (simd, output) = (cpu.simd, output.write::<u32>());
+        let workers = cpu.workers(output.len().div_ceil(4 * WIDEST_ROW) / ROWS_PER_WORKER);
+        let tasks = output.chunks_mut(4 * WIDEST_ROW * ROWS_PER_WORKER).enumerate();
+        cpu.team(workers).for_each_part(tasks, &|(task, rows)| {
             let mut groups = [[0; 4]; WIDEST_ROW];
-            for row in rows {
+            for (words, row) in rows.chunks_mut(4 * WIDEST_ROW).zip(task * ROWS_PER_WORKER..) {
                 simd.vectorize(
                     #[inline(always)]
                     || {
@@ -61,11 +60,7 @@ impl Job<1> for Md5 {
                         }
                     },
                 );
-                let start = row * 4 * WIDEST_ROW;
-                let count = (len - start).min(4 * WIDEST_ROW);
-                // SAFETY: the row lies in the output, and is in one worker's stripe.
-                unsafe { slice::from_raw_parts_mut(output.get().cast::<u32>().add(start), count) }
-                    .copy_from_slice(&groups.as_flattened()[..count]);
+                words.copy_from_slice(&groups.as_flattened()[..words.len()]);
             }
         });
         Ok(())

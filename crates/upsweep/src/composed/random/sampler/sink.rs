@@ -32,26 +32,23 @@ pub struct Sink<'a> {
 }
 
 impl<'a> Sink<'a> {
-    /// # Safety
-    /// `table` must be the one that `sampler` describes, if any, and `output` must have room for
-    /// `len` of its values. Both must stay valid, and the output unused by others, for `'a`.
-    pub(in crate::composed::random) unsafe fn new(
+    /// `table` is the one that `sampler` describes, if any.
+    pub(in crate::composed::random) fn new(
         simd: Simd,
         sampler: &'a Sampler,
-        table: *const f64,
+        table: &'a [f64],
         header: &Header,
-        output: SharedPtr,
+        output: &'a mut [u8],
         len: usize,
     ) -> Self {
         let columns = sampler.parameters.span as usize;
         let table = match sampler.method {
-            // SAFETY: the caller vouches for the table, which has two entries for each column.
-            Method::AliasTable => unsafe { slice::from_raw_parts(table, 2 * (columns + 1)) },
-            // SAFETY: as above, with one entry for each.
-            Method::Inversion => unsafe { slice::from_raw_parts(table, columns + 1) },
+            Method::AliasTable => &table[..2 * (columns + 1)],
+            Method::Inversion => &table[..columns + 1],
             _ => &[],
         };
         let side = SideStream { seed: header.seed, index: header.position, dimension: 0 };
+        let output = SharedPtr::from(&mut output[..len * sampler.value_bytes()]);
         Self { simd, sampler, len, table, side, output }
     }
 

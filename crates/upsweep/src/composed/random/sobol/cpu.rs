@@ -95,7 +95,7 @@ impl Part<'_> {
                 },
             );
             let start = (first_row * ROW_POINTS) as isize - lead as isize;
-            // SAFETY: the caller's contract.
+            // SAFETY: no other thread writes these rows.
             unsafe { self.sink.emit(cast_slice(run.as_flattened()), start) };
         }
     }

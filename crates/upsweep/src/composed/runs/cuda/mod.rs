@@ -1,4 +1,9 @@
-//! Launching the kernels of runs.
+//! Runs on a GPU. A key that differs from the one before starts a run, so finding them is a
+//! compaction of those keys' places, which `find.cu` does in one pass. Lengths are the differences
+//! of the places.
+//!
+//! Expanding goes back: a scan of the lengths gives the runs' ends, among which each output
+//! searches for its run. The shapes and thresholds here were chosen on an H100.
 
 use super::expand::{BAD_TOTAL, Expand};
 use super::job::{Encode, Find};
@@ -84,7 +89,7 @@ pub(super) unsafe fn find(
         equality: job.equality,
         signals,
     };
-    // SAFETY: the caller's contract.
+    // SAFETY: the kernel reads keys up to the length, and lists no more than `most_runs`.
     unsafe { gpu.launch(&kernel, blocks, &arguments) }
 }
 
@@ -97,7 +102,7 @@ pub(super) unsafe fn measure(
     runs: DeviceLength,
 ) -> Result<()> {
     let kernel = measure_kernel(gpu.target, job.find.offset_bytes(), job.length_bytes);
-    // SAFETY: the caller's contract.
+    // SAFETY: the kernel reads an offset more than the runs, and writes a length for each.
     unsafe { kernel.launch(gpu, runs.capacity, &MeasureArguments { arrays, runs }) }
 }
 

@@ -114,7 +114,7 @@ unsafe fn scan<T: Ring>(mut sums: __m512i, ends: u32) -> (__m512i, u32) {
         ($($words:literal)*) => {$(
             let distance = 4 * $words / size_of::<T>();
             if distance > 0 {
-                // SAFETY: the caller vouches for the instructions.
+                // SAFETY: this is called only where the processor has AVX-512.
                 sums = unsafe {
                     let earlier = _mm512_alignr_epi32::<{ 16 - $words }>(sums, _mm512_setzero_si512());
                     add::<T>(sums, continues, earlier)
@@ -130,7 +130,7 @@ unsafe fn scan<T: Ring>(mut sums: __m512i, ends: u32) -> (__m512i, u32) {
 /// Adds `terms` to the `chosen` lanes.
 #[inline(always)]
 unsafe fn add<T: Ring>(sums: __m512i, chosen: u32, terms: __m512i) -> __m512i {
-    // SAFETY: the caller vouches for the instructions.
+    // SAFETY: this is called only where the processor has AVX-512.
     unsafe {
         match T::TYPE {
             F32 => cast(_mm512_mask_add_ps(cast(sums), chosen as u16, cast(sums), cast(terms))),

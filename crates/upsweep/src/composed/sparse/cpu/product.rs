@@ -7,7 +7,9 @@ use std::ops::Range;
 use std::slice;
 
 use super::share::{Ring, STEP_SLOTS, Share};
-use crate::backend::cpu::{CACHE_LINE, Cpu, SharedPtr, Simd, Team, prefetch, prefetch_range};
+use crate::backend::cpu::{
+    CACHE_LINE, Cpu, HostArray, SharedPtr, Simd, Team, prefetch, prefetch_range,
+};
 use crate::base::element::Scalar;
 use crate::base::{ElementType, Result};
 use crate::composed::sparse::job::Product;
@@ -22,50 +24,51 @@ const COPIES_AHEAD_BYTES: usize = 192;
 const X_AHEAD: usize = 64;
 
 /// # Safety
-/// The operands must be the job's.
-pub unsafe fn multiply(cpu: &mut Cpu, job: &Product, operands: [*mut u8; 7]) -> Result<()> {
+/// The operands must be the job's: a valid matrix, and vectors that fit it.
+pub unsafe fn multiply(cpu: &mut Cpu, job: &Product, operands: [HostArray; 7]) -> Result<()> {
     let multiply = match job.arithmetic {
         ElementType::F32 => multiply_as::<f32>,
         ElementType::F64 => multiply_as::<f64>,
         ElementType::U32 => multiply_as::<Wrapping<u32>>,
         _ => multiply_as::<Wrapping<u64>>,
     };
-    // SAFETY: the caller's contract, and the type has the layout of the operands' items.
+    // SAFETY: the matrix is valid, and the type has the layout of the operands' items.
     unsafe { multiply(cpu, job, operands) }
 }
 
-unsafe fn multiply_as<T: Ring>(cpu: &mut Cpu, job: &Product, operands: [*mut u8; 7]) -> Result<()> {
+unsafe fn multiply_as<T: Ring>(
+    cpu: &mut Cpu,
+    job: &Product,
+    operands: [HostArray; 7],
+) -> Result<()> {
     let [columns, values, first_rows, strip_starts, strip_columns, x, y] = operands;
     let shares = job.slots.div_ceil(SHARE_SLOTS);
     let chunks = shares.div_ceil(CHUNK_SHARES);
     let sizes = [job.copy_bytes(), chunks * size_of::<Margins<T>>()];
-    let [copies, margins] = cpu.scratch(sizes)?.map(SharedPtr::from);
+    let [copies, margins] = cpu.scratch(sizes)?;
     let team = cpu.team(cpu.workers(chunks / WORKER_CHUNKS));
     let scalar =
         |scalar: Scalar| bytemuck::pod_read_unaligned(&scalar.0.to_le_bytes()[..size_of::<T>()]);
 
-    // SAFETY: the matrix has these slots and shares, and the strips cover `x`.
-    let rows = unsafe {
-        let mut x = slice::from_raw_parts(x.cast::<T>(), job.width);
-        if let Some(bits) = job.strip_bits {
-            let starts =
-                slice::from_raw_parts(strip_starts.cast(), x.len().div_ceil(1 << bits) + 1);
-            let len = starts[starts.len() - 1] as usize;
-            let columns = slice::from_raw_parts(strip_columns.cast(), len);
-            gather(team, x, bits, starts, columns, copies);
-            x = slice::from_raw_parts(copies.get().cast(), len);
-        }
-        Rows::<T> {
-            job,
-            columns: slice::from_raw_parts(columns.cast(), shares),
-            values: slice::from_raw_parts(values.cast(), shares),
-            first_rows: slice::from_raw_parts(first_rows.cast(), shares + 1),
-            x,
-            y: SharedPtr::new(y),
-            alpha: scalar(job.alpha),
-            beta: scalar(job.beta),
-        }
+    let mut x = &x.read::<T>()[..job.width];
+    if let Some(bits) = job.strip_bits {
+        let starts = &strip_starts.read::<u32>()[..=x.len().div_ceil(1 << bits)];
+        let copies = &mut bytemuck::cast_slice_mut(copies)[..starts[starts.len() - 1] as usize];
+        // SAFETY: in a valid matrix, each column lies in its strip of `x`.
+        unsafe { gather(team, x, bits, starts, strip_columns.read(), copies) };
+        x = copies;
+    }
+    let rows = Rows::<T> {
+        job,
+        columns: &columns.read().as_chunks().0[..shares],
+        values: &values.read().as_chunks().0[..shares],
+        first_rows: &first_rows.read()[..=shares],
+        x,
+        y: y.shared(0),
+        alpha: scalar(job.alpha),
+        beta: scalar(job.beta),
     };
+    let margins = SharedPtr::from(margins);
     let margins_of = |chunk| margins.get().cast::<Margins<T>>().wrapping_add(chunk);
     let simd = cpu.simd;
     team.for_each(chunks, &|_, chunk| {
@@ -92,27 +95,29 @@ unsafe fn multiply_as<T: Ring>(cpu: &mut Cpu, job: &Product, operands: [*mut u8;
 /// Copies items of `x` strip by strip, as `strips.rs` describes.
 ///
 /// # Safety
-/// Each column must lie in its strip of `x`, and `copies` must have room for as many items.
+/// Each column must lie in its strip of `x`.
 unsafe fn gather<T: Ring>(
     team: Team,
     x: &[T],
     strip_bits: u32,
     starts: &[u32],
     columns: &[u16],
-    copies: SharedPtr,
+    copies: &mut [T],
 ) {
-    team.for_each_stripe(0..columns.len(), &|_, stripe| {
+    team.fill_stripes(copies.len(), [(copies, 1)], |stripe, [copies]| {
         for (strip, bounds) in x.chunks(1 << strip_bits).zip(starts.windows(2)) {
             let places = stripe.start.max(bounds[0] as usize)..stripe.end.min(bounds[1] as usize);
             if places.len() * CACHE_LINE > size_of_val(strip) {
                 prefetch_range(strip.as_ptr().cast(), size_of_val(strip));
             }
-            for place in places {
-                // SAFETY: the caller's contract, and the place is in this worker's stripe.
-                unsafe {
-                    let item = *strip.get_unchecked(usize::from(*columns.get_unchecked(place)));
-                    copies.get().cast::<T>().add(place).write(item);
-                }
+            if places.is_empty() {
+                continue;
+            }
+            for (copy, &column) in
+                copies[places.start - stripe.start..].iter_mut().zip(&columns[places])
+            {
+                // SAFETY: the column lies in this strip.
+                *copy = unsafe { *strip.get_unchecked(usize::from(column)) };
             }
         }
     });

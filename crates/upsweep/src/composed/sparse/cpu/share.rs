@@ -12,7 +12,7 @@ use crate::composed::sparse::slots::{ENDS_ROW, NO_COLUMN, SHARE_SLOTS};
 pub const STEP_SLOTS: usize = 16;
 const TURN_SLOTS: usize = 8;
 
-pub trait Ring: Pod + Sync + PartialEq + Add<Output = Self> + Mul<Output = Self> {
+pub trait Ring: Pod + Send + Sync + PartialEq + Add<Output = Self> + Mul<Output = Self> {
     #[cfg_attr(not(target_arch = "x86_64"), expect(dead_code, reason = "only AVX-512 asks"))]
     const TYPE: ElementType;
 }

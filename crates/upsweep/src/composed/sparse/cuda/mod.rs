@@ -1,4 +1,10 @@
-//! Launching the kernels that lay a matrix out and multiply by it.
+//! Sparse matrices on a GPU. Each item of the product is the sum of a row's entries, each times its
+//! column's item of `x`.
+//!
+//! A thread for each row would be idle or overworked as rows differ. So `multiply.cu` gives each
+//! warp an equal share of the slots of `slots.rs`, and `join_rows.cu` finishes the rows that cross
+//! tiles. Where `x` is read all over, `gather.cu` first copies it as `strips.rs` describes. The
+//! shapes and thresholds here were chosen on an H100.
 
 use super::job::Product;
 use super::slots::{Measure, Pack, SHARE_SLOTS, TILE_SLOTS};
@@ -111,7 +117,7 @@ unsafe fn launch(
         return Ok(());
     }
     let [kernel] = gpu.kernels([spec])?;
-    // SAFETY: the caller vouches for the arguments.
+    // SAFETY: this is the kernel that `spec` names, for which the arguments are sound.
     unsafe { gpu.launch(&kernel, blocks as u32, &arguments) }
 }
 

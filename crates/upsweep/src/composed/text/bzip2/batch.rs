@@ -2,7 +2,7 @@
 
 use super::block::{Block, GROUP_SYMBOLS, MOST_CODE_BITS, most_groups, most_header_bits};
 use super::{cpu, cuda};
-use crate::backend::cpu::{Cpu, fallible};
+use crate::backend::cpu::{Cpu, HostArray, fallible};
 use crate::backend::cuda::{Address, Gpu};
 use crate::base::Result;
 use crate::composed::text::bits::BitWriter;
@@ -86,13 +86,12 @@ pub(super) struct EncodeBlocks {
 impl Job<5> for EncodeBlocks {
     const NAME: &str = "encode blocks";
 
-    unsafe fn run_on_cpu(&self, cpu: &mut Cpu, operands: [*mut u8; 5]) -> Result<()> {
-        // SAFETY: the operands are those of `Batch::encode`.
-        unsafe { cpu::encode(cpu, *self, operands) }
+    fn run_on_cpu(&self, cpu: &mut Cpu, operands: [HostArray; 5]) -> Result<()> {
+        cpu::encode(cpu, *self, operands)
     }
 
     unsafe fn run_on_cuda(&self, gpu: &mut Gpu, operands: [Address; 5]) -> Result<()> {
-        // SAFETY: as above.
+        // SAFETY: the operands are those of `Batch::encode`, sized for the longest blocks.
         unsafe { cuda::encode(gpu, *self, operands) }
     }
 }

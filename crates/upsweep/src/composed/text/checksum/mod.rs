@@ -1,8 +1,8 @@
 //! The CRC-32 of a text, as zlib and PNG define it, where the text lies.
 
-use std::{array, slice};
+use std::array;
 
-use crate::backend::cpu::Cpu;
+use crate::backend::cpu::{Cpu, HostArray};
 use crate::backend::cuda::{Address, Gpu, KernelSpec, Source, Target, embed};
 use crate::base::{Result, mirrored};
 use crate::runtime::{Job, Operand, Stream, View};
@@ -41,9 +41,8 @@ mirrored! {
 impl Job<2> for Crc32 {
     const NAME: &str = "checksum";
 
-    unsafe fn run_on_cpu(&self, _: &mut Cpu, [text, crc]: [*mut u8; 2]) -> Result<()> {
-        // SAFETY: the operands are so many bytes, and one word.
-        unsafe { crc.cast::<u32>().write(crc32fast::hash(slice::from_raw_parts(text, self.len))) };
+    fn run_on_cpu(&self, _: &mut Cpu, [text, crc]: [HostArray; 2]) -> Result<()> {
+        crc.write()[0] = crc32fast::hash(text.read());
         Ok(())
     }
 
@@ -53,7 +52,7 @@ impl Job<2> for Crc32 {
         let arguments = Arguments { arrays, len: self.len as u64, shifts };
         // The first piece may be short, so that the others are aligned.
         let blocks = (self.len + PIECE_BYTES).div_ceil(PIECE_BYTES * THREADS);
-        // SAFETY: as above, and the kernel cuts each piece to the text.
+        // SAFETY: there are so many bytes and one word, and the kernel cuts each piece to the text.
         unsafe { gpu.launch(&kernel, blocks as u32, &arguments) }
     }
 }

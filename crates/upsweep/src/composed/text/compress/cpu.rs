@@ -1,79 +1,68 @@
 //! Packing and unpacking blocks of codes on the CPU.
 
-use std::ops::Range;
-use std::slice;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::BLOCK_SYMBOLS;
 use super::DAMAGED_CODES;
 use super::code::{Code, END_SYMBOL, Tree};
-use crate::backend::cpu::{Cpu, SharedPtr};
+use crate::backend::cpu::{Cpu, Team};
 use crate::base::Result;
 use crate::composed::text::bits::BitWriter;
 
 const BLOCKS_PER_WORKER: usize = 8;
 
-/// Calls `step(block, its symbols)` for every block.
-fn for_each_block(cpu: &Cpu, len: usize, step: impl Fn(usize, Range<usize>) + Sync) {
-    let blocks = len.div_ceil(BLOCK_SYMBOLS);
-    cpu.team(cpu.workers(blocks / BLOCKS_PER_WORKER)).for_each_stripe(0..blocks, &|_, stripe| {
-        stripe.for_each(|block| {
-            step(block, block * BLOCK_SYMBOLS..len.min((block + 1) * BLOCK_SYMBOLS))
-        });
+fn team<'a>(cpu: &Cpu<'a>, blocks: usize) -> Team<'a> {
+    cpu.team(cpu.workers(blocks / BLOCKS_PER_WORKER))
+}
+
+/// Finds the words that each block takes: one for their number, and then its codes.
+pub(super) fn measure(cpu: &Cpu, symbols: &[u8], codes: &[Code; 256], word_counts: &mut [u32]) {
+    let team = team(cpu, word_counts.len());
+    team.fill_stripes(word_counts.len(), [(word_counts, 1)], |blocks, [word_counts]| {
+        let blocks = symbols.chunks(BLOCK_SYMBOLS).skip(blocks.start);
+        for (count, symbols) in word_counts.iter_mut().zip(blocks) {
+            let bits = symbols.iter().map(|&symbol| codes[usize::from(symbol)].bits);
+            *count = 1 + bits.sum::<u64>().div_ceil(32) as u32;
+        }
     });
 }
 
-/// # Safety
-/// The arrays are the operands of a `Pack` of `len` symbols.
-pub(super) unsafe fn pack(cpu: &Cpu, arrays: [*mut u8; 4], len: usize) {
-    let [symbols, codes, offsets, words] = arrays.map(|array| SharedPtr::new(array));
-    // SAFETY: the caller's contract.
-    let (symbols, codes) =
-        unsafe { (slice::from_raw_parts(symbols.get(), len), &*codes.get().cast::<[Code; 256]>()) };
-    for_each_block(cpu, len, |block, range| {
-        let codes = symbols[range].iter().map(|&symbol| codes[usize::from(symbol)]);
-        // SAFETY: the caller's contract, and no other worker has this block.
-        let (offset, words) =
-            (unsafe { &mut *offsets.get().cast::<u32>().add(block) }, words.get().cast::<u32>());
-        if words.is_null() {
-            *offset = 1 + codes.map(|code| code.bits).sum::<u64>().div_ceil(32) as u32;
-            return;
-        }
+/// The offsets leave each block the words that were measured for it.
+pub(super) fn pack(
+    cpu: &Cpu,
+    symbols: &[u8],
+    codes: &[Code; 256],
+    offsets: &[u32],
+    mut words: &mut [u32],
+) {
+    let blocks = symbols.chunks(BLOCK_SYMBOLS).zip(offsets).rev().map(|(symbols, &offset)| {
+        (symbols, words.split_off_mut(offset as usize..).expect("the offsets ascend"))
+    });
+    team(cpu, offsets.len()).for_each_part(blocks, &|(symbols, words)| {
         let mut writer = BitWriter::default();
         writer.put(0, u32::BITS);
+        let codes = symbols.iter().map(|&symbol| codes[usize::from(symbol)]);
         codes.for_each(|code| writer.put_wide(code.value, code.bits as u32));
         writer.pad();
         let own = writer.words();
         own[0] = own.len() as u32 - 1;
-        // SAFETY: the offsets leave each block the room that was measured for it.
-        unsafe { words.add(*offset as usize).copy_from_nonoverlapping(own.as_ptr(), own.len()) };
+        words[..own.len()].copy_from_slice(own);
     });
 }
 
-/// # Safety
-/// The arrays are the operands of an `Unpack` of these sizes.
-pub(super) unsafe fn unpack(
+/// The blocks are `words` from `first_word` on.
+pub(super) fn unpack(
     cpu: &Cpu,
-    arrays: [*mut u8; 4],
-    len: usize,
-    blocks: &Range<usize>,
+    tree: &Tree,
+    offsets: &[u32],
+    (words, first_word): (&[u32], usize),
+    symbols: &mut [u8],
 ) -> Result<()> {
-    let word_count = blocks.end;
-    let [tree, offsets, words, symbols] = arrays.map(|array| SharedPtr::new(array));
-    // SAFETY: the caller's contract.
-    let (tree, offsets, words) = unsafe {
-        (
-            &*tree.get().cast::<Tree>(),
-            slice::from_raw_parts(offsets.get().cast::<u32>(), len.div_ceil(BLOCK_SYMBOLS)),
-            slice::from_raw_parts(words.get().cast::<u32>(), word_count),
-        )
-    };
-    let is_damaged = AtomicBool::new(offsets[0] as usize != blocks.start);
-    for_each_block(cpu, len, |block, range| {
-        let end = offsets.get(block + 1).map_or(word_count, |&next| next as usize);
-        // SAFETY: the caller's contract, and no other worker has this block.
-        let symbols =
-            unsafe { slice::from_raw_parts_mut(symbols.get().add(range.start), range.len()) };
+    let offsets = &offsets[..symbols.len().div_ceil(BLOCK_SYMBOLS)];
+    let is_damaged = AtomicBool::new(offsets[0] as usize != first_word);
+    let blocks = symbols.chunks_mut(BLOCK_SYMBOLS).enumerate();
+    team(cpu, offsets.len()).for_each_part(blocks, &|(block, symbols)| {
+        let end = offsets.get(block + 1).map_or(words.len(), |&next| next as usize);
         let own = words.get(offsets[block] as usize..end);
         if !own.is_some_and(|own| unpack_block(tree, own, symbols)) {
             is_damaged.store(true, Relaxed);

@@ -11,7 +11,7 @@ use std::ops::Range;
 use self::code::{Code, Tree};
 use super::checksum::crc32;
 use super::{BwtOrder, bwt, check_lengths, inverse_bwt, inverse_move_to_front, move_to_front};
-use crate::backend::cpu::Cpu;
+use crate::backend::cpu::{Cpu, HostArray};
 use crate::backend::cuda::{Address, Gpu};
 use crate::base::error::Fault;
 use crate::base::error::check_length;
@@ -206,14 +206,21 @@ struct Pack {
 impl Job<4> for Pack {
     const NAME: &str = "pack codes";
 
-    unsafe fn run_on_cpu(&self, cpu: &mut Cpu, arrays: [*mut u8; 4]) -> Result<()> {
-        // SAFETY: there are so many symbols, 256 codes, and room for the blocks as measured.
-        unsafe { cpu::pack(cpu, arrays, self.len) };
+    fn run_on_cpu(
+        &self,
+        cpu: &mut Cpu,
+        [symbols, codes, offsets, words]: [HostArray; 4],
+    ) -> Result<()> {
+        let (symbols, codes) = (symbols.read(), &codes.read().as_chunks().0[0]);
+        match words.is_absent() {
+            true => cpu::measure(cpu, symbols, codes, offsets.write()),
+            false => cpu::pack(cpu, symbols, codes, offsets.read(), words.write()),
+        }
         Ok(())
     }
 
     unsafe fn run_on_cuda(&self, gpu: &mut Gpu, arrays: [Address; 4]) -> Result<()> {
-        // SAFETY: as above.
+        // SAFETY: there are so many symbols, 256 codes, and any words are as many as were measured.
         unsafe { cuda::pack(gpu, arrays, self.len) }
     }
 }
@@ -227,13 +234,23 @@ struct Unpack {
 impl Job<4> for Unpack {
     const NAME: &str = "unpack codes";
 
-    unsafe fn run_on_cpu(&self, cpu: &mut Cpu, arrays: [*mut u8; 4]) -> Result<()> {
-        // SAFETY: there is a tree, an offset for each block, and so many words and symbols.
-        unsafe { cpu::unpack(cpu, arrays, self.len, &self.blocks) }
+    fn run_on_cpu(
+        &self,
+        cpu: &mut Cpu,
+        [tree, offsets, words, symbols]: [HostArray; 4],
+    ) -> Result<()> {
+        let words = &words.read()[..self.blocks.end];
+        cpu::unpack(
+            cpu,
+            &tree.read()[0],
+            offsets.read(),
+            (words, self.blocks.start),
+            symbols.write(),
+        )
     }
 
     unsafe fn run_on_cuda(&self, gpu: &mut Gpu, arrays: [Address; 4]) -> Result<()> {
-        // SAFETY: as above.
+        // SAFETY: there is a tree, an offset for each block, and so many words and symbols.
         unsafe { cuda::unpack(gpu, arrays, self.len, &self.blocks) }
     }
 }

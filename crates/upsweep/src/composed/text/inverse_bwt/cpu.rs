@@ -1,9 +1,7 @@
 //! The steps of the inverse BWT that are its own, on the CPU.
 
-use std::slice;
-
 use super::Links;
-use crate::backend::cpu::{Cpu, SharedPtr};
+use crate::backend::cpu::Cpu;
 use crate::composed::text::BwtOrder;
 
 const ROWS_PER_WORKER: usize = 1 << 16;
@@ -23,25 +21,25 @@ pub(super) fn repeats(bytes: &[u8]) -> u32 {
     divisor as u32
 }
 
-/// # Safety
-/// The arrays are the operands of `links`.
-pub(super) unsafe fn link(cpu: &Cpu, links: Links, arrays: [*mut u8; 4]) {
+pub(super) fn link(
+    cpu: &Cpu,
+    links: Links,
+    bytes: &[u8],
+    sources: &[u32],
+    successors: &mut [u32],
+    firsts: &mut [u8],
+) {
     let Links { rows, repeats, index, order } = links;
-    let [bytes, sources, successors, firsts] = arrays.map(|array| SharedPtr::new(array));
-    let len = (rows * repeats) as usize;
-    // SAFETY: the caller's contract.
-    let (bytes, sources) = unsafe {
-        (
-            slice::from_raw_parts(bytes.get(), len),
-            slice::from_raw_parts(sources.get().cast::<u32>(), len),
-        )
-    };
-    let (rows, last_byte) = (rows as usize, bytes[index as usize]);
-    cpu.team(cpu.workers(rows / ROWS_PER_WORKER)).for_each_stripe(0..rows, &|_, stripe| {
-        for row in stripe {
+    let (workers, last_byte) =
+        (cpu.workers(rows as usize / ROWS_PER_WORKER), bytes[index as usize]);
+    let tasks = successors.chunks_mut(ROWS_PER_WORKER).zip(firsts.chunks_mut(ROWS_PER_WORKER));
+    cpu.team(workers).for_each_part(tasks.enumerate(), &|(task, (successors, firsts))| {
+        for ((successor, own_first), row) in
+            successors.iter_mut().zip(firsts).zip(task * ROWS_PER_WORKER..)
+        {
             let source = sources[row * repeats as usize];
             let first = bytes[source as usize];
-            let successor = match order {
+            *successor = match order {
                 BwtOrder::Rotations if source / repeats == index / repeats => END,
                 BwtOrder::Rotations => source / repeats,
                 BwtOrder::Suffixes if first == last_byte && source <= index => {
@@ -50,11 +48,7 @@ pub(super) unsafe fn link(cpu: &Cpu, links: Links, arrays: [*mut u8; 4]) {
                 }
                 BwtOrder::Suffixes => source,
             };
-            // SAFETY: the row is in this worker's stripe of the outputs.
-            unsafe {
-                successors.get().cast::<u32>().add(row).write(successor);
-                firsts.get().add(row).write(first);
-            }
+            *own_first = first;
         }
     });
 }

@@ -5,7 +5,7 @@ mod cpu;
 pub(super) mod cuda;
 
 use super::{BwtOrder, check_lengths};
-use crate::backend::cpu::Cpu;
+use crate::backend::cpu::{Cpu, HostArray};
 use crate::backend::cuda::{Address, Gpu};
 use crate::base::order::Order;
 use crate::base::{Error, Result};
@@ -90,14 +90,13 @@ struct FindRepeats {
 impl Job<2> for FindRepeats {
     const NAME: &str = "find repeats";
 
-    unsafe fn run_on_cpu(&self, _: &mut Cpu, [bytes, repeats]: [*mut u8; 2]) -> Result<()> {
-        // SAFETY: there are so many bytes, and one `u32`.
-        unsafe { *repeats.cast() = cpu::repeats(std::slice::from_raw_parts(bytes, self.len)) };
+    fn run_on_cpu(&self, _: &mut Cpu, [bytes, repeats]: [HostArray; 2]) -> Result<()> {
+        repeats.write()[0] = cpu::repeats(bytes.read());
         Ok(())
     }
 
     unsafe fn run_on_cuda(&self, gpu: &mut Gpu, arrays: [Address; 2]) -> Result<()> {
-        // SAFETY: as above.
+        // SAFETY: there are so many bytes, and one `u32` that holds their number.
         unsafe { cuda::find_repeats(gpu, arrays, self.len) }
     }
 }
@@ -119,14 +118,18 @@ struct Links {
 impl Job<4> for Links {
     const NAME: &str = "link rows";
 
-    unsafe fn run_on_cpu(&self, cpu: &mut Cpu, arrays: [*mut u8; 4]) -> Result<()> {
-        // SAFETY: the inputs have `rows * repeats` items, and the outputs `rows`.
-        unsafe { cpu::link(cpu, *self, arrays) };
+    fn run_on_cpu(
+        &self,
+        cpu: &mut Cpu,
+        [bytes, sources, successors, firsts]: [HostArray; 4],
+    ) -> Result<()> {
+        cpu::link(cpu, *self, bytes.read(), sources.read(), successors.write(), firsts.write());
         Ok(())
     }
 
     unsafe fn run_on_cuda(&self, gpu: &mut Gpu, arrays: [Address; 4]) -> Result<()> {
-        // SAFETY: as above, and the sources are indices of the bytes.
+        // SAFETY: the inputs have `rows * repeats` items and the outputs `rows`, and the sources
+        // are indices of the bytes.
         unsafe { cuda::link(gpu, *self, arrays) }
     }
 }

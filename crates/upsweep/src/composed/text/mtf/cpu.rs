@@ -1,4 +1,7 @@
-//! The CPU's move-to-front.
+//! The CPU's move-to-front: keep a list of the 256 values, and for each byte write its place in the
+//! list and move it to the front.
+//!
+//! The front of the list stays in registers, and each worker takes a stripe of the text.
 
 use std::sync::Mutex;
 

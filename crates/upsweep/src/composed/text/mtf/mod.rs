@@ -8,7 +8,7 @@ mod tests;
 
 use super::check_lengths;
 use super::texts::Texts;
-use crate::backend::cpu::Cpu;
+use crate::backend::cpu::{Cpu, HostArray};
 use crate::backend::cuda::{Address, Gpu};
 use crate::base::Result;
 use crate::runtime::{Job, Operand, Stream, View, ViewMut};
@@ -56,19 +56,9 @@ struct MoveToFront {
 impl Job<2> for MoveToFront {
     const NAME: &str = "move to front";
 
-    unsafe fn run_on_cpu(&self, cpu: &mut Cpu, [input, output]: [*mut u8; 2]) -> Result<()> {
-        // SAFETY: both arrays have this length.
-        let (input, output) = unsafe {
-            (
-                std::slice::from_raw_parts(input, self.len),
-                std::slice::from_raw_parts_mut(output, self.len),
-            )
-        };
-        if self.is_inverse {
-            cpu::inverse(cpu, input, output)
-        } else {
-            cpu::forward(cpu, input, output)
-        };
+    fn run_on_cpu(&self, cpu: &mut Cpu, [input, output]: [HostArray; 2]) -> Result<()> {
+        let transform = if self.is_inverse { cpu::inverse } else { cpu::forward };
+        transform(cpu, input.read(), output.write());
         Ok(())
     }
 
@@ -77,7 +67,7 @@ impl Job<2> for MoveToFront {
             return Ok(());
         }
         let mode = if self.is_inverse { cuda::Mode::Inverse } else { cuda::Mode::Forward };
-        // SAFETY: as above.
+        // SAFETY: both arrays have this length.
         unsafe { cuda::transform(gpu, Texts::one(self.len), mode, arrays) }.map(drop)
     }
 }

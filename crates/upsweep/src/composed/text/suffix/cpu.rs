@@ -1,55 +1,34 @@
 //! The CPU's suffix sorting, by Ilya Grebnov's libsais. Rotations become suffixes when the text is
 //! turned to start at its least rotation and cut to one period, which makes it a Lyndon word.
 
-use std::slice;
-
 use super::{BwtOrder, Goal};
-use crate::backend::cpu::{self, Cpu, SharedPtr, Team};
+use crate::backend::cpu::{self, Cpu, HostArray, Team};
 use crate::base::{Error, Result};
 
 const BYTES_PER_WORKER: usize = 1 << 16;
 /// How many suffixes ahead their bytes are asked for.
 const LEAD: usize = 32;
 
-/// Gives the BWT's index, or 0 for a suffix array.
-///
-/// # Safety
-/// `output` has an item of the goal's width for each byte of `text`, which is not empty.
-pub(super) unsafe fn sort(
-    cpu: &mut Cpu,
-    text: &[u8],
-    output: *mut u8,
-    goal: Goal,
-) -> Result<usize> {
+/// Gives the BWT's index, or 0 for a suffix array. The text is not empty.
+pub(super) fn sort(cpu: &mut Cpu, text: &[u8], output: HostArray, goal: Goal) -> Result<usize> {
     let len = text.len();
     if goal == (Goal::Suffixes { bytes: 4 }) {
-        // SAFETY: the caller's contract.
-        return sort_suffixes(text, unsafe { slice::from_raw_parts_mut(output.cast(), len) })
-            .map(|()| 0);
+        return sort_suffixes(text, output.write()).map(|()| 0);
     }
     let turned_len = if goal == Goal::Bwt(BwtOrder::Rotations) { len } else { 0 };
     let [suffixes, turned] = cpu.scratch([4 * len, turned_len])?;
     let suffixes: &mut [u32] = bytemuck::cast_slice_mut(suffixes);
     let team = cpu.team(cpu.workers(len / BYTES_PER_WORKER));
-    // SAFETY: the caller's contract.
-    unsafe {
-        match goal {
-            Goal::Suffixes { .. } => {
-                sort_suffixes(text, suffixes)?;
-                let wide = slice::from_raw_parts_mut(output.cast::<u64>(), len);
-                wide.iter_mut().zip(&*suffixes).for_each(|(wide, &suffix)| *wide = suffix.into());
-                Ok(0)
-            }
-            Goal::Bwt(BwtOrder::Suffixes) => {
-                transform(team, text, 0, suffixes, slice::from_raw_parts_mut(output, len))
-            }
-            Goal::Bwt(BwtOrder::Rotations) => transform_rotations(
-                team,
-                text,
-                turned,
-                suffixes,
-                slice::from_raw_parts_mut(output, len),
-            ),
+    match goal {
+        Goal::Suffixes { .. } => {
+            sort_suffixes(text, suffixes)?;
+            let pairs = output.write::<u64>().iter_mut().zip(&*suffixes);
+            pairs.for_each(|(wide, &suffix)| *wide = suffix.into());
+            Ok(0)
+        }
+        Goal::Bwt(BwtOrder::Suffixes) => transform(team, text, 0, suffixes, output.write()),
+        Goal::Bwt(BwtOrder::Rotations) => {
+            transform_rotations(team, text, turned, suffixes, output.write())
         }
     }
 }
@@ -76,11 +55,7 @@ fn transform(
 ) -> Result<usize> {
     sort_suffixes(text, suffixes)?;
     let (suffixes, last) = (&*suffixes, text[text.len() - 1]);
-    let output = SharedPtr::new(output[..text.len()].as_mut_ptr());
-    team.for_each_stripe(0..text.len(), &|_, stripe| {
-        // SAFETY: the stripes lie within the output, and do not overlap.
-        let own =
-            unsafe { slice::from_raw_parts_mut(output.get().add(stripe.start), stripe.len()) };
+    team.fill_stripes(text.len(), [(output, 1)], |stripe, [own]| {
         for (byte, row) in own.iter_mut().zip(stripe) {
             let upcoming = suffixes.get(row + LEAD).map_or(0, |&suffix| suffix as usize);
             cpu::prefetch(text.as_ptr().wrapping_add(upcoming));

@@ -7,7 +7,7 @@ mod tests;
 
 use super::check_lengths;
 use super::texts::Texts;
-use crate::backend::cpu::Cpu;
+use crate::backend::cpu::{Cpu, HostArray};
 use crate::backend::cuda::{Address, Gpu};
 use crate::base::{Index, Result};
 use crate::runtime::{AnyViewMut, Job, Operand, Stream, View, ViewMut};
@@ -80,17 +80,13 @@ struct SuffixSort {
 impl Job<3> for SuffixSort {
     const NAME: &str = "sort suffixes";
 
-    unsafe fn run_on_cpu(&self, cpu: &mut Cpu, [text, output, index]: [*mut u8; 3]) -> Result<()> {
-        // SAFETY: the text and the output have this length, and the index is one `u32`.
-        unsafe {
-            let text = std::slice::from_raw_parts(text, self.len);
-            index.cast::<u32>().write(cpu::sort(cpu, text, output, self.goal)? as u32);
-        }
+    fn run_on_cpu(&self, cpu: &mut Cpu, [text, output, index]: [HostArray; 3]) -> Result<()> {
+        index.write()[0] = cpu::sort(cpu, text.read(), output, self.goal)? as u32;
         Ok(())
     }
 
     unsafe fn run_on_cuda(&self, gpu: &mut Gpu, arrays: [Address; 3]) -> Result<()> {
-        // SAFETY: as above.
+        // SAFETY: the text and the output have this length, and the index is one `u32`.
         unsafe { cuda::sort(gpu, Texts::one(self.len), self.len, self.goal, arrays) }
     }
 }

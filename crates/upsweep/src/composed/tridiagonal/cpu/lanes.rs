@@ -40,7 +40,7 @@ pub trait Register: Pod {
     unsafe fn transpose_half(from: Rows<Self::Item>, to: Rows<Self::Item>, side: usize) {
         for row in 0..side {
             for column in 0..side / 2 {
-                // SAFETY: the caller's contract.
+                // SAFETY: the row and the column lie in both rectangles, which are apart.
                 unsafe { *to.0.add(column * to.1 + row) = *from.0.add(row * from.1 + column) };
             }
         }

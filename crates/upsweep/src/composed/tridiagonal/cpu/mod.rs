@@ -81,7 +81,7 @@ unsafe fn solve_by<T: Float>(
     function: TileFunction<T>,
 ) -> Result<()> {
     let repairs = Repairs::new(job, arrays);
-    // SAFETY: the caller's contract.
+    // SAFETY: the arrays span the systems and have type `T`, and the job has them to itself.
     unsafe {
         match job.systems.width() * job.systems.height() {
             0 => {}

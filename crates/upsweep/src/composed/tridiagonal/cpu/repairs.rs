@@ -30,7 +30,7 @@ impl<'a> Repairs<'a> {
     /// The arrays are the job's, of type `T`, and this system's solution is the caller's own.
     #[inline]
     pub unsafe fn system<T: Float>(&self, number: usize) -> System<'_, T> {
-        // SAFETY: the caller's contract.
+        // SAFETY: the arrays span the systems, and no other thread has this one's solution.
         unsafe {
             System::new(self.arrays.map(|array| array.get().cast()), self.job.systems, number)
         }
@@ -50,7 +50,8 @@ impl<'a> Repairs<'a> {
     pub unsafe fn make<T: Float>(&self, numbers: Range<usize>, buffer: *mut [T; 2]) {
         for number in numbers {
             let result = match self.job.pivots {
-                // SAFETY: the caller's contract.
+                // SAFETY: the buffer has a place for each equation, and no other thread has this
+                // system.
                 true => unsafe {
                     let buffer = slice::from_raw_parts_mut(buffer, self.job.systems.width());
                     self.system(number).repair(buffer)

@@ -21,7 +21,7 @@ impl<T: Float> System<'_, T> {
     #[inline]
     pub unsafe fn new(arrays: [*mut T; 5], systems: Pitched, number: usize) -> Self {
         let [inputs @ .., x] = arrays.map(|array| array.wrapping_add(number * systems.pitch()));
-        // SAFETY: the caller's contract.
+        // SAFETY: the system lies within each array, and no other thread has its solution.
         unsafe {
             Self {
                 inputs: inputs.map(|input| slice::from_raw_parts(input, systems.width())),

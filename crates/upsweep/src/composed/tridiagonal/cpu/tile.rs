@@ -52,7 +52,7 @@ impl<T: Float> Work<T> {
     #[inline(always)]
     pub unsafe fn run<R: Register<Item = T>, const K: usize, const N: usize>(self) -> Outcome {
         const { assert!(size_of::<Lanes<R, K>>() == N * size_of::<T>()) };
-        // SAFETY: the caller's contract.
+        // SAFETY: `rows` has three items for each of the runs', which lie in the arrays.
         let ((ends, is_plain), rows) = unsafe {
             let rows = std::slice::from_raw_parts_mut(self.rows.cast(), self.run_len);
             (self.eliminate::<R, K, N>(rows), rows)
@@ -66,13 +66,14 @@ impl<T: Float> Work<T> {
         let reduced = self.reduced.map(|array| array.cast::<[Lanes<T, 1>; 2]>());
         let [first, mut unknown] = match self.step {
             Step::Solve => solve_ends(joined.ends()),
-            // SAFETY: the caller vouches for the two places.
+            // SAFETY: a step that finishes has the tile's two places in the reduced solution.
             Step::Finish => unsafe { reduced[SOLUTION].read() },
             Step::Reduce => {
                 let [first, last] =
                     joined.ends().map(|end| [end.lower, end.diagonal, end.upper, end.right]);
                 for array in 0..SOLUTION {
-                    // SAFETY: as above.
+                    // SAFETY: a step that reduces has the tile's two places in each array, and no
+                    // other tile does.
                     unsafe { reduced[array].write([first[array], last[array]]) };
                 }
                 return Outcome { is_finite: true, is_plain };
@@ -83,7 +84,7 @@ impl<T: Float> Work<T> {
             unknown = joined_rows[end - 1].unknown(first, unknown);
             known[end % 2].items_mut()[end / 2] = unknown.items()[0];
         }
-        // SAFETY: the caller's contract.
+        // SAFETY: the runs of the solution are this tile's own.
         Outcome { is_finite: unsafe { self.substitute::<R, K, N>(known, rows) }, is_plain }
     }
 
@@ -103,7 +104,7 @@ impl<T: Float> Work<T> {
         let mut both = [[[Lanes::splat(0); N]; 4]; 2];
         let [mut squares, mut coming] = both.each_mut();
         for eighth in 0..8 {
-            // SAFETY: the caller vouches for the runs.
+            // SAFETY: the first square lies within the runs.
             unsafe { self.load_eighth(0, eighth, squares) };
         }
         let mut cutter = Cutter::new(self.tile, self.run_len, self.starts_system);
@@ -114,7 +115,7 @@ impl<T: Float> Work<T> {
         for (rows, start) in rows.as_chunks_mut::<N>().0.iter_mut().zip((0..).step_by(N)) {
             for eighth in 0..8 {
                 if start + N < self.run_len {
-                    // SAFETY: as above.
+                    // SAFETY: this square, too, starts within the runs.
                     unsafe { self.load_eighth(start + N, eighth, coming) };
                 }
                 for offset in 0..N / 8 {
@@ -142,7 +143,7 @@ impl<T: Float> Work<T> {
         squares: &mut [Square<R, K, N>; 4],
     ) {
         let (array, at) = (eighth / 2, eighth % 2 * N / 2);
-        // SAFETY: the caller vouches for the runs.
+        // SAFETY: the half square lies within the runs, and has the shape of its destination.
         unsafe {
             let from = self.arrays[array].add(start + at);
             let to = squares[array][at..].as_mut_ptr().cast();
@@ -168,7 +169,8 @@ impl<T: Float> Work<T> {
                 square[at] = unknown;
             }
             for at in [0, N / 2] {
-                // SAFETY: the caller vouches for the runs.
+                // SAFETY: the half square lies within the runs of the solution, which are this
+                // tile's own.
                 unsafe {
                     let from = square.as_mut_ptr().cast::<T>().add(at);
                     let to = self.arrays[SOLUTION].add(at * self.run_len + index * N);

@@ -26,13 +26,15 @@ macro_rules! registers {
             #[inline(always)]
             fn if_less(self, $low: Self, $high: Self, $otherwise: Self) -> Self {
                 let $chosen = self;
-                // SAFETY: as above.
+                // SAFETY: a register of this type exists only where the processor has its
+                // instructions.
                 unsafe { $if_less }
             }
 
             #[inline(always)]
             unsafe fn transpose_half(from: Rows<$item>, to: Rows<$item>, _: usize) {
-                // SAFETY: the caller's contract.
+                // SAFETY: the processor has this register's instructions, and both have rows of a
+                // cache line.
                 unsafe { $transpose(from, to) }
             }
         }

@@ -180,7 +180,7 @@ pub(super) unsafe fn solve(gpu: &mut Gpu, job: &Solve, arrays: [Address; 5]) -> 
     let below_roots = joins.bytes_below_roots(tiling.tiles_per_system);
     let [nodes] = gpu.scratch([below_roots + joins.level_bytes(1)])?;
     let arguments = Arguments { nodes, roots: nodes + below_roots as Address, ..arguments };
-    // SAFETY: as above, and the scratch memory has every level.
+    // SAFETY: the tiles lie in the arrays, and the scratch memory has every level.
     unsafe {
         gpu.launch(&kernel, blocks, &Arguments { step: Step::Reduce, ..arguments })?;
         joins.solve(gpu, &join, nodes, tiling.tiles_per_system)?;

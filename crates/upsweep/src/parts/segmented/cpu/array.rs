@@ -30,7 +30,7 @@ impl<C: Combiner> Array<'_, C> {
         let workers = combiner.workers(cpu, self.len);
         if workers == 1 {
             let [buffer] = cpu.scratch([CHUNK_BYTES])?;
-            // SAFETY: the caller's contract.
+            // SAFETY: this thread has the whole array, and the buffer holds a chunk.
             unsafe { self.fold_alone(buffer.as_mut_ptr()) };
             return Ok(());
         }
@@ -67,7 +67,7 @@ impl<C: Combiner> Array<'_, C> {
     pub unsafe fn fold_alone(&self, buffer: *mut u8) {
         let mut tree = Tree::new(self.combiner.initial());
         for chunk in 0..self.chunks() {
-            // SAFETY: the caller's contract.
+            // SAFETY: the chunks are the array's, in order, and the buffer is this thread's.
             unsafe { self.finish(&mut tree, chunk, chunk + 1, buffer) };
         }
     }
@@ -119,7 +119,7 @@ impl<C: Combiner> Array<'_, C> {
     /// The total of a whole chunk. From its last head on, the tree joins ever larger blocks.
     unsafe fn total(&self, chunk: usize, buffer: *mut u8) -> Headed<C::Value> {
         let chunk_len = self.combiner.chunk_len();
-        // SAFETY: the caller's contract.
+        // SAFETY: the chunk is whole and lies in the array, and the buffer is this thread's.
         unsafe {
             let heads = self.heads_of(self.place(chunk), buffer);
             let head = heads.and_then(|heads| heads::before_last(heads, self.backward));
@@ -215,7 +215,7 @@ impl<C: Combiner> Array<'_, C> {
 /// Both must be valid for `size` bytes, and apart.
 #[inline(always)]
 unsafe fn copy_item(from: *const u8, to: *mut u8, size: usize) {
-    // SAFETY: the caller's contract.
+    // SAFETY: both have `size` bytes, and lie apart.
     unsafe {
         match size {
             4 => to.cast::<[u8; 4]>().write(from.cast::<[u8; 4]>().read()),

@@ -47,7 +47,7 @@ impl<T: Pod + Sync, F: Fn(T, T) -> T + Sync, const BACKWARD: bool> Combiner
 
     #[inline(always)]
     unsafe fn write(&self, value: T, to: *mut u8) {
-        // SAFETY: the caller's contract.
+        // SAFETY: `to` is one aligned item of the output's type.
         unsafe { to.cast::<T>().write(value) }
     }
 
@@ -56,7 +56,7 @@ impl<T: Pod + Sync, F: Fn(T, T) -> T + Sync, const BACKWARD: bool> Combiner
     }
 
     unsafe fn total(&self, items: *const u8, len: usize) -> T {
-        // SAFETY: the caller's contract.
+        // SAFETY: there are `len` aligned items of the output's type.
         balanced(self.function, unsafe { slice::from_raw_parts(items.cast(), len) })
     }
 

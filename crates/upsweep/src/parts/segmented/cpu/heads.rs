@@ -24,7 +24,7 @@ impl Heads<'_> {
         match self {
             Self::None => return None,
             Self::Flags { flags, bytes: 1 } => {
-                // SAFETY: the caller's contract.
+                // SAFETY: these flags lie among the `len` that there are, and have this width.
                 let flags =
                     unsafe { slice::from_raw_parts(flags.get().add(starts.start), flagged) };
                 if flagged == starts.len() {
@@ -34,7 +34,7 @@ impl Heads<'_> {
                 spare[flagged..].fill(0);
             }
             Self::Flags { flags, .. } => {
-                // SAFETY: the caller's contract.
+                // SAFETY: these flags lie among the `len` that there are, and have this width.
                 let words = unsafe {
                     slice::from_raw_parts(flags.get().cast::<u32>().add(starts.start), flagged)
                 };

@@ -68,9 +68,10 @@ pub(super) unsafe fn fold<C: Combiner>(
     cpu: &mut Cpu,
     combiner: &C,
     plan: &FoldPlan,
-    arrays: Arrays<*mut u8>,
+    arrays: Arrays<*mut u8, &[u8]>,
 ) -> Result<()> {
-    // SAFETY: the caller's contract.
+    // SAFETY: the arrays have the combiner's types, and the checked cuts keep each segment within
+    // them.
     unsafe {
         let len = plan.length.read(arrays.count);
         let mut array = Array {
@@ -87,7 +88,7 @@ pub(super) unsafe fn fold<C: Combiner>(
             Shape::Rows(rows) => return rows::fold(cpu, array, rows),
             Shape::Whole => {}
             Shape::Flags { bytes } => {
-                array.heads = Heads::Flags { flags: SharedPtr::new(arrays.cuts), bytes };
+                array.heads = Heads::Flags { flags: SharedPtr::new(arrays.cuts.as_ptr()), bytes };
             }
             Shape::Offsets(segmentation) => {
                 let segments = segmentation.on_host(arrays.cuts)?;

@@ -30,7 +30,7 @@ pub(super) unsafe fn fold<C: Combiner>(cpu: &mut Cpu, whole: Array<C>, rows: Row
     };
     let row_workers = combiner.workers(cpu, width);
     if row_workers > 1 && height < WORKER_ROWS * row_workers {
-        // SAFETY: the caller's contract.
+        // SAFETY: each row lies in the arrays, and the rows take turns.
         return (0..height).try_for_each(|number| unsafe { row(number).fold(&mut cpu.step()) });
     }
     let workers = combiner.workers(cpu, height * width);

@@ -54,22 +54,22 @@ impl Combiner for Vectorised {
 
     #[inline(always)]
     unsafe fn write(&self, value: u64, to: *mut u8) {
-        // SAFETY: the caller's contract.
+        // SAFETY: `to` is one aligned item of the output's type.
         unsafe { self.folder.write(value, to) }
     }
 
     unsafe fn widened(&self, items: *const u8, len: usize, buffer: *mut u8) -> *const u8 {
-        // SAFETY: the caller's contract.
+        // SAFETY: the input has `len` items, and the buffer takes as many of the output's type.
         unsafe { self.folder.widened(items, len, buffer) }
     }
 
     unsafe fn total(&self, items: *const u8, len: usize) -> u64 {
-        // SAFETY: the caller's contract.
+        // SAFETY: there are `len` aligned items of the output's type.
         unsafe { self.folder.total(items, len) }
     }
 
     unsafe fn scan(&self, run: ScanPiece) {
-        // SAFETY: the caller's contract.
+        // SAFETY: the folder has this combiner's types, so the piece is valid for it too.
         unsafe { self.folder.run(run) }
     }
 }

@@ -1,4 +1,8 @@
-//! Launching `fold.cu`.
+//! Segmented scans and reductions on a GPU are one scan of the whole array, by an operator that
+//! starts anew at each segment's head. So no mix of lengths unbalances them.
+//!
+//! `fold.cu` does that in one pass, whether the heads come from rows, offsets, flags or keys. The
+//! shapes and thresholds here were chosen on an H100.
 
 mod variant;
 

@@ -1,4 +1,7 @@
-//! Launching `compact.cu`.
+//! The GPU's compaction: a scan of the flags gives each item that is kept its place.
+//!
+//! `compact.cu` does the scan and the moves in one pass. It closes the gaps in shared memory first,
+//! so that it writes whole lines. The shapes and thresholds here were chosen on an H100.
 
 use std::alloc::Layout;
 

@@ -1,4 +1,6 @@
-//! Launching `extremum.cu`.
+//! The GPU's search for an extremum: a reduction of keys with their indices, in which ties go to
+//! the lower index. `extremum.cu` does it in one launch. The shapes and thresholds here were chosen
+//! on an H100.
 
 use super::job::Extremum;
 use crate::backend::cuda::coverage::Coverage;
@@ -41,7 +43,7 @@ pub(super) unsafe fn find(
         prepare_lookback(gpu, length.capacity, THREADS * ROWS, size_of::<[u64; 2]>())?;
     let arguments =
         Arguments { arrays, length, map: job.map, index_bytes: job.index_bytes as u64, signals };
-    // SAFETY: the caller's contract.
+    // SAFETY: the kernel reads keys up to the length, and writes one index.
     unsafe { gpu.launch(&kernel, blocks, &arguments) }
 }
 

@@ -1,5 +1,8 @@
-//! The GPU's list ranking: walks cut the list into a shorter list of sublists, level by level, until
-//! one block can rank it. The ranks then spread down again.
+//! The GPU's list ranking. Cut the list into sublists, and walk each in a thread: a node's rank is
+//! its sublist's plus its own within that.
+//!
+//! The sublists are themselves a list, so this repeats level by level until one block can rank it.
+//! The ranks then spread down again. The shapes and thresholds here were chosen on an H100.
 
 use super::job::{BAD_SUCCESSOR, BROKEN_LIST, Goal, Ranking};
 use super::splitters::Splitters;

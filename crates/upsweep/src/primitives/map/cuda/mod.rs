@@ -69,7 +69,7 @@ pub(super) unsafe fn map(
 ) -> Result<()> {
     let kernel = function.kernel(gpu.target, arrays);
     let with_first = |first| CastArguments { arrays, length, first };
-    // SAFETY: the caller's contract.
+    // SAFETY: each kernel is compiled for these arrays' sizes, and stops at the length.
     unsafe {
         match function {
             Function::Custom(snippet, ..) => kernel.launch(

@@ -1,4 +1,8 @@
-//! Launching `permute.cu`.
+//! Gather and scatter on a GPU, with a move for each index.
+//!
+//! A scatter's indices may repeat, and the last must win. So they first compete for each place by
+//! an atomic maximum. The places then pull their winners' items, or, if the indices are few, the
+//! winners push them. The shapes and thresholds here were chosen on an H100.
 
 use std::alloc::Layout;
 

@@ -1,4 +1,8 @@
-//! Launching `reduce.cu`.
+//! The GPU's reduction: each block totals a tile, and the totals are combined.
+//!
+//! `reduce.cu` needs no second launch for that, because its last block learns the other tiles'
+//! total from the scan's look-back. That also makes the order the documented tree's. The shapes and
+//! thresholds here were chosen on an H100.
 
 use crate::backend::cuda::coverage::Coverage;
 use crate::backend::cuda::tile_fold::{TileShape, folds};

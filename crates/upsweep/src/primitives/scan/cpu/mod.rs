@@ -1,4 +1,8 @@
-//! The CPU's scan, which reads its input from memory once, as a [`Relay`] of chunks.
+//! The CPU's scan. The plain method cuts the array into chunks, totals each, and then scans each
+//! from the total of those before it.
+//!
+//! That reads the input twice. Here a worker scans a chunk soon after totalling it, while it is
+//! still in the cache: see [`Relay`]. One worker alone needs no totals.
 
 #[cfg(test)]
 mod tests;
@@ -35,7 +39,7 @@ pub(super) unsafe fn scan(
     let [input, output, buffers] = [input, output, buffers.as_mut_ptr()].map(SharedPtr::new);
     let scan = Scan { plan, folder, stream, input, output, len, buffers, buffer_bytes };
 
-    // SAFETY: the caller's contract.
+    // SAFETY: the chunks cut up the `len` items, and each goes to one worker, with its own buffer.
     unsafe {
         if workers == 1 {
             let mut tree = folder.tree(plan.seed);

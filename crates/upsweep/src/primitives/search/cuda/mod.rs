@@ -1,4 +1,7 @@
-//! Launching `search.cu`.
+//! Searches on a GPU: a binary search in each thread.
+//!
+//! With many needles, the first probes go to a dense sample of the keys, which stays in the L2
+//! cache: see `search.cu`. The shapes and thresholds here were chosen on an H100.
 
 use super::job::Search;
 use crate::backend::cuda::coverage::{Coverage, key_and_index_sizes};

@@ -69,7 +69,7 @@ impl<'a> Classifier<'a> {
         space: LeafSpace,
         table: &'a mut [u16],
     ) -> Self {
-        // SAFETY: the caller's contract.
+        // SAFETY: there are more keys than samples, and the space takes the samples.
         let sample =
             unsafe { sorted_sample(keys, input, len, buckets * SAMPLES_PER_BUCKET, &space) };
         // Stray extremes would crowd the rest into a few cells, so they share the end cells. The
@@ -107,7 +107,7 @@ impl<'a> Classifier<'a> {
     /// # Safety
     /// `input` is valid for that many keys.
     pub unsafe fn classify(&self, input: *const u8, buckets: &mut [u16]) {
-        // SAFETY: the caller's contract.
+        // SAFETY: `input` has a key for each bucket.
         unsafe { self.keys.to_cells(input, self.bounds, self.shift, buckets) };
         let dealing = self.dealing;
         self.keys.simd.vectorize(

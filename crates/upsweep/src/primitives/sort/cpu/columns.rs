@@ -61,7 +61,7 @@ impl Columns {
     pub unsafe fn copy_to(self, output: Columns, len: usize) {
         for (from, to) in [(self.keys, output.keys), (self.values, output.values)] {
             if from.size > 0 && from.at(0) != to.at(0) {
-                // SAFETY: the caller's contract.
+                // SAFETY: both columns have `len` items, and these are apart.
                 unsafe { from.at(0).copy_to_nonoverlapping(to.at(0), len * from.size) };
             }
         }

@@ -17,7 +17,7 @@ pub(super) trait Unsigned:
 {
     const MAX: Self;
     fn narrow(bits: u64) -> Self;
-    fn widen(self) -> u64;
+    fn to_u64(self) -> u64;
     fn wrapping_add(self, other: Self) -> Self;
     fn wrapping_sub(self, other: Self) -> Self;
     /// The top bit, copied into every bit.
@@ -33,7 +33,7 @@ macro_rules! impl_unsigned {
                 bits as Self
             }
             #[inline(always)]
-            fn widen(self) -> u64 {
+            fn to_u64(self) -> u64 {
                 self.into()
             }
             #[inline(always)]
@@ -69,7 +69,7 @@ impl Bounds {
         for &item in items {
             (min, max) = (min.min(map(item)), max.max(map(item)));
         }
-        Bounds { min: min.widen(), max: max.widen() }
+        Bounds { min: min.to_u64(), max: max.to_u64() }
     }
 
     /// The bits needed for a distance from `min`.
@@ -170,7 +170,7 @@ impl Keys {
     /// The image of `keys[index]`.
     #[inline]
     pub unsafe fn image_at(self, keys: *const u8, index: usize) -> u64 {
-        // SAFETY: the caller's contract.
+        // SAFETY: the key at this index exists, and is aligned to its size.
         unsafe {
             match self.size {
                 1 => self.image(*keys.add(index)),
@@ -183,13 +183,13 @@ impl Keys {
 
     #[inline(always)]
     fn image<K: Unsigned>(self, key: K) -> u64 {
-        if self.map.has_ties() { self.to_tied_image()(key) } else { self.to_image()(key) }.widen()
+        if self.map.has_ties() { self.to_tied_image()(key) } else { self.to_image()(key) }.to_u64()
     }
 
     /// The tightest bounds on the images of `len > 0` keys.
     pub unsafe fn bounds(self, keys: *const u8, len: usize) -> Bounds {
         with_image!(self, K, image => {
-            // SAFETY: the caller's contract.
+            // SAFETY: there are `len` aligned keys of this width.
             Bounds::of(unsafe { slice::from_raw_parts(keys.cast::<K>(), len) }, image)
         })
     }
@@ -197,7 +197,7 @@ impl Keys {
     /// Whether no image of `len > 0` keys is less than the one before. Reads them all.
     pub unsafe fn are_sorted(self, keys: *const u8, len: usize) -> bool {
         with_image!(self, K, image => {
-            // SAFETY: the caller's contract.
+            // SAFETY: there are `len` aligned keys of this width.
             let keys = unsafe { slice::from_raw_parts(keys.cast::<K>(), len) };
             let mut descents = 0;
             for (&before, &after) in keys.iter().zip(&keys[1..]) {
@@ -210,11 +210,11 @@ impl Keys {
     /// Gives each key its cell: `(image - bounds.min) >> shift`, with the image clamped first.
     pub unsafe fn to_cells(self, keys: *const u8, bounds: Bounds, shift: u32, cells: &mut [u16]) {
         with_image!(self, K, image => {
-            // SAFETY: the caller's contract.
+            // SAFETY: there is an aligned key of this width for each cell.
             let keys = unsafe { slice::from_raw_parts(keys.cast::<K>(), cells.len()) };
             let (min, max) = (K::narrow(bounds.min), K::narrow(bounds.max));
             for (cell, &key) in cells.iter_mut().zip(keys) {
-                *cell = ((image(key).max(min).min(max) - min) >> shift).widen() as u16;
+                *cell = ((image(key).max(min).min(max) - min) >> shift).to_u64() as u16;
             }
         })
     }
@@ -234,9 +234,9 @@ impl Keys {
             let (mut min, mut max) = (K::MAX, 0);
             for (word, &key) in words.iter_mut().zip(keys) {
                 (min, max) = (min.min(image(key)), max.max(image(key)));
-                *word = W::narrow(image(key).widen());
+                *word = W::narrow(image(key).to_u64());
             }
-            Bounds { min: min.widen(), max: max.widen() }
+            Bounds { min: min.to_u64(), max: max.to_u64() }
         })
     }
 
@@ -245,16 +245,16 @@ impl Keys {
         with_width!(self, K => {
             let key = self.to_key::<K>();
             let in_place = words.cast() == keys.cast_const();
-            // SAFETY: the caller's contract.
+            // SAFETY: there are `len` aligned keys of this width, which are this thread's.
             let keys = unsafe { slice::from_raw_parts_mut(keys.cast::<K>(), len) };
             if in_place {
                 for slot in keys {
                     *slot = key(*slot);
                 }
             } else {
-                // SAFETY: the caller's contract.
+                // SAFETY: there are `len` words, which here lie apart from the keys.
                 for (slot, word) in keys.iter_mut().zip(unsafe { slice::from_raw_parts(words, len) }) {
-                    *slot = key(K::narrow(word.widen()));
+                    *slot = key(K::narrow(word.to_u64()));
                 }
             }
         })

@@ -98,7 +98,7 @@ unsafe fn sort_indexed<W: Word>(
             move || {
                 let min = W::narrow(bounds.min);
                 for (index, word) in unpacked.iter_mut().enumerate() {
-                    let top = (word.wrapping_sub(min) >> dropped).widen();
+                    let top = (word.wrapping_sub(min) >> dropped).to_u64();
                     *word = W::narrow(top << index_bits | index as u64);
                 }
             },
@@ -112,10 +112,10 @@ unsafe fn sort_indexed<W: Word>(
 
         let words = slice::from_raw_parts_mut(words, len);
         if dropped > 0 {
-            let tied = |a: &W, b: &W| (*a ^ *b).widen() <= index_mask;
+            let tied = |a: &W, b: &W| (*a ^ *b).to_u64() <= index_mask;
             for group in words.chunk_by_mut(tied).filter(|group| group.len() > 1) {
                 for word in group.iter_mut() {
-                    let index = word.widen() & index_mask;
+                    let index = word.to_u64() & index_mask;
                     let distance = keys.image_at(input.keys.at(0), index as usize) - bounds.min;
                     *word = W::narrow((distance & ((1 << dropped) - 1)) << index_bits | index);
                 }
@@ -145,7 +145,7 @@ unsafe fn gather<W: Word, const SIZE: usize>(
         // SAFETY: the caller's columns hold an item for each word, and the indices number those.
         unsafe {
             to.add(place)
-                .copy_from_nonoverlapping(from.add((word.widen() & index_mask) as usize), 1)
+                .copy_from_nonoverlapping(from.add((word.to_u64() & index_mask) as usize), 1)
         };
     }
 }

@@ -36,7 +36,7 @@ pub(super) unsafe fn sort(
     arrays: Arrays<*mut u8>,
     len: usize,
 ) -> Result<()> {
-    // SAFETY: the caller's contract.
+    // SAFETY: the tuning changes only sizes within the sort, not what it needs of the arrays.
     unsafe { sort_tuned(cpu, plan, arrays, len, Tuning::DEFAULT) }
 }
 

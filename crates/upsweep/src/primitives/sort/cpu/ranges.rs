@@ -43,7 +43,8 @@ impl RangeSorter {
     /// Nothing else uses either meanwhile.
     pub unsafe fn sort(&self, team: Team, range: Range<usize>) {
         let sorter @ Sorter { keys, workspace, output } = &self.0;
-        // SAFETY: the caller's contract.
+        // SAFETY: the range lies within the items, and it and the team's spaces are this call's
+        // alone.
         unsafe {
             if range.len() > workspace.shape.leaf_len {
                 sorter.sort(team, *output, range, 0);

@@ -20,16 +20,15 @@ const MOST_RANKED: usize = 8;
 const TASKS_PER_WORKER: usize = 16;
 
 /// # Safety
-/// As for [`sort`], with `segmentation.len` items, and `offsets` came with `segmentation`.
+/// As for [`sort`], with `segmentation.len` items.
 pub(in crate::primitives::sort) unsafe fn sort_segments(
     cpu: &mut Cpu,
     plan: &SortPlan,
     arrays: Arrays<*mut u8>,
     segmentation: Segmentation,
-    offsets: *const u8,
+    offsets: &[u8],
 ) -> Result<()> {
-    // SAFETY: the caller's contract.
-    let segments = unsafe { segmentation.on_host(offsets) }?;
+    let segments = segmentation.on_host(offsets)?;
     let ranges = || (0..segmentation.count).map(|segment| segments.range(segment));
     let longest = match segmentation.cuts {
         Cuts::Rows { width, .. } => width,
@@ -125,7 +124,7 @@ impl SegmentSorter {
     unsafe fn sort_by_rank(&self, input: Columns, output: Columns, len: usize) {
         let (mut images, mut ranks) = ([0; MOST_RANKED], [0; MOST_RANKED]);
         for later in 0..len {
-            // SAFETY: the caller's contract.
+            // SAFETY: the input has `len` keys.
             images[later] = unsafe { self.keys.image_at(input.keys.at(0), later) };
             let mut rank = 0;
             for earlier in 0..later {

@@ -117,7 +117,7 @@ impl<'a> Stripe<'a> {
     /// # Safety
     /// `deal` has returned, and had such a bucket.
     pub unsafe fn len(self, bucket: usize) -> usize {
-        // SAFETY: the caller's contract.
+        // SAFETY: `deal` has written this bucket's listing.
         unsafe { (*self.space.listings.add(bucket)).blocks * BLOCK + self.buffered(bucket) }
     }
 
@@ -141,7 +141,7 @@ impl<'a> Stripe<'a> {
     /// As [`len`](Self::len).
     pub unsafe fn blocks(self, bucket: usize) -> impl Iterator<Item = Columns> {
         let blocks = &self.workspace.blocks;
-        // SAFETY: the caller's contract.
+        // SAFETY: `deal` has written this bucket's listing.
         let full = unsafe { self.listed(bucket) }.iter().map(|block| blocks.skip(block * BLOCK));
         full.chain([self.space.buffers.skip(bucket * BLOCK)])
     }
@@ -153,7 +153,7 @@ impl<'a> Stripe<'a> {
     pub unsafe fn collect(self, bucket: usize, output: Columns) -> usize {
         let blocks = self.workspace.blocks;
         let distance = PREFETCH_BYTES.div_ceil(BLOCK * (blocks.keys.size + blocks.values.size));
-        // SAFETY: the caller's contract.
+        // SAFETY: `deal` has listed the bucket's blocks, and `output` takes all their items.
         unsafe {
             let listed = self.listed(bucket);
             for step in 0..listed.len() + distance {

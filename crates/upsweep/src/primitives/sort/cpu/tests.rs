@@ -108,7 +108,7 @@ fn words_of_every_length_up_to_several_networks() {
                 spare: spare.as_mut_ptr(),
                 output: output.as_mut_ptr(),
                 len,
-                bounds: keys::Bounds { min: 0, max: W::MAX.widen() },
+                bounds: keys::Bounds { min: 0, max: W::MAX.to_u64() },
             };
             // SAFETY: three separate arrays of at least `len` words.
             unsafe { W::sort(simd, run, &mut |_| {}) };

@@ -42,19 +42,19 @@ impl<K: Pod, V: Pod> Items<K, V> {
 
     #[inline(always)]
     unsafe fn key(self, index: usize) -> K {
-        // SAFETY: the caller's contract.
+        // SAFETY: the index lies in the keys, which need not be aligned.
         unsafe { self.at(index).0.read_unaligned() }
     }
 
     #[inline(always)]
     unsafe fn get(self, index: usize) -> (K, V) {
-        // SAFETY: the caller's contract.
+        // SAFETY: the index lies in both arrays, which need not be aligned.
         unsafe { (self.key(index), self.at(index).1.read_unaligned()) }
     }
 
     #[inline(always)]
     unsafe fn set(self, index: usize, (key, value): (K, V)) {
-        // SAFETY: the caller's contract.
+        // SAFETY: the index lies in both arrays, and its items are this thread's.
         unsafe {
             self.at(index).0.write_unaligned(key);
             self.at(index).1.write_unaligned(value);

@@ -6,7 +6,7 @@ use std::slice;
 use bytemuck::{Pod, bytes_of, bytes_of_mut};
 
 use super::{cpu, cuda};
-use crate::backend::cpu::{Cpu, fallible};
+use crate::backend::cpu::{Cpu, HostArray, fallible};
 use crate::backend::cuda::{Address, DeviceLength, Gpu};
 use crate::base::length::Length;
 use crate::base::order::{FloatOrder, Order};
@@ -61,9 +61,11 @@ pub(crate) struct MergeSort {
 impl Job<3> for MergeSort {
     const NAME: &str = "merge sort";
 
-    unsafe fn run_on_cpu(&self, cpu: &mut Cpu, [arrays @ .., count]: [*mut u8; 3]) -> Result<()> {
-        // SAFETY: the keys and values have the job's layouts, and at least this length.
-        unsafe { (self.less.inner_loop)(self, cpu, arrays, self.length.read(count)) }
+    fn run_on_cpu(&self, cpu: &mut Cpu, [keys, values, count]: [HostArray; 3]) -> Result<()> {
+        let len = self.length.read(count.read());
+        let arrays = [keys.address(len * self.key.size()), values.address(len * self.value.size())];
+        // SAFETY: the arrays have `len` items of the layouts that the loop was bound with.
+        unsafe { (self.less.inner_loop)(self, cpu, arrays, len) }
     }
 
     unsafe fn run_on_cuda(&self, gpu: &mut Gpu, [keys, values, count]: [Address; 3]) -> Result<()> {

@@ -1,7 +1,7 @@
 //! The string sort's untyped entry, and its job.
 
 use super::{cpu, cuda};
-use crate::backend::cpu::Cpu;
+use crate::backend::cpu::{Cpu, HostArray};
 use crate::backend::cuda::{Address, Gpu};
 use crate::base::error::check_length;
 use crate::base::key_map::KeyMap;
@@ -66,9 +66,11 @@ pub(super) fn key_plan(order: Order) -> Result<SortPlan> {
 impl Job<3> for StringSort {
     const NAME: &str = "string sort";
 
-    unsafe fn run_on_cpu(&self, cpu: &mut Cpu, operands: [*mut u8; 3]) -> Result<()> {
-        // SAFETY: the operands have the lengths and widths that the job records.
-        unsafe { cpu::sort(cpu, self, operands) }
+    fn run_on_cpu(&self, cpu: &mut Cpu, [bytes, offsets, indices]: [HostArray; 3]) -> Result<()> {
+        match self.offset_bytes {
+            4 => cpu::sort::<u32>(cpu, self, bytes.read(), offsets.read(), indices.write()),
+            _ => cpu::sort::<u64>(cpu, self, bytes.read(), offsets.read(), indices.write()),
+        }
     }
 
     unsafe fn run_on_cuda(&self, gpu: &mut Gpu, operands: [Address; 3]) -> Result<()> {

@@ -1,5 +1,8 @@
-//! The GPU's split. A pass is three launches: `count.cu`, `sum.cu` and `move.cu`. It reads the keys
-//! twice, and in return no tile waits for another.
+//! The GPU's split is a counting sort by bucket, with a pass for each digit of the bucket numbers:
+//! `count.cu` counts, `sum.cu` turns the counts into places, and `move.cu` moves the items.
+//!
+//! A pass reads the keys twice, and in return no tile waits for another. The shapes and thresholds
+//! here were chosen on an H100.
 
 mod variant;
 

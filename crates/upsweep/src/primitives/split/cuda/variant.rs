@@ -1,4 +1,5 @@
-//! The instantiations of the split's kernels, and their shapes.
+//! The instantiations of the split's kernels, and their shapes. The shapes and thresholds here were
+//! chosen on an H100.
 
 use std::alloc::Layout;
 

@@ -4,15 +4,13 @@ mod huffman;
 mod symbols;
 mod tables;
 
-use std::slice;
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use bytemuck::Zeroable;
 
 use super::batch::EncodeBlocks;
 use super::block::{Block, GROUP_SYMBOLS, most_groups};
-use crate::backend::cpu::{Cpu, SharedPtr, Simd, Team};
+use crate::backend::cpu::{Cpu, HostArray, Simd, Team};
 use crate::base::{Result, lock};
 use crate::composed::text::bits::BitWriter;
 use crate::composed::text::suffix::cpu::transform_rotations;
@@ -20,57 +18,30 @@ use crate::composed::text::suffix::cpu::transform_rotations;
 /// Each needs six blocks' bytes of memory.
 const MOST_WORKERS: usize = 64;
 
-/// # Safety
-/// The operands are those that `job` was made for.
-pub(super) unsafe fn encode(
-    cpu: &mut Cpu,
-    job: EncodeBlocks,
-    operands: [*mut u8; 5],
-) -> Result<()> {
-    let [bytes, offsets, blocks, selectors, words] = operands.map(|array| SharedPtr::new(array));
+pub(super) fn encode(cpu: &mut Cpu, job: EncodeBlocks, operands: [HostArray; 5]) -> Result<()> {
+    let [bytes, offsets, records, selectors, words] = operands;
+    let (bytes, offsets) = (bytes.read::<u8>(), offsets.read::<u32>());
     let EncodeBlocks { count, block_bytes, .. } = job;
-    let workers = cpu.workers(count.min(MOST_WORKERS));
-    let (own_words, groups) = (block_bytes * 3 / 2, most_groups(block_bytes));
-    let [scratch] = cpu.scratch([workers * own_words * size_of::<u32>()])?.map(SharedPtr::from);
-    // SAFETY: the caller's contract.
-    let (bytes, offsets) = unsafe {
-        (
-            slice::from_raw_parts(bytes.get(), count * block_bytes),
-            slice::from_raw_parts(offsets.get().cast::<u32>(), count + 1),
-        )
-    };
-    let (claimed, outcome, simd) = (AtomicUsize::new(0), Mutex::new(Ok(())), cpu.simd);
-    cpu.team(workers).for_each(count, &|worker, number| {
-        let text =
-            &bytes[number * block_bytes..][..(offsets[number + 1] - offsets[number]) as usize];
-        // SAFETY: these are this worker's scratch memory, and this block's selectors.
-        let (scratch, selectors) = unsafe {
-            (
-                slice::from_raw_parts_mut(
-                    scratch.get().cast::<u32>().add(worker * own_words),
-                    own_words,
-                ),
-                slice::from_raw_parts_mut(selectors.get().add(number * groups), groups),
-            )
-        };
-        let (block, mut codes) = match encode_block(simd, text, scratch, selectors) {
-            Ok(encoded) => encoded,
-            Err(error) => return *lock(&outcome) = Err(error),
-        };
-        let codes = codes.words();
-        let first_word = claimed.fetch_add(codes.len(), Relaxed);
-        // SAFETY: the record is this block's, and there are words for the longest codes of all.
-        unsafe {
-            blocks
-                .get()
-                .cast::<Block>()
-                .add(number)
-                .write(Block { first_word: first_word as u32, ..block });
-            words
-                .get()
-                .cast::<u32>()
-                .add(first_word)
-                .copy_from_nonoverlapping(codes.as_ptr(), codes.len());
+    let (workers, own_words) = (cpu.workers(count.min(MOST_WORKERS)), block_bytes * 3 / 2);
+    let [scratch] =
+        cpu.scratch([workers * own_words * size_of::<u32>()])?.map(bytemuck::cast_slice_mut);
+    let selectors = selectors.write::<u8>().chunks_mut(most_groups(block_bytes));
+    let blocks = Mutex::new(records.write::<Block>().iter_mut().zip(selectors).zip(0..count));
+    // Blocks claim words in the order in which they finish. There are enough for the longest codes.
+    let words = Mutex::new((0, words.write::<u32>()));
+    let (outcome, simd) = (Mutex::new(Ok(())), cpu.simd);
+    cpu.team(workers).for_each_part(scratch.chunks_mut(own_words), &|scratch| {
+        for ((record, selectors), number) in std::iter::from_fn(|| lock(&blocks).next()) {
+            let text =
+                &bytes[number * block_bytes..][..(offsets[number + 1] - offsets[number]) as usize];
+            let (block, mut codes) = match encode_block(simd, text, scratch, selectors) {
+                Ok(encoded) => encoded,
+                Err(error) => return *lock(&outcome) = Err(error),
+            };
+            let (codes, (claimed, words)) = (codes.words(), &mut *lock(&words));
+            *record = Block { first_word: *claimed as u32, ..block };
+            words[*claimed..][..codes.len()].copy_from_slice(codes);
+            *claimed += codes.len();
         }
     });
     lock(&outcome).clone()

@@ -1,8 +1,8 @@
 // Writes a block's codes, with a thread for each group.
 #include "../../bits.cuh"
 #include "batch.cuh"
-#include "block_tree.cuh"
 #include "op.cuh"
+#include "tree.cuh"
 
 // A code stands above its number of bits.
 constexpr int LENGTH_BITS = 5;

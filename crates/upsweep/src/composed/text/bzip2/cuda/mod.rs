@@ -1,5 +1,5 @@
 //! A batch on a GPU: the block sort and move-to-front of all its blocks at once, and then the
-//! entropy coding's three kernels.
+//! entropy coding's three kernels. The shapes and thresholds here were chosen on an H100.
 
 use super::batch::EncodeBlocks;
 use super::block::{GROUP_SYMBOLS, MOST_SYMBOLS, most_groups};

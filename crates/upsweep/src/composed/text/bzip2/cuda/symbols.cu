@@ -1,9 +1,9 @@
 // From the positions that move-to-front gives to symbols, as in `cpu/symbols.rs`. A position that
 // is not zero writes the run of zeros before it, and so does the end.
 #include "batch.cuh"
-#include "block_tree.cuh"
 #include "op.cuh"
 #include "pack.cuh"
+#include "tree.cuh"
 
 constexpr int OWN_BYTES = 16;
 using Positions = Pack<u8, OWN_BYTES>;

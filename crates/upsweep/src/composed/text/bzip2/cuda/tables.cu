@@ -1,8 +1,8 @@
 // Chooses a block's tables as `cpu/tables.rs` does, with a thread for each group, and claims the
 // words for its codes.
-#include "block_tree.cuh"
 #include "huffman.cuh"
 #include "op.cuh"
+#include "tree.cuh"
 
 constexpr int ROUNDS = 4;
 constexpr u8 FOREIGN_BITS = 15;

@@ -1,4 +1,5 @@
-//! Launching the kernels that pack and unpack blocks of codes.
+//! Launching the kernels that pack and unpack blocks of codes. The shapes and thresholds here were
+//! chosen on an H100.
 
 use std::ops::Range;
 
@@ -46,7 +47,8 @@ pub(super) unsafe fn pack(gpu: &Gpu, arrays: [Address; 4], len: usize) -> Result
     let [spec, _] = specs(gpu.target);
     let [kernel] = gpu.kernels([spec])?;
     let blocks = len.div_ceil(BLOCK_SYMBOLS) as u32;
-    // SAFETY: the caller's contract.
+    // SAFETY: a block of threads stays within its symbols, and the words that were measured for
+    // them.
     unsafe { gpu.launch(&kernel, blocks, &PackArguments { arrays, count: len as u64 }) }
 }
 

@@ -2,8 +2,8 @@
 //
 // The host defines BLOCK_SYMBOLS.
 #include "../../bits.cuh"
-#include "block_tree.cuh"
 #include "op.cuh"
+#include "tree.cuh"
 
 constexpr int OWN_SYMBOLS = BLOCK_SYMBOLS / THREADS;
 

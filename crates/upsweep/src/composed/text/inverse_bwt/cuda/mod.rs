@@ -30,7 +30,7 @@ mirrored! {
 pub(super) unsafe fn find_repeats(gpu: &Gpu, arrays: [Address; 2], len: usize) -> Result<()> {
     let [kernel] = gpu.kernels([KernelSpec::new(&REPEATS, gpu.target, THREADS)])?;
     let blocks = kernel.resident_blocks.min(len.div_ceil(THREADS) as u32);
-    // SAFETY: the caller's contract.
+    // SAFETY: the kernel reads `len` bytes, and changes only the one word.
     unsafe { gpu.launch(&kernel, blocks, &RepeatsArguments { arrays, count: len as u64 }) }
 }
 
@@ -41,7 +41,7 @@ pub(super) unsafe fn link(gpu: &Gpu, links: Links, arrays: [Address; 4]) -> Resu
     let [kernel] = gpu.kernels([KernelSpec::new(&LINK, gpu.target, THREADS)])?;
     let are_rotations = (order == BwtOrder::Rotations).into();
     let arguments = LinkArguments { arrays, rows, repeats, index, are_rotations };
-    // SAFETY: the caller's contract.
+    // SAFETY: a thread for each row writes that row, and the sources are indices of the bytes.
     unsafe { gpu.launch(&kernel, rows.div_ceil(THREADS as u32), &arguments) }
 }
 

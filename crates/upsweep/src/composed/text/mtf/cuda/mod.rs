@@ -1,4 +1,9 @@
-//! Launching the kernels of move-to-front, which `chunks.cuh` explains.
+//! Move-to-front on a GPU. The plain method keeps a list of the 256 values, and for each byte
+//! writes its place in the list and moves it to the front.
+//!
+//! That is serial, but what a chunk does to any list can be found without knowing the list. A scan
+//! of those effects gives each chunk its starting list, and then all are transformed side by side:
+//! see `chunks.cuh`. The shapes and thresholds here were chosen on an H100.
 
 use crate::backend::cuda::{Address, Gpu, KernelSpec, Source, Target, embed};
 use crate::base::{Result, mirrored};

@@ -1,5 +1,9 @@
-//! The GPU's suffix sorting, in rounds: `prefixes.cu` or `gather.cu`, a segmented sort, and
-//! `regroup.cu`. The host then waits to learn how many suffixes are still tied.
+//! The GPU's suffix sorting, by prefix doubling: once suffixes are ranked by their first `d` bytes,
+//! sorting by the ranks `d` bytes further on ranks them by `2 d`.
+//!
+//! The first round takes eight bytes at once, and later ones sort only the suffixes that are still
+//! tied. A round is `prefixes.cu` or `gather.cu`, a segmented sort, and `regroup.cu`. The host then
+//! waits to learn how many are left. The shapes and thresholds here were chosen on an H100.
 
 use super::{BwtOrder, Goal};
 use crate::backend::cuda::tile_fold::prepare_lookback;

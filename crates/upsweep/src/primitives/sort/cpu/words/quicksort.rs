@@ -25,12 +25,12 @@ enum Pivot {
 /// # Safety
 /// As [`Word::sort`](super::Word::sort), on a processor with `V`'s instructions.
 pub(super) unsafe fn sort<V: Vector>(run: UnsortedWords<V::Word>, progress: Progress) {
-    // SAFETY: the caller's contract.
+    // SAFETY: the processor has `V`'s instructions, and the words are as `Word::sort` needs them.
     unsafe { recurse::<V>(run, Pivot::Interpolated, progress) }
 }
 
 unsafe fn recurse<V: Vector>(run: UnsortedWords<V::Word>, method: Pivot, progress: Progress) {
-    // SAFETY: the caller's contract.
+    // SAFETY: the processor has `V`'s instructions, and the words are as `Word::sort` needs them.
     unsafe {
         V::enable(
             #[inline(always)]
@@ -42,7 +42,7 @@ unsafe fn recurse<V: Vector>(run: UnsortedWords<V::Word>, method: Pivot, progres
 /// The networks, out of line so that their code exists once and the recursion's frames are small.
 #[inline(never)]
 unsafe fn finish<V: Vector>(input: *const V::Word, output: *mut V::Word, len: usize) {
-    // SAFETY: the caller's contract.
+    // SAFETY: the processor has `V`'s instructions, and the words are as `Word::sort` needs them.
     unsafe {
         V::enable(
             #[inline(always)]
@@ -114,7 +114,7 @@ unsafe fn sample_median<V: Vector>(run: &UnsortedWords<V::Word>) -> u64 {
             std::array::from_fn(|i| *run.words.add(i * stride + stride / 2));
         let words = sample.as_mut_ptr();
         finish::<V>(words, words, SAMPLES);
-        sample[SAMPLES / 2 - 1].widen()
+        sample[SAMPLES / 2 - 1].to_u64()
     }
 }
 

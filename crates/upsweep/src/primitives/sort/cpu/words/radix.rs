@@ -41,7 +41,7 @@ fn sort_in_place<W: Unsigned>(words: &mut [W], spare: &mut [W], bounds: Bounds) 
     let prefix_bits = (words.len().ilog2() + EXTRA_BITS).min(bounds.bits());
     let digit_bits = prefix_bits.div_ceil(2).min(MAX_DIGIT_BITS);
     let shift = bounds.bits().saturating_sub(2 * digit_bits);
-    let prefix = |word: W| ((word.widen() - bounds.min) >> shift) as usize;
+    let prefix = |word: W| ((word.to_u64() - bounds.min) >> shift) as usize;
     sort_by_prefix(words, spare, digit_bits, prefix);
     if shift == 0 {
         return;

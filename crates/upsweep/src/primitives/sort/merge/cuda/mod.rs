@@ -1,5 +1,8 @@
-//! The GPU's merge sort: `sort_runs.cu` makes runs in shared memory, and then each pass of
-//! `find_cuts.cu` and `merge_runs.cu` makes them four times as long.
+//! The GPU's merge sort: `sort_runs.cu` sorts runs in shared memory, and each later pass merges
+//! them into longer ones.
+//!
+//! `find_cuts.cu` finds the items of each tile of a pass's output, so that all blocks have equal
+//! work. `merge_runs.cu` merges four runs at a time, which halves the passes.
 
 mod variant;
 

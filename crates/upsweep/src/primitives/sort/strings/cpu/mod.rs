@@ -10,7 +10,8 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 use self::text::{KEY_BYTES, Text, goes_on};
 use super::job::{StringSort, key_plan};
-use crate::backend::cpu::{Cpu, SharedPtr, Team, fallible};
+use crate::backend::cpu::{Cpu, Team, fallible};
+use crate::base::element::write_index;
 use crate::base::order::Order;
 use crate::base::{Result, lock};
 use crate::parts::segments::BAD_OFFSETS;
@@ -24,36 +25,17 @@ const PARTS_PER_WORKER: usize = 32;
 /// How many strings ahead to fetch bytes. Their offsets are fetched twice as far ahead.
 const LOOKAHEAD: usize = 16;
 
-/// # Safety
-/// The operands are those that `job` was made for.
-pub(super) unsafe fn sort(cpu: &mut Cpu, job: &StringSort, operands: [*mut u8; 3]) -> Result<()> {
-    // SAFETY: the caller's contract.
-    unsafe {
-        match job.offset_bytes {
-            4 => sort_with_offsets::<u32>(cpu, job, operands),
-            _ => sort_with_offsets::<u64>(cpu, job, operands),
-        }
-    }
-}
-
-/// # Safety
-/// `len` is zero, or `start` has that many items for `'a`.
-unsafe fn array<'a, T>(start: *const u8, len: usize) -> &'a [T] {
-    // SAFETY: the caller's contract.
-    if len == 0 { &[] } else { unsafe { slice::from_raw_parts(start.cast(), len) } }
-}
-
-unsafe fn sort_with_offsets<O: Copy + Sync + Into<u64>>(
+pub(super) fn sort<O: Copy + Sync + Into<u64>>(
     cpu: &mut Cpu,
     job: &StringSort,
-    [bytes, offsets, indices]: [*mut u8; 3],
+    bytes: &[u8],
+    offsets: &[O],
+    indices: &mut [u8],
 ) -> Result<()> {
     let (count, terminator) = (job.count, job.terminator);
     let offset_count = count + usize::from(terminator.is_none());
-    // SAFETY: the caller's contract.
-    let (bytes, offsets) =
-        unsafe { (array(bytes, job.byte_count), array::<O>(offsets, offset_count)) };
-    let text = Text { bytes, offsets, terminator };
+    let text =
+        Text { bytes: &bytes[..job.byte_count], offsets: &offsets[..offset_count], terminator };
     let valid = AtomicBool::new(true);
     cpu.team(cpu.workers(count / LONE_GROUP)).for_each_stripe(0..offset_count, &|_, mut stripe| {
         valid.fetch_and(stripe.all(|index| text.is_valid(index)), Relaxed);
@@ -66,7 +48,7 @@ unsafe fn sort_with_offsets<O: Copy + Sync + Into<u64>>(
     }
 
     let pairs = RangeSorter::new(cpu, &key_plan(job.order)?, count)?;
-    let (team, indices) = (cpu.team(pairs.workers()), SharedPtr::new(indices));
+    let team = cpu.team(pairs.workers());
     let sorter =
         Sorter { text, pairs, flip: if job.order == Order::Ascending { 0 } else { u64::MAX } };
     // SAFETY: stripes do not overlap, and each step ends before the next begins.
@@ -80,12 +62,9 @@ unsafe fn sort_with_offsets<O: Copy + Sync + Into<u64>>(
                 .for_each(|(to, string)| *to = string as u32);
         });
         sorter.sort_together(team, count)?;
-        team.for_each_stripe(0..count, &|_, stripe| {
-            for (&string, index) in sorter.items(stripe.clone()).1.iter().zip(stripe) {
-                match job.index_bytes {
-                    4 => *indices.get().cast::<u32>().add(index) = string,
-                    _ => *indices.get().cast::<u64>().add(index) = string.into(),
-                }
+        team.fill_stripes(count, [(indices, job.index_bytes)], |stripe, [indices]| {
+            for (place, &string) in sorter.items(stripe).1.iter().enumerate() {
+                write_index(indices, job.index_bytes, place, string as usize);
             }
         });
     }

@@ -1,5 +1,6 @@
 //! The GPU's string sort, in rounds over all groups at once: `gather.cu`, `keys.cu`, one radix sort
-//! and `settle.cu`. The host then waits to learn how many strings are still tied.
+//! and `settle.cu`. The host then waits to learn how many strings are still tied. The shapes and
+//! thresholds here were chosen on an H100.
 
 use super::job::{StringSort, key_plan};
 use crate::backend::cuda::coverage::Coverage;
