@@ -93,6 +93,17 @@ fn long_prefixes(stream: &Stream) {
 }
 
 /// Every key parts only a few strings from the rest.
+/// Runs that are short enough to rank by comparison, but for the length of some comparisons.
+fn long_twins(stream: &Stream) {
+    let line = |first: u8, len: usize, end: &[u8]| [&[first], &vec![b'x'; len][..], end].concat();
+    let mut list = family(40, 7);
+    for (first, len) in [(b'p', 4090), (b'q', 4110), (b'r', 90_000)] {
+        list.extend([&b"b"[..], b"", b"a", b"b", b"xa"].map(|end| line(first, len, end)));
+        list.extend([20, len / 2].map(|len| line(first, len, b"z")));
+    }
+    check(stream, &list);
+}
+
 fn staircase(stream: &Stream) {
     let step = |index: usize| [vec![b'a'; index * 7 % 1500], vec![b'b']].concat();
     check(stream, &(0..1500).map(step).collect::<Vec<_>>());
@@ -139,6 +150,7 @@ on_every_device! {
     small_families: |stream: &Stream| check(stream, &family(9000, 2));
     many_strings: many;
     megabyte_prefixes: long_prefixes;
+    small_long_twins: long_twins;
     a_staircase: staircase;
     small_bad_offsets_are_errors: bad_offsets;
 }

@@ -12,22 +12,28 @@ __forceinline__ u32 group_of(const Round& round, u32 slot) {
     return low;
 }
 
-__forceinline__ u32 shared_bytes(const Text& text, Tail one, Tail other, u32 most) {
-    u32 shared = 0;
-    for (u32 equal = 8; equal == 8 && shared < most; shared += equal)
-        equal = text.take(one).shared_with(text.take(other));
-    return min(shared, most);
+// Compares eight bytes of every `stride`, from `first` on. Gives the first place that differs, or
+// `most`. The least that any of a string's threads finds is what it shares with the leader.
+__forceinline__ u32 shared_bytes(const Text& text, Tail one, Tail other, u32 first, u32 stride,
+                                 u32 most) {
+    for (u32 place = first; place < most; place += stride) {
+        Tail one_rest = one.after(place), other_rest = other.after(place);
+        u32 equal = text.take(one_rest).shared_with(text.take(other_rest));
+        if (equal < 8) return min(place + equal, most);
+    }
+    return most;
 }
 
 extern "C" __global__ void __launch_bounds__(THREADS)
     string_gather(const __grid_constant__ Round round) {
     // Threads past the end repeat the last slot's reading, so that warps stay whole.
-    u32 slot = min(own_slot(), round.count - 1ull);
+    u32 slot = min(own_slot() >> round.reader_bits, round.count - 1ull);
+    u32 reader = own_slot() % (1 << round.reader_bits);
     u32 number = group_of(round, slot);
     Group& group = round.groups[number];
     u32 leader = round.old_strings ? round.old_strings[group.old_slot] : 0;
     u32 string = round.old_strings ? round.old_strings[group.old_slot + (slot - group.slot)] : slot;
-    if (own_slot() == slot) {
+    if (own_slot() == u64(slot) << round.reader_bits) {
         round.strings[slot] = string;
         round.keys[slot] = number;
     }
@@ -41,7 +47,8 @@ extern "C" __global__ void __launch_bounds__(THREADS)
     if (most > 0) {
         const Text& text = round.text;
         shared = shared_bytes(text, text.tail(leader, group.depth), text.tail(string, group.depth),
-                              most);
+                              8 * reader, 8 << round.reader_bits,
+                              min(most, SERIAL_BYTES << round.reader_bits));
     }
     bool speaks = true;
     if (__all_sync(ALL_LANES, number == uniform(number))) {

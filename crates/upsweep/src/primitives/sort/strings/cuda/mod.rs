@@ -26,6 +26,8 @@ const THREADS: usize = 256;
 const SHORT_RUN: usize = 32;
 /// How far any group may be read for the bytes that its strings share.
 const LEAST_REACH: u32 = 64;
+/// About as many threads as an H100 holds. With fewer strings, several compare each.
+const FULL_GRID: u32 = 1 << 18;
 /// `COUNT_BITS` of `round.cuh`.
 const COUNT_BITS: u32 = 4;
 
@@ -61,10 +63,14 @@ mirrored! {
         groups: Address,
         next_groups: Address,
         next_counts: Address,
+        requests: Address,
+        is_regrouped: Address,
         indices: Address,
         status: Status,
         count: u32,
         group_count: u32,
+        most_requests: u32,
+        reader_bits: u32,
         key_bytes: u32,
         index_bytes: u32,
         flip: u64,
@@ -112,11 +118,11 @@ pub(super) unsafe fn sort(
     // The keys are flipped already, because groups must stay in their order.
     let plan = key_plan(Order::Ascending)?;
 
-    let group_bytes = (1 + job.count / (SHORT_RUN + 1)) * size_of::<Group>();
-    let sizes = [job.count * 8, job.count * 4, job.count * 4, group_bytes, group_bytes, 8];
+    let most_requests = job.count.min(FULL_GRID as usize / 4);
+    let group_bytes = (1 + job.count / (SHORT_RUN + 1) + most_requests) * size_of::<Group>();
+    let sizes = [job.count * 8, job.count * 4, job.count * 4, group_bytes, group_bytes, 12];
     gpu.reserve(Arena::bytes(sizes) + radix::most_scratch_bytes(gpu.target, &plan, job.count))?;
-    let [keys, strings, mut spare_strings, groups, next_groups, next_counts] =
-        gpu.scratch(sizes)?;
+    let [keys, strings, spare_strings, groups, next_groups, next_counts] = gpu.scratch(sizes)?;
     let mut round = Round {
         text: Text {
             bytes,
@@ -132,10 +138,14 @@ pub(super) unsafe fn sort(
         groups,
         next_groups,
         next_counts,
+        requests: next_counts + 8,
+        is_regrouped: spare_strings,
         indices,
         status: gpu.status(BAD_OFFSETS)?,
         count: job.count as u32,
         group_count: 1,
+        most_requests: most_requests as u32,
+        reader_bits: 0,
         key_bytes: 0,
         index_bytes: job.index_bytes as u32,
         flip: if job.order == Order::Ascending { 0 } else { u64::MAX },
@@ -151,9 +161,10 @@ pub(super) unsafe fn sort(
         let arrays =
             Arrays { keys, sorted_keys: keys, values: round.strings, sorted_values: round.strings };
         let length = DeviceLength::new(Length { capacity, stored_bytes: 0 }, 0);
-        // SAFETY: there is a slot for every string, and a record for every run that is not short.
+        // SAFETY: there is a slot for every string, and a record for every run that is not short
+        // and every request that is granted.
         let counts = unsafe {
-            gpu.launch(&gather, blocks, &round)?;
+            gpu.launch(&gather, (capacity << round.reader_bits).div_ceil(THREADS) as u32, &round)?;
             gpu.launch(&make_keys, blocks, &round)?;
             gpu.step(|gpu| radix::sort(gpu, &plan, arrays, length))?;
             gpu.launch(&settle, blocks, &round)?;
@@ -162,7 +173,9 @@ pub(super) unsafe fn sort(
         [round.count, round.group_count] = counts;
         (round.groups, round.next_groups) = (round.next_groups, round.groups);
         round.old_strings = round.strings;
-        std::mem::swap(&mut round.strings, &mut spare_strings);
+        // The old strings are spent once they are gathered, and the marks take their memory.
+        std::mem::swap(&mut round.strings, &mut round.is_regrouped);
+        round.reader_bits = (FULL_GRID / round.count.max(1)).max(1).ilog2();
     }
     Ok(())
 }

@@ -17,6 +17,9 @@ struct Group {
 // string goes on. The count tells a zero byte from the string's end.
 constexpr int COUNT_BITS = 4;
 
+// The most bytes of two strings that one thread compares. Many threads share a longer comparison.
+constexpr u32 SERIAL_BYTES = 4096;
+
 // `Round` of `mod.rs`.
 struct Round {
     Text text;
@@ -28,9 +31,16 @@ struct Round {
     Group* next_groups;
     // The next round's groups in the high half, and their strings in the low half.
     u64* next_counts;
+    // How many threads have asked to make a group of a short run, and a word for each slot that
+    // says whether its run has become one.
+    u32* requests;
+    u32* is_regrouped;
     void* indices;
     Status status;
     u32 count, group_count;
+    u32 most_requests;
+    // `gather.cu` has 2^reader_bits threads for each string.
+    u32 reader_bits;
     u32 key_bytes, index_bytes;
     // All ones in a descending sort.
     u64 flip;

@@ -19,6 +19,8 @@ struct Piece {
 // The rest of a string. A terminator may end it sooner.
 struct Tail {
     u64 start, end;
+
+    __forceinline__ Tail after(u64 bytes) const { return {min(start + bytes, end), end}; }
 };
 
 // `Text` of `mod.rs`.
