@@ -2,11 +2,12 @@
 //!
 //! The range of the images is cut into equal cells, as by a radix sort's top digit but finer.
 //! Cells are dealt to buckets in equal runs if a sample shows that this is fair, and otherwise
-//! by a table that follows the sample's quantiles. Either way buckets are in the keys' order.
+//! by a table that follows the sample's quantiles. Keys that crowd into few equal cells get
+//! [`Rings`] instead. Either way buckets are in the keys' order.
 
 use std::slice;
 
-use super::keys::{Bounds, Keys};
+use super::keys::{Bounds, Keys, Rings};
 use super::words::{UnsortedWords, Word};
 use super::workspace::LeafSpace;
 
@@ -22,6 +23,8 @@ pub(super) struct Classifier<'a> {
     bounds: Bounds,
     /// An image's distance from `bounds.min`, shifted by this, is its cell.
     shift: u32,
+    /// The cells, if not those.
+    rings: Option<Rings>,
     dealing: Dealing<'a>,
 }
 
@@ -53,7 +56,7 @@ impl<'a> Classifier<'a> {
         let cells = ((bounds.max - bounds.min) >> shift) as usize + 1;
         let dealing =
             u16::try_from((buckets << 16) / cells).map_or(Dealing::OneEach, Dealing::Scale);
-        Classifier { keys, bounds, shift, dealing }
+        Classifier { keys, bounds, shift, rings: None, dealing }
     }
 
     /// Fits the buckets to a sample of the `len` keys at `input`.
@@ -86,19 +89,41 @@ impl<'a> Classifier<'a> {
             return even;
         }
 
+        let fitted = Classifier { rings: even.better_rings(sample, table.len()), ..even };
         // A cell goes by the rank of its middle sample, so a crowded one has a bucket to itself.
         let (mut next_cell, mut rank) = (0, 0);
-        for run in sample.chunk_by(|&a, &b| even.cell(a) == even.cell(b)) {
-            let cell = even.cell(run[0]);
+        for run in sample.chunk_by(|&a, &b| fitted.cell(a) == fitted.cell(b)) {
+            let cell = fitted.cell(run[0]);
             table[next_cell..cell].fill((rank / SAMPLES_PER_BUCKET) as u16);
             table[cell] = ((rank + run.len() / 2) / SAMPLES_PER_BUCKET) as u16;
             (next_cell, rank) = (cell + 1, rank + run.len());
         }
         table[next_cell..].fill((buckets - 1) as u16);
-        Classifier { dealing: Dealing::Table(table), ..even }
+        Classifier { dealing: Dealing::Table(table), ..fitted }
+    }
+
+    /// Rings around the densest part of `sample`, if they crowd it much less than equal cells do.
+    fn better_rings(&self, sample: &[u64], cells: usize) -> Option<Rings> {
+        const CROWD: usize = 8 * SAMPLES_PER_BUCKET;
+        // Equal keys are no crowd, since no cells would part them.
+        let crowds = |cells: &Self| {
+            let is_crowd = |run: &&[u64]| {
+                run[0] != run[CROWD - 1] && cells.cell(run[0]) == cells.cell(run[CROWD - 1])
+            };
+            sample.windows(CROWD).step_by(SAMPLES_PER_BUCKET).filter(is_crowd).count()
+        };
+        let densest = sample.windows(CROWD).min_by_key(|run| run[CROWD - 1] - run[0])?;
+        let fraction_bits = cells.ilog2() - Rings::LEADING_BITS;
+        let rings = Some(Rings { centre: densest[CROWD / 2], fraction_bits });
+        // Finding rings is slower, which a tenth of the keys must repay.
+        let least_gain = sample.len() / SAMPLES_PER_BUCKET / 10;
+        rings.filter(|_| crowds(self) > crowds(&Self { rings, ..*self }) + least_gain)
     }
 
     fn cell(&self, image: u64) -> usize {
+        if let Some(rings) = self.rings {
+            return rings.cell(image);
+        }
         ((image.clamp(self.bounds.min, self.bounds.max) - self.bounds.min) >> self.shift) as usize
     }
 
@@ -108,7 +133,12 @@ impl<'a> Classifier<'a> {
     /// `input` is valid for that many keys.
     pub unsafe fn classify(&self, input: *const u8, buckets: &mut [u16]) {
         // SAFETY: `input` has a key for each bucket.
-        unsafe { self.keys.to_cells(input, self.bounds, self.shift, buckets) };
+        unsafe {
+            match self.rings {
+                None => self.keys.to_cells(input, self.bounds, self.shift, buckets),
+                Some(rings) => self.keys.to_rings(input, rings, buckets),
+            }
+        }
         let dealing = self.dealing;
         self.keys.simd.vectorize(
             #[inline(always)]
@@ -117,7 +147,18 @@ impl<'a> Classifier<'a> {
     }
 }
 
-/// The images of `count` keys, one from each equal stretch of the input, in order.
+/// An index in each of `count` equal stretches of `len`, half a stretch on if `round` is 1. The step is
+/// irregular, so that periodic keys do not all look alike.
+pub(super) fn scattered(len: usize, count: usize, round: usize) -> impl Iterator<Item = usize> {
+    const GOLDEN_RATIO: u64 = 0x9E37_79B9_7F4A_7C15;
+    let stride = len / count;
+    (0..count).map(move |number| {
+        let fraction = (number as u64).wrapping_mul(GOLDEN_RATIO) ^ (round as u64) << 63;
+        number * stride + ((u128::from(fraction) * stride as u128) >> 64) as usize
+    })
+}
+
+/// The images of `count` scattered keys, in order.
 unsafe fn sorted_sample(
     keys: Keys,
     input: *const u8,
@@ -125,16 +166,11 @@ unsafe fn sorted_sample(
     count: usize,
     space: &LeafSpace,
 ) -> &[u64] {
-    const GOLDEN_RATIO: u64 = 0x9E37_79B9_7F4A_7C15;
     let (words, spare) = (space.words.cast::<u64>(), space.spare.cast::<u64>());
-    let stride = len / count;
-    // SAFETY: the caller's contract; `jitter` is below `stride`.
+    // SAFETY: the caller's contract, and the indices are below `len`.
     unsafe {
-        for i in 0..count {
-            // An irregular step, so that periodic keys do not all look alike.
-            let fraction = (i as u64).wrapping_mul(GOLDEN_RATIO);
-            let jitter = ((u128::from(fraction) * stride as u128) >> 64) as usize;
-            *words.add(i) = keys.image_at(input, i * stride + jitter);
+        for (number, index) in scattered(len, count, 0).enumerate() {
+            *words.add(number) = keys.image_at(input, index);
         }
         let bounds = Bounds { min: 0, max: keys.all_ones() };
         u64::sort(

@@ -13,7 +13,14 @@ use crate::base::key_map::KeyMap;
 
 /// An unsigned integer of a key's width.
 pub(super) trait Unsigned:
-    Copy + Default + Ord + BitAnd<Output = Self> + BitXor<Output = Self> + Shr<u32, Output = Self>
+    Copy
+    + Send
+    + Sync
+    + Default
+    + Ord
+    + BitAnd<Output = Self>
+    + BitXor<Output = Self>
+    + Shr<u32, Output = Self>
 {
     const MAX: Self;
     fn narrow(bits: u64) -> Self;
@@ -78,6 +85,30 @@ impl Bounds {
     }
 }
 
+/// Cells that double in width, every 2^fraction_bits of them, on both sides of a centre. They suit
+/// keys of every magnitude.
+#[derive(Clone, Copy)]
+pub(super) struct Rings {
+    pub centre: u64,
+    pub fraction_bits: u32,
+}
+
+impl Rings {
+    /// The bits of a cell's number that tell the side and the distance's length.
+    pub const LEADING_BITS: u32 = 7;
+
+    #[inline(always)]
+    pub fn cell(self, image: u64) -> usize {
+        let is_below = image < self.centre;
+        let distance = image.wrapping_sub(self.centre) ^ u64::from(is_below).wrapping_neg();
+        // As in a float: the leading bit adds one to the exponent, unless the distance is tiny.
+        let exponent = (distance | 1 << self.fraction_bits).ilog2() - self.fraction_bits;
+        let outwards = (u64::from(exponent) << self.fraction_bits) + (distance >> exponent);
+        let middle = 1 << (self.fraction_bits + Self::LEADING_BITS - 1);
+        ((outwards ^ u64::from(is_below).wrapping_neg()).wrapping_add(middle)) as usize
+    }
+}
+
 /// The width and order of the keys being sorted.
 ///
 /// The unsafe methods need their pointers to be aligned and valid for the stated number of items.
@@ -136,7 +167,7 @@ impl Keys {
     /// Returns the function from a key to its image, for a map without ties. It owns its constants,
     /// so that a loop need not reload them after each store.
     #[inline(always)]
-    fn to_image<K: Unsigned>(self) -> impl Fn(K) -> K {
+    pub fn to_image<K: Unsigned>(self) -> impl Fn(K) -> K + Sync {
         let map = self.map;
         let [negative_flip, flip, mask, offset] =
             [map.negative_flip, map.flip, map.mask, map.offset].map(K::narrow);
@@ -215,6 +246,17 @@ impl Keys {
             let (min, max) = (K::narrow(bounds.min), K::narrow(bounds.max));
             for (cell, &key) in cells.iter_mut().zip(keys) {
                 *cell = ((image(key).max(min).min(max) - min) >> shift).to_u64() as u16;
+            }
+        })
+    }
+
+    /// Gives each key its cell among `rings`.
+    pub unsafe fn to_rings(self, keys: *const u8, rings: Rings, cells: &mut [u16]) {
+        with_image!(self, K, image => {
+            // SAFETY: the caller has a key for each cell.
+            let keys = unsafe { slice::from_raw_parts(keys.cast::<K>(), cells.len()) };
+            for (cell, &key) in cells.iter_mut().zip(keys) {
+                *cell = rings.cell(image(key).widen()) as u16;
             }
         })
     }

@@ -2,11 +2,13 @@
 //! quicksort of each. Items are read from memory twice and written twice, whatever their width.
 //!
 //! - [`split`] runs the passes, with [`classifier`] to choose buckets and [`stripe`] to fill them.
+//! - [`common`] first takes out bare keys that come so often that counting them is quicker.
 //! - [`leaf`] turns a bucket into unsigned words, and [`words`] sorts those.
 //! - [`keys`] and [`columns`] hide the types, and [`workspace`] holds the sizes and the memory.
 
 mod classifier;
 mod columns;
+mod common;
 mod keys;
 mod leaf;
 mod ranges;
@@ -80,7 +82,7 @@ unsafe fn sort_tuned(
             write_indices(team, input.values, len);
         }
         if shape.splits() {
-            Sorter { keys, workspace, output }.sort(team, input, 0..len, 0);
+            Sorter { keys, workspace, output }.sort_whole(team, input);
         } else {
             leaf::sort(keys, workspace.leaf_space(0), input, output, len, &mut |_| {});
         }

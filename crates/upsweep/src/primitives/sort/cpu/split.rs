@@ -35,16 +35,54 @@ impl Sorter {
     /// Both are valid over `range`, and each column of `input` is `output`'s or apart from it.
     /// Nothing else uses that range or the spaces of `team`'s workers.
     pub unsafe fn sort(&self, team: Team, input: Columns, range: Range<usize>, depth: u32) {
-        let shape = &self.workspace.shape;
-        // SAFETY: the caller's contract. Stripes and buckets are disjoint parts of `range`, each
-        // worker has its own space, and every step ends before the next begins.
+        // SAFETY: the caller's contract.
         unsafe {
-            if self.is_sorted(team, input, range.clone()) {
-                return team.for_each_stripe(range, &|_, stripe| {
+            if !self.copy_if_sorted(team, input, range.clone()) {
+                self.split(team, input, range, depth);
+            }
+        }
+    }
+
+    /// [`sort`](Self::sort) of all the items that the workspace was made for.
+    ///
+    /// # Safety
+    /// As for that.
+    pub unsafe fn sort_whole(&self, team: Team, input: Columns) {
+        let shape = &self.workspace.shape;
+        // SAFETY: the caller's contract, and each arm has the keys' width.
+        unsafe {
+            let is_done = self.copy_if_sorted(team, input, 0..shape.len)
+                || match self.keys.size {
+                    _ if shape.common_slots() == 0 => false,
+                    1 => self.sort_by_counting::<u8>(team, input),
+                    2 => self.sort_by_counting::<u16>(team, input),
+                    4 => self.sort_by_counting::<u32>(team, input),
+                    _ => self.sort_by_counting::<u64>(team, input),
+                };
+            if !is_done {
+                self.split(team, input, 0..shape.len, 0);
+            }
+        }
+    }
+
+    unsafe fn copy_if_sorted(&self, team: Team, input: Columns, range: Range<usize>) -> bool {
+        // SAFETY: both arrays are valid over `range`, and stripes do not overlap.
+        unsafe {
+            let is_sorted = self.is_sorted(team, input, range.clone());
+            if is_sorted {
+                team.for_each_stripe(range, &|_, stripe| {
                     input.skip(stripe.start).copy_to(self.output.skip(stripe.start), stripe.len());
                 });
             }
+            is_sorted
+        }
+    }
 
+    unsafe fn split(&self, team: Team, input: Columns, range: Range<usize>, depth: u32) {
+        let shape = &self.workspace.shape;
+        // SAFETY: as for `sort`. Stripes and buckets are disjoint parts of `range`, each worker has
+        // its own space, and every step ends before the next begins.
+        unsafe {
             let buckets = shape.buckets(range.len());
             let classifier = self.classifier(team, input, range.clone(), depth);
             team.for_each_stripe(range.clone(), &|worker, stripe| {

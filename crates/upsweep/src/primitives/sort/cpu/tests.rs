@@ -15,7 +15,7 @@ const TINY: Tuning = Tuning { bucket_bytes: 4096, leaf_bytes: 8192, worker_bytes
 
 type Distribution = fn(&mut Rng, usize) -> u64;
 
-const DISTRIBUTIONS: [(&str, Distribution); 11] = [
+const DISTRIBUTIONS: [(&str, Distribution); 13] = [
     ("uniform", |rng, _| rng.u64(..)),
     ("all equal", |_, _| 0x5555_5555_5555_5555),
     ("ascending", |_, index| index as u64),
@@ -24,6 +24,14 @@ const DISTRIBUTIONS: [(&str, Distribution); 11] = [
     ("few distinct", |rng, _| rng.u64(..5).wrapping_mul(0x9E37_79B9_7F4A_7C15)),
     ("two neighbours", |rng, _| rng.u64(..2)),
     ("every magnitude", |rng, _| rng.u64(..) >> rng.u32(..64)),
+    ("every magnitude around a centre", |rng, _| {
+        let distance = rng.u64(..) >> rng.u32(1..64);
+        0x8000_0000_8000_8080u64.wrapping_add(if rng.bool() { distance } else { !distance })
+    }),
+    ("half of them common", |rng, _| match rng.bool() {
+        true => rng.u64(..20).wrapping_mul(0x9E37_79B9_7F4A_7C15),
+        false => rng.u64(..),
+    }),
     ("powers of two", |rng, _| 1 << rng.u32(..64)),
     ("rare extremes", |rng, _| if rng.u16(..2000) == 0 { rng.u64(..) } else { 7 }),
     ("far clusters", |rng, _| (rng.u64(..3) << 62) | rng.u64(..4096)),

@@ -4,6 +4,7 @@ use std::slice;
 
 use super::classifier::{MAX_CELLS, SAMPLES_PER_BUCKET};
 use super::columns::{Column, Columns};
+use super::common::{CommonKey, MOST_SLOTS};
 use super::stripe::{BLOCK, Listing};
 use crate::backend::cpu::{CACHE_LINE, Cpu, SharedPtr};
 use crate::primitives::sort::SortPlan;
@@ -70,8 +71,15 @@ impl Shape {
 
         // The blocks take the size of the items. Their directory and the workers share the rest of
         // the documented limit.
-        let allowance = len * (key_size + value_size) / 7 + (15 << 20) - shape.directory_bytes();
+        let allowance = len * (key_size + value_size) / 7 + (14 << 20) - shape.directory_bytes();
         shape.workers = shape.workers.min(allowance / shape.worker_bytes()).max(1);
+        // A large leaf is quicker than a further split, so leaves get what is left of it.
+        let longest = items(tuning.leaf_bytes).min(len / (8 * shape.workers));
+        let fits =
+            |leaf_len| shape.workers * Shape { leaf_len, ..shape }.worker_bytes() <= allowance;
+        let halvings = std::iter::successors(Some(longest), |len| Some(len / 2));
+        let longer = halvings.take_while(|&len| len > shape.leaf_len).find(|&len| fits(len));
+        shape.leaf_len = longer.unwrap_or(shape.leaf_len);
         shape
     }
 
@@ -96,6 +104,17 @@ impl Shape {
 
     pub fn splits(&self) -> bool {
         self.len > self.leaf_len
+    }
+
+    /// The size of the table in which to count common keys, or zero if they cannot be counted.
+    pub fn common_slots(&self) -> usize {
+        let slots = (self.len / 64).min(self.leaf_len).min(MOST_SLOTS);
+        let counts_fit = u32::try_from(self.len / self.workers + 1).is_ok();
+        if self.splits() && !self.stable && counts_fit && slots >= 64 {
+            1 << slots.ilog2()
+        } else {
+            0
+        }
     }
 
     /// The buckets into which to split `len` items.
@@ -195,6 +214,7 @@ pub(super) struct Workspace {
     pub blocks: Columns,
     owners: SharedPtr,
     directory: SharedPtr,
+    common_keys: SharedPtr,
     workers: SharedPtr,
     worker_bytes: usize,
 }
@@ -221,6 +241,7 @@ impl Workspace {
             blocks: shape.columns(cursor, blocked),
             owners: SharedPtr::new(cursor.take::<u16>(blocked / BLOCK).cast()),
             directory: SharedPtr::new(cursor.take::<usize>(blocked / BLOCK).cast()),
+            common_keys: SharedPtr::new(cursor.take::<CommonKey>(shape.common_slots()).cast()),
             workers: SharedPtr::new(cursor.take(shape.workers * worker_bytes)),
             worker_bytes,
         }
@@ -229,6 +250,11 @@ impl Workspace {
     /// The place that holds the bucket of `block`.
     pub fn owner(&self, block: usize) -> *mut u16 {
         self.owners.get().cast::<u16>().wrapping_add(block)
+    }
+
+    /// One for each of [`Shape::common_slots`].
+    pub fn common_keys(&self) -> *mut CommonKey {
+        self.common_keys.get().cast()
     }
 
     /// An entry of the directory, which holds the numbers of each stripe's blocks, by bucket.

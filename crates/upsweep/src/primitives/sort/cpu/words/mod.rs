@@ -14,6 +14,8 @@ mod radix;
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 mod vector;
 
+use std::slice;
+
 use super::keys::{Bounds, Unsigned};
 use crate::backend::cpu::Simd;
 
@@ -62,16 +64,56 @@ impl Word for u32 {
 }
 
 impl Word for u64 {
-    #[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
     unsafe fn sort(simd: Simd, run: UnsortedWords<u64>, progress: Progress) {
         // SAFETY: the caller's contract, and a `Simd` names only what the processor has.
         unsafe {
             match simd {
+                _ if run.bounds.bits() <= u32::BITS && run.len >= LEAST_NARROWED => {
+                    sort_narrowed(simd, run, progress);
+                }
                 #[cfg(target_arch = "x86_64")]
                 Simd::Avx512 => quicksort::sort::<avx512::U64x8>(run, progress),
+                #[cfg(target_arch = "x86_64")]
+                Simd::Avx2 if radix::is_lumpy(&run) => {
+                    quicksort::sort::<avx2::U64x4>(run, progress)
+                }
                 // AVX2 and NEON have few such lanes and no minimum for them, so they count.
                 _ => radix::sort(run),
             }
         }
+    }
+}
+
+/// Below this, converting words costs more than their narrowness saves.
+const LEAST_NARROWED: usize = 256;
+
+/// Sorts words that lie within 2^32 of each other as their distances, twice as many to a vector.
+///
+/// # Safety
+/// As [`Word::sort`].
+unsafe fn sort_narrowed(simd: Simd, run: UnsortedWords<u64>, progress: Progress) {
+    let UnsortedWords { len, bounds: Bounds { min, max }, .. } = run;
+    let words = run.spare.cast::<u32>();
+    let output = if run.output == run.spare { run.words.cast() } else { words };
+    // SAFETY: `run.spare` holds two arrays of distances, and each loop is between two arrays.
+    unsafe {
+        let (wide, narrow) =
+            (slice::from_raw_parts(run.words, len), slice::from_raw_parts_mut(words, len));
+        simd.vectorize(
+            #[inline(always)]
+            move || narrow.iter_mut().zip(wide).for_each(|(to, word)| *to = (word - min) as u32),
+        );
+        let bounds = Bounds { min: 0, max: max - min };
+        u32::sort(
+            simd,
+            UnsortedWords { words, spare: words.add(len), output, len, bounds },
+            progress,
+        );
+        let (narrow, wide) =
+            (slice::from_raw_parts(output, len), slice::from_raw_parts_mut(run.output, len));
+        simd.vectorize(
+            #[inline(always)]
+            move || wide.iter_mut().zip(narrow).for_each(|(to, &word)| *to = min + u64::from(word)),
+        );
     }
 }

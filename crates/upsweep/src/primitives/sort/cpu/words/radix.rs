@@ -31,6 +31,28 @@ pub(super) unsafe fn sort<W: Unsigned>(run: UnsortedWords<W>) {
     }
 }
 
+/// Whether a few of the words show that many share their prefixes, which takes several rounds.
+///
+/// # Safety
+/// `run.words` is valid for `run.len` words.
+#[cfg(target_arch = "x86_64")]
+pub(super) unsafe fn is_lumpy(run: &UnsortedWords<u64>) -> bool {
+    const SAMPLES: usize = 64;
+    if run.len < 2 * SAMPLES {
+        return true;
+    }
+    let shift = run.bounds.bits().saturating_sub(14);
+    let (mut seen, mut repeats) = ([0u64; 1 << (14 - 6)], 0);
+    for number in 0..SAMPLES {
+        // SAFETY: the index is below `run.len`.
+        let word = unsafe { *run.words.add(number * (run.len / SAMPLES)) };
+        let prefix = ((word - run.bounds.min) >> shift) as usize;
+        repeats += seen[prefix / 64] >> (prefix % 64) & 1;
+        seen[prefix / 64] |= 1 << (prefix % 64);
+    }
+    repeats > 3
+}
+
 fn sort_in_place<W: Unsigned>(words: &mut [W], spare: &mut [W], bounds: Bounds) {
     if words.len() <= COMPARISON_LIMIT {
         return words.sort_unstable();
