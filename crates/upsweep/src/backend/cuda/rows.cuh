@@ -26,6 +26,13 @@ class Rows {
 
     __forceinline__ bool is_whole() const { return left >= WARP_ITEMS; }
 
+    __forceinline__ bool has_any() const { return left > 0; }
+
+    // How many of this lane's rows have no item.
+    __forceinline__ u32 missing() const {
+        return ROW_COUNT - min(max(left - int(lane_index()) + LANES - 1, 0) / LANES, ROW_COUNT);
+    }
+
     __forceinline__ bool has(int row) const { return row * LANES < left - int(lane_index()); }
 
     // Calls `work(has)` unless the warp has no items. `has(row)` is free for a whole warp.

@@ -1,4 +1,5 @@
 mod long;
+mod misleading;
 mod segmented;
 
 use std::cmp::Ordering;
@@ -28,11 +29,15 @@ enum Shape {
     Ascending,
     Descending,
     EqualButOne,
+    /// As many keys of each length in bits, up from zero or down from the greatest.
+    Magnitudes(Order),
+    /// Letters, as in a text: a few are common, and so are some words.
+    Letters,
     /// Of floats only: zeros and NaNs, one key in so many.
     Tied(usize),
 }
 
-const SHAPES: [Shape; 14] = {
+const SHAPES: [Shape; 17] = {
     use Shape::*;
     [
         Uniform,
@@ -49,6 +54,9 @@ const SHAPES: [Shape; 14] = {
         Ascending,
         Descending,
         EqualButOne,
+        Magnitudes(Order::Ascending),
+        Magnitudes(Order::Descending),
+        Letters,
     ]
 };
 
@@ -73,6 +81,14 @@ fn keys_of<K: Sample>(shape: Shape, len: usize) -> Vec<K> {
             Shape::Ascending => index as u64 * 3,
             Shape::Descending => (len - index) as u64 / 5,
             Shape::EqualButOne => 7 + u64::from(index == len / 3) * (u64::MAX / 3),
+            Shape::Magnitudes(order) => {
+                let word = rng.u64(..) >> (63 - rng.usize(..8 * size_of::<K>()));
+                if order == Order::Ascending { word } else { !word }
+            }
+            Shape::Letters => {
+                let mut word = fastrand::Rng::with_seed((len as f64).powf(rng.f64()) as u64);
+                u64::from_le_bytes([(); 8].map(|()| b"    eeetaoinsh.Z"[word.usize(..16)]))
+            }
         };
         bytemuck::pod_read_unaligned(&word.to_le_bytes()[..size_of::<K>()])
     };
@@ -139,9 +155,12 @@ impl<'a, K: Sample> Case<'a, K> {
         len: usize,
         options: impl Into<Options<'static>>,
     ) -> Self {
-        let (keys, options) = (keys_of(shape, len), options.into());
-        let ([order, bare_order], label) =
-            (permutations(&keys, &options), format!("{shape:?} {options:?}"));
+        Self::of(stream, keys_of(shape, len), &shape, options.into())
+    }
+
+    fn of(stream: &'a Stream, keys: Vec<K>, name: &dyn Debug, options: Options<'static>) -> Self {
+        let (len, label) = (keys.len(), format!("{name:?} {options:?}"));
+        let [order, bare_order] = permutations(&keys, &options);
         Self { stream, keys, options, order, bare_order, shift: len % 3, label }
     }
 
@@ -218,7 +237,7 @@ fn every_length<K: Sample>(stream: &Stream) {
 
 /// Enough keys for two rounds of splitting even when they are uniform.
 fn many_keys<K: Sample>(stream: &Stream) {
-    for shape in [Shape::Uniform, Shape::ScatteredZipf, Shape::Nested] {
+    for shape in [Shape::Uniform, Shape::ScatteredZipf, Shape::Nested, Shape::Letters] {
         Case::<K>::new(stream, shape, 2_500_001, Order::Ascending).keys().pairs::<u32>();
     }
 }
@@ -330,6 +349,9 @@ fn every_path(stream: &Stream) {
         Case::<u32>::new(stream, shape, 30_001, Order::Ascending).keys().pairs::<u32>();
     }
     Case::<u64>::new(stream, Shape::Nested, 20_002, Order::Descending).keys().indices::<u32>();
+    Case::<f32>::new(stream, Shape::Normal, 20_001, Order::Ascending).keys().pairs::<u32>();
+    Case::<u32>::new(stream, Shape::Letters, 30_002, Order::Ascending).keys().pairs::<u32>();
+    Case::<u32>::new(stream, Shape::Distinct(16), 20_000, Order::Ascending).keys().pairs::<u32>();
     Case::<u32>::new(stream, Shape::Zipf, 17_000, Order::Ascending).keys();
     Case::<f32>::new(stream, Shape::Tied(4), 20_003, Order::Descending).pairs::<u32>();
     Case::<u64>::new(stream, Shape::Twins, 8704, Order::Ascending).pairs::<u32>();

@@ -19,7 +19,7 @@ struct Bundle {
         // Where another level must follow anyway, evenly spread keys leave it some bits: half of
         // those that the two levels have to spare.
         bool may_defer =
-            tile.shift > DIGIT_BITS &&
+            tile.span_bits > 2 * DIGIT_BITS && tile.bound_bits == 0 &&
             level.offset(tile.segment_end_tile - 1, tile.segment_first_tile) > level_items;
         u32 items = min(in_segment, u64(2 * level_items)), bits = 0;
 #pragma unroll
@@ -29,7 +29,7 @@ struct Bundle {
             may_defer &= max(items, others) - min(items, others) <= min(items, others) / 8;
             items += others;
             bool defers = may_defer && items <= level_items >> step && packs(items, level_items);
-            if (tile.shift > 0 && (defers || packs(items, leaf_items))) bits = step + 1;
+            if (!tile.is_final && (defers || packs(items, leaf_items))) bits = step + 1;
         }
         return {bits};
     }

@@ -24,14 +24,42 @@ struct DigitStarts {
 
 // Where a split puts its items: never back in the input, and for good if it can.
 __forceinline__ Place destination(const Tile& tile) {
-    return tile.place == SCRATCH || (tile.place == INPUT && tile.shift == 0) ? OUTPUT : SCRATCH;
+    return tile.place == SCRATCH || (tile.place == INPUT && tile.is_final) ? OUTPUT : SCRATCH;
 }
 
 __forceinline__ void add_narrowed(const Level& level, const Tile& first_tile) {
     if (threadIdx.x != 0) return;
     Segment segment = level.segment(first_tile.segment);
-    u32 bits = bit_length(segment.greatest - segment.least);
-    level.add_to_next(segment.start, segment.count, segment.least, bits, segment.place);
+    level.add_to_next(Segment::of(segment.start, segment.count, segment.extent(), first_tile.place,
+                                  Spread::UNKNOWN, segment.samples_left));
+}
+
+// Makes a segment of the items of some digits, unless they are equal and in their place.
+__forceinline__ void add_child(const Level& level, const Tile& first_tile, u32 digit, Bundle bundle,
+                               u64 start, u64 count, bool is_previewed) {
+    Segment parent = level.segment(first_tile.segment);
+    Place place = destination(first_tile);
+    ImageRange range = parent.cuts().images(digit, digit + (1 << bundle.bits), parent.greatest);
+    // The preview's counts are for the whole range.
+    if (!is_previewed) range = range.within(parent.extent());
+    if (range.span() == 0 && place == OUTPUT) return;
+    u32 leaf_items = level.arguments.leaf_items;
+    // Equal keys need only a copy, which is not worth a further level.
+    if (range.span() == 0 && parent.count <= DIGITS * leaf_items) {
+        level.arguments.leaves->add_pieces(start, count, leaf_items, place);
+        return;
+    }
+
+    bool is_as_expected =
+        parent.spread >= Spread::EVEN && count <= (parent.count >> DIGIT_BITS - 1 << bundle.bits);
+    Spread spread = range.span() == 0 ? Spread::SETTLED
+                    : is_previewed    ? Spread::PREVIEWED
+                    : is_as_expected  ? Spread::EVEN
+                                      : Spread::UNKNOWN;
+    // Keys that have misled one sample would mislead the next.
+    bool has_misled = parent.bound_bits != 0 && count > parent.count / 4;
+    level.add_to_next(
+        Segment::of(start, count, range, place, spread, has_misled ? 0 : parent.samples_left));
 }
 
 // Makes a segment of each digit with too many items, and leaves of the others. Neighbours share a
@@ -39,9 +67,10 @@ __forceinline__ void add_narrowed(const Level& level, const Tile& first_tile) {
 __forceinline__ void add_children(const Level& level, const Tile& first_tile,
                                   const DigitStarts& digits) {
     Place place = destination(first_tile);
-    if (first_tile.shift == 0) {
+    if (first_tile.is_final) {
         if (threadIdx.x == 0 && place != OUTPUT) {
-            level.add_to_next(first_tile.start, digits.starts[DIGITS], 0, 0, place);
+            level.add_to_next(Segment::of(first_tile.start, digits.starts[DIGITS], {}, place,
+                                          Spread::SETTLED, 0));
         }
         return;
     }
@@ -62,15 +91,14 @@ __forceinline__ void add_children(const Level& level, const Tile& first_tile,
     if (uniform(digit) >= DIGITS) return;
     Bundle bundle = {digits.bundle_bits[digit]};
     u32 previewed = 0;
-    if (PREVIEWS && uniform(takes_preview(level, first_tile.digits())))
+    if (PREVIEWS && uniform(level.segment(first_tile.segment).spread == Spread::PREVIEWING))
         previewed = bundle.sum(level.arguments.preview->row_sum(digit));
     if (!leads_group[digit]) return;
 
     u64 start = first_tile.start + digits.starts[digit];
     u64 count = digits.starts[group_ends[digit]] - digits.starts[digit];
     if (count > leaf_items) {
-        level.add_to_next(start, count, first_tile.digits().first_image(digit),
-                          first_tile.shift + bundle.bits, place, previewed == count);
+        add_child(level, first_tile, digit, bundle, start, count, previewed == count);
     } else if (count > 0) {
         level.arguments.leaves->add({start, u32(count), place});
     }

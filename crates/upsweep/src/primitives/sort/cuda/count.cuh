@@ -19,44 +19,61 @@ __forceinline__ void count_tiles(const Level& level, u32 segment_index, u32 tile
                                  u32* counts) {
     const Arrays& arrays = level.arguments.arrays;
     Segment& segment = level.segment(segment_index);
-    Digits digits = segment.digits();
+    Cuts cuts = segment.cuts();
+    cuts.bounds.bits = uniform(cuts.bounds.bits);
+    u32 digit = threadIdx.x, at_first = digit < DIGITS ? counts[digit] : 0, so_far = 0;
+    if (cuts.has_bounds()) cuts.bounds.load(level.arguments.bounds[segment_index]);
     u64 offset = level.offset(tile, segment.first_tile);
     const Key* keys = arrays.keys[segment.place] + segment.start + offset;
     u64 left = segment.count - offset;
     auto extent = Extent<Word>::empty();
     BlockPreview& preview = dynamic_shared<BlockPreview>();
-    bool previews = takes_preview(level, digits);
+    bool previews = PREVIEWS && segment.spread == Spread::PREVIEWING;
     if (previews) preview.clear();
     u32 most_a_tile = BlockPreview::MOST_IN_ROW / level.stripe_tiles, most_so_far = 0;
+    __syncthreads();
 
     for (; tile < end; ++tile) {
         u32 count = level.items_from(0, left);
         Rows<ROWS> rows(count);
-        Word own[ROWS];
-        rows.load(keys, own);
+        Word images[ROWS];
+        rows.load(keys, images);
         keys += count;
         left -= count;
-        rows.for_each([&](int row) {
-            Word image = arrays.image(own[row]);
-            extent.include(image);
-            atomicAdd(&counts[digits.of(image)], 1);
-        });
+        if (rows.has_any()) {
+#pragma unroll
+            for (Word& word : images)
+                word = arrays.image(word);
+            rows.for_each([&](int row) { extent.include(images[row]); });
+            // Missing keys are all alike, so it is cheaper to count them and take them back.
+            u32 last_digit;
+            cuts.for_each_digit<ROWS>([&](int row) { return images[row]; },
+                                      [&](int, u32 found) {
+                                          atomicAdd(&counts[found], 1);
+                                          last_digit = found;
+                                      });
+            if (!rows.has(ROWS - 1)) atomicSub(&counts[last_digit], rows.missing());
+        }
         __syncthreads();
-        u32 so_far = threadIdx.x < DIGITS ? counts[threadIdx.x] : 0;
-        if (threadIdx.x < DIGITS) level.arguments.tile_counts[tile][threadIdx.x] = so_far;
+        so_far = digit < DIGITS ? counts[digit] : 0;
+        if (digit < DIGITS) level.arguments.tile_counts[tile][digit] = so_far;
         if (threadIdx.x == 0) level.arguments.tiles[tile].segment = segment_index;
         // Crowded keys would also be slow to count, so a block gives up at the first sign of them.
         most_so_far += most_a_tile;
         previews = __syncthreads_and(previews && so_far <= most_so_far);
-        if (PREVIEWS && previews)
-            rows.for_each([&](int row) { preview.include(arrays.image(own[row])); });
+        if (PREVIEWS && previews) rows.for_each([&](int row) { preview.include(images[row]); });
     }
 
+    if (cuts.has_bounds()) {
+        bool is_mixed =
+            so_far != at_first && cuts.bounds.images(digit, digit + 1, segment.greatest).span() > 0;
+        if (__syncthreads_or(is_mixed) && threadIdx.x == 0) atomicOr(&segment.has_mixed_digit, 1);
+    }
     extent = extent.over_block();
     if (PREVIEWS && previews) preview.add_to(*level.arguments.preview);
     if (threadIdx.x == 0) {
-        atomicMin(&segment.least, u64(extent.least));
-        atomicMax(&segment.greatest, u64(extent.greatest));
+        atomicMin(&segment.counted_least, u64(extent.least));
+        atomicMax(&segment.counted_greatest, u64(extent.greatest));
     }
 }
 
@@ -79,7 +96,7 @@ __forceinline__ void count_stripe(const Level& level) {
     if (threadIdx.x < DIGITS) counts[threadIdx.x] = 0;
     for (u32 segment = segment_of_tile(level, tile); tile < stripe_end; ++segment) {
         u32 end = min(level.end_tile(segment), stripe_end);
-        if (uniform(level.segment(segment).bits == 0 || level.segment(segment).is_previewed)) {
+        if (uniform(!level.segment(segment).needs_counts())) {
             skip_tiles(level, segment, tile, end, counts);
         } else {
             count_tiles(level, segment, tile, end, counts);
@@ -114,16 +131,25 @@ __forceinline__ void sum_stripes(const Level& level) {
     }
 }
 
+// Whether each digit of a counted segment holds equal keys.
+__forceinline__ bool is_final(const Segment& segment) {
+    return segment.cuts().has_bounds() ? !segment.has_mixed_digit : segment.range().span() < DIGITS;
+}
+
 __forceinline__ Action choose_action(const Segment& segment, u32 leaf_items) {
-    if (PREVIEWS && segment.is_previewed) return Action::SPLIT_PREVIEWED;
-    if (segment.least >= segment.greatest) return Action::SETTLE;
-    if (!STABLE && segment.bits <= DIGIT_BITS) return Action::FILL;
+    if (PREVIEWS && segment.spread == Spread::PREVIEWED) return Action::SPLIT_PREVIEWED;
+    ImageRange range = segment.range(), extent = segment.extent();
+    if (segment.spread == Spread::SETTLED || extent.span() == 0) return Action::SETTLE;
+    if (extent.least < range.least || extent.greatest > range.greatest) return Action::NARROW;
+    if (is_final(segment)) return STABLE ? Action::SPLIT : Action::FILL;
+    if (segment.cuts().has_bounds()) return Action::SPLIT;
     // Counting again costs a third of a level, so it pays if it saves one on evenly spread keys.
-    int used_bits = bit_length(segment.greatest - segment.least);
+    int used_bits = bit_length(extent.span());
+    int idle_bits = bit_length(range.span()) - used_bits;
     u64 leaves = (segment.count - 1) / (leaf_items - leaf_items / 20);
     int needed_bits = min(used_bits, bit_length(leaves | 1));
     auto levels = [](int bits) { return (bits + DIGIT_BITS - 1) / DIGIT_BITS; };
-    bool pays = levels(needed_bits + segment.bits - used_bits) > levels(needed_bits);
+    bool pays = levels(needed_bits + idle_bits) > levels(needed_bits);
     return pays ? Action::NARROW : Action::SPLIT;
 }
 
@@ -135,14 +161,19 @@ __forceinline__ void describe_tiles(const Level& level) {
         u32 index = tile.segment;
         Segment segment = level.segment(index);
         u64 offset = level.offset(number, segment.first_tile);
+        Action action = choose_action(segment, level.arguments.leaf_items);
         tile = {segment.start + offset,
-                segment.base,
+                action == Action::SETTLE ? segment.extent().least : segment.least,
                 level.items_from(offset, segment.count),
                 index,
                 segment.first_tile,
                 level.end_tile(index),
-                segment.digits().shift,
-                segment.place,
-                choose_action(segment, level.arguments.leaf_items)};
+                segment.scale,
+                Place(segment.place),
+                0,
+                u8(bit_length(segment.range().span())),
+                segment.bound_bits,
+                is_final(segment),
+                action};
     }
 }

@@ -26,14 +26,14 @@ __forceinline__ DigitCounts look_up_counts(const Level& level, const Tile& tile,
 // place for each bundle. Includes barriers.
 __forceinline__ DigitCounts claim_counts(const Level& level, const Tile& tile,
                                          const Word (&keys)[ROWS], u32* in_tile) {
-    u32 digit = threadIdx.x, first_digit = Word(tile.base) >> FIRST_SHIFT;
+    u32 digit = threadIdx.x, first_digit = Word(tile.least) >> FIRST_SHIFT;
     Preview& preview = *level.arguments.preview;
-    u32 in_segment = digit < DIGITS ? preview.count(tile.digits(), digit) : 0;
+    u32 in_segment = digit < DIGITS ? preview.count(tile, digit) : 0;
     if (digit < DIGITS) in_tile[digit] = 0;
     __syncthreads();
-    Digits digits = tile.digits();
+    EvenCuts cuts = tile.cuts().even;
     Rows<ROWS>(tile.count).for_each([&](int row) {
-        atomicAdd(&in_tile[digits.of(level.arguments.arrays.image(keys[row]))], 1);
+        atomicAdd(&in_tile[cuts.digit(level.arguments.arrays.image(keys[row]))], 1);
     });
     __syncthreads();
     if (uniform(digit) >= DIGITS) return {};

@@ -1,43 +1,21 @@
 // Sorts each leaf in shared memory, and writes it to the output.
 //
-// One counting pass, with about as many bins as items, brings evenly spread items next to their
-// places however long the keys are. Comparisons do the rest.
+// A counting pass (`leaf_bins.cuh`) brings evenly spread items next to their places, and
+// comparisons
+// (`windows.cuh`) do the rest. Smooth but uneven keys get a second counting pass. Keys in lumps
+// go by their digits (`leaf_digits.cuh`) if they differ in few enough bits, and else by merging.
 //
 // The host defines BLOCKS_PER_SM, BINS_PER_THREAD, ONLY_LONG_ITEMS and the macros of `arrays.cuh`.
 #include "block.cuh"
-#include "claim.cuh"
 #include "items.cuh"
+#include "leaf_bins.cuh"
+#include "leaf_digits.cuh"
 #include "leaves.cuh"
 #include "queue.cuh"
 #include "rows.cuh"
 #include "windows.cuh"
 
-constexpr int LEAF_ITEMS = THREADS * WINDOW;
-using LeafRows = Rows<WINDOW>;
-constexpr int BINS = THREADS * BINS_PER_THREAD;
 static_assert(!STABLE || LEAF_ITEMS < 1 << INDEX_BITS, "an item must hold its index");
-
-// Spreads distances up to `span` over the bins, in order.
-class Binning {
-    u32 right_shift, left_factor, index_factor, scale;
-
-  public:
-    __forceinline__ Binning(Word span, u32 count) {
-        // Distances are first stretched or cut to 32 bits.
-        int bits = bit_length(span | 1);
-        right_shift = max(bits - 32, 0);
-        left_factor = 1u << max(32 - bits, 0);
-        // The room between stretched distances spreads equal keys by their index.
-        index_factor = STABLE ? left_factor / count : 0;
-        u32 greatest = u32(span >> right_shift) * left_factor + (left_factor - 1);
-        scale = (u32(BINS) << 16) / ((greatest >> 16) + 1);
-    }
-
-    __forceinline__ u32 bin(Word distance, u32 index) const {
-        u32 leading = sizeof(Word) == 8 ? distance >> right_shift : distance;
-        return __umulhi(leading * left_factor + index * index_factor, scale);
-    }
-};
 
 // A second sort of three-word items would triple the time to compile this. So the widest distances
 // are sorted by their leading bits, and sorted again if those tie.
@@ -45,7 +23,7 @@ constexpr bool CUTS_DISTANCES = sizeof(LongItem) > sizeof(u64);
 using LeafItem = If<CUTS_DISTANCES, ShortItem, LongItem>;
 
 struct Binned {
-    alignas(16) u32 bins[BINS];
+    Bins bins;
     LeafItem items[LEAF_ITEMS];
 };
 
@@ -54,46 +32,6 @@ union Room {
     Key keys[LEAF_ITEMS];
     Value values[LEAF_ITEMS];
 };
-
-// A thread's share of the bins. With an odd number of quads, a warp's accesses do not conflict.
-struct alignas(16) OwnBins {
-    u32 bins[BINS_PER_THREAD];
-};
-
-__forceinline__ OwnBins& own_bins(Room& room) {
-    return reinterpret_cast<OwnBins*>(room.binned.bins)[threadIdx.x];
-}
-
-// Puts the items in the order of their bins, which must be zero, and pads them to LEAF_ITEMS.
-template <class Item>
-__forceinline__ void distribute(u32 count, const Word (&distances)[WINDOW], Word span, Room& room,
-                                Item* items) {
-    LeafRows rows(count);
-    Binning binning(span, count);
-    auto bin_of = [&](int row) { return binning.bin(distances[row], rows.index(row)); };
-    rows.for_each([&](int row) { atomicAdd(&room.binned.bins[bin_of(row)], 1); });
-#pragma unroll 1
-    for (u32 i = count + threadIdx.x; i < LEAF_ITEMS; i += THREADS)
-        items[i] = Item::greatest();
-    __syncthreads();
-
-    OwnBins counts = own_bins(room);
-    u32 total = 0;
-#pragma unroll
-    for (u32 in_bin : counts.bins)
-        total += in_bin;
-    u32 end = block_exclusive_sum(total) + total;
-#pragma unroll
-    for (int i = BINS_PER_THREAD - 1; i >= 0; --i)
-        counts.bins[i] = end -= counts.bins[i];
-    own_bins(room) = counts;
-    __syncthreads();
-
-    claim_in_any_order(room.binned.bins, rows, bin_of, [&](int row, u32 place) {
-        items[place] = Item::of(distances[row], rows.index(row));
-    });
-    __syncthreads();
-}
 
 // Moves a column's items to where their keys went. `from` and `to` start at this lane's first item.
 // All is read before any is written, since a leaf may be sorted in place.
@@ -135,39 +73,102 @@ __forceinline__ void rank_leading_bits(const Arrays& arrays, const Leaf& leaf, W
     }
 }
 
+// Puts a leaf's items in order, padded to LEAF_ITEMS.
+template <class Item>
+__forceinline__ void sort_items(u32 count, const Word (&distances)[WINDOW], Word span,
+                                Binned& binned) {
+    LeafRows rows(count);
+    Item* items = reinterpret_cast<Item*>(binned.items);
+    auto put = [&](int row, u32 place) {
+        items[place] = Item::of(distances[row], rows.index(row));
+    };
+#pragma unroll 1
+    for (u32 i = count + threadIdx.x; i < LEAF_ITEMS; i += THREADS)
+        items[i] = Item::greatest();
+
+    Binning binning(span, count);
+    auto bin_of = [&](int row) { return binning.bin(distances[row], rows.index(row)); };
+    rows.for_each([&](int row) { atomicAdd(&binned.bins.words[bin_of(row)], 1); });
+    __syncthreads();
+    // Bare keys that lie so close have a bin each.
+    bool is_crowded = binned.bins.sum(count) && (STABLE || span >= BINS / 2);
+
+    // Up to FEW_BITS, going by digits costs no more than a second try.
+    constexpr u32 FEW_BITS = 16, MOST_BITS = 32;
+    // Merging is quick while it leaves most threads at rest.
+    constexpr u32 MOST_DISORDER = THREADS / 8;
+    u32 bits = bit_length(span);
+    bool suits_digits = bits <= MOST_BITS, takes_digits = false;
+    if (is_crowded) {
+        rows.for_each([&](int row) { put(row, rows.index(row)); });
+        __syncthreads();
+        // Equal keys leave their bin in any order, so in a stable sort a crowd is never in order.
+        takes_digits =
+            bits <= FEW_BITS ||
+            !distribute_by_counts(items, count, binning, STABLE && suits_digits, binned.bins);
+    } else {
+        claim_in_any_order(binned.bins.words, rows, bin_of, put);
+        __syncthreads();
+    }
+    if (!takes_digits) {
+        u32 disorder = sort_neighbourhoods(items);
+        if (disorder == 0) return;
+        takes_digits = !STABLE && suits_digits && disorder > MOST_DISORDER;
+    }
+    if (takes_digits) {
+        sort_by_digits(items, count, bits, binned.bins.words);
+    } else {
+        merge_sort<WINDOW>(items, min(THREADS, 1 << bit_length((count - 1) / WINDOW)));
+    }
+}
+
+// Gives the `sources` of this lane's places, and writes the keys if `items_tell_keys`.
+template <class Item>
+__forceinline__ void read_items(const Arrays& arrays, const Leaf& leaf, Word least,
+                                bool items_tell_keys, const Binned& binned,
+                                u32 (&sources)[WINDOW]) {
+    LeafRows rows(leaf.count);
+    Key* keys = arrays.keys[OUTPUT] + (leaf.start + rows.index(0));
+    rows.for_each([&](int row) {
+        Item item = reinterpret_cast<const Item*>(binned.items)[rows.index(row)];
+        sources[row] = item.index();
+        if (!INDICES && items_tell_keys) keys[row * LANES] = arrays.key_of(least + item.distance());
+    });
+}
+
 // Gives the `sources` of this lane's places. Writes the keys too if the items tell them, and
 // returns whether they do.
-template <class Item>
 __forceinline__ bool sort_leaf(const Arrays& arrays, const Leaf& leaf, Word (&distances)[WINDOW],
-                               Extent<Word> extent, bool images_tell_keys, Room& room,
+                               Extent<Word> extent, bool images_tell_keys, Binned& binned,
                                u32 (&sources)[WINDOW]) {
-    Item* items = reinterpret_cast<Item*>(room.binned.items);
     Word span = extent.greatest - extent.least;
-    u32 cut = CUTS_DISTANCES ? uniform(max(bit_length(span) - Item::DISTANCE_BITS, 0)) : 0;
+    u32 cut = CUTS_DISTANCES ? uniform(max(bit_length(span) - LeafItem::DISTANCE_BITS, 0)) : 0;
+    bool are_short = sizeof(LeafItem) == sizeof(ShortItem) ||
+                     (!ONLY_LONG_ITEMS && uniform(bit_length(span)) <= ShortItem::DISTANCE_BITS);
     span >>= cut;
 #pragma unroll
     for (Word& distance : distances)
         distance >>= cut;
 #pragma unroll 1
     for (bool is_exact = cut == 0;; is_exact = true) {
-        distribute(leaf.count, distances, span, room, items);
-        if (!sort_neighbourhoods(items)) merge_sort(items);
-        if (is_exact || !has_ties(items, leaf.count)) break;
-        rank_leading_bits(arrays, leaf, extent.least, cut, items, distances);
+        if (are_short) {
+            sort_items<ShortItem>(leaf.count, distances, span, binned);
+        } else {
+            sort_items<LeafItem>(leaf.count, distances, span, binned);
+        }
+        if (is_exact || !has_ties(binned.items, leaf.count)) break;
+        rank_leading_bits(arrays, leaf, extent.least, cut, binned.items, distances);
         span = (leaf.count << cut) - 1;
-        own_bins(room) = {};
+        binned.bins.own() = {};
         __syncthreads();
     }
 
     bool items_tell_keys = images_tell_keys && cut == 0;
-    LeafRows rows(leaf.count);
-    Key* keys = arrays.keys[OUTPUT] + (leaf.start + rows.index(0));
-    rows.for_each([&](int row) {
-        Item item = items[rows.index(row)];
-        sources[row] = item.index();
-        if (!INDICES && items_tell_keys)
-            keys[row * LANES] = arrays.key_of(extent.least + item.distance());
-    });
+    if (are_short) {
+        read_items<ShortItem>(arrays, leaf, extent.least, items_tell_keys, binned, sources);
+    } else {
+        read_items<LeafItem>(arrays, leaf, extent.least, items_tell_keys, binned, sources);
+    }
     return items_tell_keys;
 }
 
@@ -178,7 +179,7 @@ __forceinline__ void finish_leaf(const Arrays& arrays, const Queue& queue, Room&
     Word words[WINDOW];
     rows.load(arrays.keys[leaf.place] + leaf.start, words);
     arrays.prefetch_values(leaf.place, leaf.start, leaf.count);
-    own_bins(room) = {};
+    room.binned.bins.own() = {};
     queue.draw();
 
     auto extent = Extent<Word>::empty();
@@ -201,16 +202,7 @@ __forceinline__ void finish_leaf(const Arrays& arrays, const Queue& queue, Room&
         word -= extent.least;
 
     u32 sources[WINDOW] = {};
-    bool has_keys;
-    if (sizeof(LeafItem) == sizeof(ShortItem) ||
-        (!ONLY_LONG_ITEMS &&
-         uniform(bit_length(extent.greatest - extent.least)) <= ShortItem::DISTANCE_BITS)) {
-        has_keys =
-            sort_leaf<ShortItem>(arrays, leaf, words, extent, images_tell_keys, room, sources);
-    } else {
-        has_keys =
-            sort_leaf<LeafItem>(arrays, leaf, words, extent, images_tell_keys, room, sources);
-    }
+    bool has_keys = sort_leaf(arrays, leaf, words, extent, images_tell_keys, room.binned, sources);
 
     u64 first = leaf.start + rows.index(0);
     if (!INDICES && !has_keys) {

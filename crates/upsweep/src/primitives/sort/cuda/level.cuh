@@ -1,45 +1,93 @@
 // The records that describe one level of `partition.cu`.
 #pragma once
+#include "digits.cuh"
 #include "leaves.cuh"
 #include "signals.cuh"
 
-constexpr int DIGIT_BITS = 8;
-constexpr int DIGITS = 1 << DIGIT_BITS;
-
-// Cuts the images from `base` on into DIGITS equal ranges.
-struct Digits {
-    Word base;
-    u32 shift;
-
-    __forceinline__ u32 of(Word image) const { return (image - base) >> shift; }
-    __forceinline__ Word first_image(u32 digit) const { return base + (Word(digit) << shift); }
+// What is known of how a segment's keys are spread.
+enum class Spread : u8 {
+    // Nothing, until `survey.cuh` has drawn a sample.
+    UNKNOWN,
+    // Nothing, and they may use far less than their range: it is one of the caller's arrays.
+    UNSEEN,
+    // They are not even, so its parts will need samples of their own.
+    UNEVEN,
+    EVEN,
+    // Evenly over all keys, and it takes the counts of `preview.cuh`.
+    PREVIEWING,
+    // Evenly, and the preview has its counts.
+    PREVIEWED,
+    // They are in order. Bare keys are then all equal.
+    SETTLED,
 };
 
 // Items that belong at these indices, and are too many for a leaf.
 struct Segment {
+    // How often the segments on the way to a leaf may be cut at sampled bounds. After that they are
+    // cut evenly, which ends whatever the keys. `workspace.rs` has the same number.
+    static constexpr u8 MOST_SAMPLED = 4;
+
     u64 start;
     u64 count;
-    // The images lie in the 2^bits from `base` on. With no bits, the items are in order.
-    u64 base;
+    // The range that is cut into digits. It holds all the images, unless a survey has guessed it.
+    u64 least, greatest;
     // The images' true extent, once counted.
-    u64 least;
-    u64 greatest;
+    u64 counted_least, counted_greatest;
     u32 first_tile;
-    u32 bits;
-    Place place;
-    // Whether the preview has its counts.
-    u32 is_previewed;
+    // Of its even cuts.
+    u32 scale;
+    // Whether counting found a digit with unequal keys.
+    u32 has_mixed_digit;
+    u8 place;
+    Spread spread;
+    // Zero unless it is cut at bounds.
+    u8 bound_bits;
+    u8 samples_left;
 
-    __forceinline__ Digits digits() const {
-        return {Word(base), u32(max(int(bits) - DIGIT_BITS, 0))};
+    static __forceinline__ Segment of(u64 start, u64 count, ImageRange range, Place place,
+                                      Spread spread, u8 samples_left) {
+        Segment segment = {start, count};
+        segment.counted_least = ~0ull;
+        segment.place = place;
+        segment.samples_left = samples_left;
+        bool could_gain = SAMPLES && samples_left > 0 && range.span() >= DIGITS;
+        segment.spread = spread <= Spread::UNSEEN && !could_gain ? Spread::UNEVEN : spread;
+        segment.cut_evenly(range);
+        return segment;
+    }
+
+    // One of the caller's arrays or segments.
+    static __forceinline__ Segment root(const Arrays& arrays, u64 start, u64 count) {
+        Word greatest = arrays.bit_count == 0 ? 0 : ~0ull >> 64 - arrays.bit_count;
+        Spread spread = greatest == 0 ? Spread::SETTLED : Spread::UNSEEN;
+        return of(start, count, {0, greatest}, arrays.first_place, spread, MOST_SAMPLED);
+    }
+
+    __forceinline__ void cut_evenly(ImageRange range) {
+        least = range.least;
+        greatest = range.greatest;
+        scale = EvenCuts::over(range).scale;
+    }
+
+    __forceinline__ bool needs_survey() const { return SAMPLES && spread <= Spread::UNSEEN; }
+    __forceinline__ bool needs_counts() const { return spread < Spread::PREVIEWED; }
+    __forceinline__ ImageRange range() const { return {Word(least), Word(greatest)}; }
+
+    __forceinline__ ImageRange extent() const {
+        return needs_counts() ? ImageRange{Word(counted_least), Word(counted_greatest)} : range();
+    }
+
+    __forceinline__ Cuts cuts() const {
+        return {{Word(least), EvenCuts::shift_for(bit_length(range().span())), scale},
+                {bound_bits}};
     }
 };
 
 // What becomes of a segment once it is counted.
-enum class Action : u32 {
+enum class Action : u8 {
     // It is in order, and needs at most a copy.
     SETTLE,
-    // Its keys use few of the digits: count again, on their true extent.
+    // Its keys use few of the digits, or lie outside a guessed range: count again, on their extent.
     NARROW,
     // A digit tells a bare key, so the counts alone give the output.
     FILL,
@@ -49,32 +97,41 @@ enum class Action : u32 {
     SPLIT_PREVIEWED,
 };
 
-// A block's share of a segment, with all that it needs of the segment, so that one load brings it.
+// A block's part of a segment, with all that it needs of the segment, so that one load brings it.
 struct alignas(16) Tile {
     u64 start;
-    u64 base;
+    // Of the segment's range.
+    u64 least;
     u32 count;
     u32 segment;
     u32 segment_first_tile;
     u32 segment_end_tile;
-    u32 shift;
+    u32 scale;
     Place place;
-    Action action;
     // Wide loads read the padding, so compute-sanitizer wants it written.
     u32 padding;
+    u8 span_bits;
+    u8 bound_bits;
+    // Whether each digit's keys are equal, so that no step follows.
+    bool is_final;
+    Action action;
 
-    __forceinline__ Digits digits() const { return {Word(base), shift}; }
+    __forceinline__ Cuts cuts() const {
+        return {{Word(least), EvenCuts::shift_for(span_bits), scale}, {uniform(bound_bits)}};
+    }
 };
 
+// Pairs are for even and odd levels.
 struct Counters {
-    // For even and odd levels: the segments in the high half, and their tiles in the low half.
+    // The segments in the high half, and their tiles in the low half.
     u64 level_sizes[2];
+    u32 needs_survey[2];
     u32 tile_tickets;
     // Only `partition_segments.cu` uses this.
     u32 has_bad_offsets;
 };
 
-static_assert(sizeof(Counters) == 24 && sizeof(Segment) == 56 && sizeof(Tile) == 48 &&
+static_assert(sizeof(Counters) == 32 && sizeof(Segment) == 64 && sizeof(Tile) == 48 &&
                   sizeof(Leaf) == 16,
               "workspace.rs reserves these sizes");
 
@@ -87,6 +144,8 @@ struct Arguments {
     Counters* counters;
     // For even and odd levels.
     Segment* segments[2];
+    // For each segment of the level that has them.
+    Word (*bounds)[DIGITS];
     Tile* tiles;
     // Each block counts a stripe of consecutive tiles. These hold, for each digit, the keys in a
     // tile's stripe up to the tile's end, and the keys before a stripe.
@@ -96,6 +155,19 @@ struct Arguments {
     Preview* preview;
     u32 tile_items;
     u32 leaf_items;
+
+    // What a segment of so many items adds to `Counters::level_sizes`.
+    __forceinline__ u64 level_size(u64 count) const {
+        return 1ull << 32 | (count + tile_items - 1) / tile_items;
+    }
+
+    // One addition numbers the segment and its tiles, so both are in the same order.
+    __forceinline__ void add_segment(u32 parity, Segment segment) const {
+        u64 before = atomicAdd(&counters->level_sizes[parity], level_size(segment.count));
+        segment.first_tile = before;
+        segments[parity][before >> 32] = segment;
+        if (segment.needs_survey()) atomicOr(&counters->needs_survey[parity], 1);
+    }
 };
 
 struct Level {
@@ -134,12 +206,7 @@ struct Level {
         return count * (tile != 0);
     }
 
-    // One addition numbers the segment and its tiles, so both are in the same order.
-    __forceinline__ void add_to_next(u64 start, u64 count, u64 base, u32 bits, Place place,
-                                     bool is_previewed = false) const {
-        u64 tiles = (count + arguments.tile_items - 1) / arguments.tile_items;
-        u64 before = atomicAdd(&arguments.counters->level_sizes[parity ^ 1], 1ull << 32 | tiles);
-        arguments.segments[parity ^ 1][before >> 32] = {start,       count, base,  ~0ull,       0,
-                                                        u32(before), bits,  place, is_previewed};
+    __forceinline__ void add_to_next(Segment segment) const {
+        arguments.add_segment(parity ^ 1, segment);
     }
 };

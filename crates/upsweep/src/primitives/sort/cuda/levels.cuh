@@ -2,13 +2,36 @@
 #pragma once
 #include "count.cuh"
 #include "move.cuh"
+#include "survey.cuh"
 
-// The whole grid calls this, having added the first level's segments to a level of parity 1.
+// The whole grid calls this. The first level is the whole array if IS_WHOLE, and otherwise the
+// segments that were added to a level of parity 0.
+template <bool IS_WHOLE>
 __forceinline__ void split_levels(const Arguments& arguments) {
     Counters& counters = *arguments.counters;
     bool keeps_house = blockIdx.x == 0 && threadIdx.x == 0;
-    for (u32 parity = 0;; parity ^= 1) {
-        arguments.signals.meet_all_blocks();
+    // One block makes the whole array's segment, and surveys it before the others look.
+    bool makes_root = IS_WHOLE;
+    for (u32 parity = 0;; parity ^= 1, makes_root = false) {
+        if (!makes_root) arguments.signals.meet_all_blocks();
+        if (makes_root || (SAMPLES && uniform(counters.needs_survey[parity]))) {
+            u64 length = makes_root ? arguments.arrays.length.get() : 0;
+            if (makes_root && keeps_house)
+                counters.level_sizes[0] = length > 0 ? arguments.level_size(length) : 0;
+            u32 segments = uniform(makes_root ? length > 0 : counters.level_sizes[parity] >> 32);
+            for (u32 index = blockIdx.x; index < segments; index += gridDim.x) {
+                Segment& stored = arguments.segments[parity][index];
+                Segment segment = makes_root ? Segment::root(arguments.arrays, 0, length) : stored;
+                if constexpr (SAMPLES) {
+                    if (uniform(segment.needs_survey()))
+                        survey(arguments, segment, arguments.bounds[index]);
+                }
+                __syncthreads();
+                if (threadIdx.x == 0) stored = segment;
+            }
+            arguments.signals.meet_all_blocks();
+        }
+
         Level level(arguments, parity, counters.level_sizes[parity]);
         if (level.segment_count == 0) return;
         count_stripe(level);
@@ -16,7 +39,10 @@ __forceinline__ void split_levels(const Arguments& arguments) {
 
         sum_stripes(level);
         describe_tiles(level);
-        if (keeps_house) counters.level_sizes[parity ^ 1] = counters.tile_tickets = 0;
+        if (keeps_house) {
+            counters.level_sizes[parity ^ 1] = 0;
+            counters.needs_survey[parity ^ 1] = counters.tile_tickets = 0;
+        }
         arguments.signals.meet_all_blocks();
 
         move_tiles(level);

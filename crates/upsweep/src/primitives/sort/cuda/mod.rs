@@ -1,6 +1,6 @@
 //! The GPU's radix sort, from the most significant digit down: `partition.cu` splits the array
-//! into leaves, and `finish.cu` sorts each in shared memory. Two levels of splitting cut 2^28
-//! evenly spread keys of any width into leaves.
+//! into leaves, and `finish.cu` sorts each in shared memory. Two levels of splitting cut 2^27
+//! keys of any width into leaves, however they are spread.
 
 mod by_hash;
 #[cfg(feature = "text")]

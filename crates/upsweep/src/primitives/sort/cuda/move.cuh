@@ -10,28 +10,65 @@
 constexpr int TILE_ITEMS = THREADS * ROWS;
 using TileRows = Rows<ROWS>;
 
+// The stage's items of one digit are a run, and leave together. This tells for each item which run
+// it is in, for less than it would cost to find its digit again.
+struct StagedRuns {
+    // Where each begins on the stage, and after the last of them NONE.
+    u16 starts[DIGITS];
+    static constexpr u32 NONE = 0xffff;
+    // What to add to an index on the stage to get the item's new index in the array.
+    u64 displacements[DIGITS];
+    // For each row of a warp's items: the run of the first, and a bit for each that begins another.
+    struct alignas(8) Row {
+        u32 first_run, heads;
+    } rows[TILE_ITEMS / LANES];
+
+    // The whole block calls this, between barriers.
+    __forceinline__ void index_rows() {
+        static_assert(ROWS <= LANES, "a thread indexes one row");
+        u32 first = threadIdx.x * LANES;
+        if (first >= TILE_ITEMS) return;
+        Row row = {};
+#pragma unroll
+        for (int step = DIGITS / 2; step > 0; step /= 2) {
+            if (starts[row.first_run + step] <= first) row.first_run += step;
+        }
+#pragma unroll 1
+        for (u32 run = row.first_run + 1; run < DIGITS && starts[run] < first + LANES; ++run)
+            row.heads |= 1 << starts[run] - first;
+        rows[threadIdx.x] = row;
+    }
+
+    // For the item of this lane in a row.
+    __forceinline__ u64 displacement(u32 row_index) const {
+        Row row = rows[row_index];
+        return displacements[row.first_run + __popc(row.heads << LANES - 1 - lane_index())];
+    }
+};
+
 // A tile is put in digit order here first, so that it leaves in runs of neighbouring addresses.
 struct Stage {
     Value values[HAS_VALUES ? TILE_ITEMS : 1];
     Key keys[TILE_ITEMS];
     // The next free index above for each digit; in a stable sort, for each warp too.
     u32 cursors[STABLE ? WARPS : 1][DIGITS];
-    // What to add to an index above to get the item's new index in the array.
-    u64 displacements[DIGITS];
+    StagedRuns runs;
     DigitStarts digits;
 };
 
-// Sets the stage's `digits` and `displacements`, and returns to each of the first DIGITS threads
+// Sets the stage's `digits` and its runs, and returns to each of the first DIGITS threads
 // the index at which its digit starts on the stage.
 __forceinline__ u32 locate_digits(const Level& level, const Tile& tile, u32 number,
                                   DigitCounts counts, Stage& stage) {
-    // One sum serves both the segment and the tile, whose counts take the low bits.
-    constexpr int TILE_BITS = 16;
-    static_assert(TILE_ITEMS < 1 << TILE_BITS, "a tile's counts must not carry");
+    // One sum serves the segment's items, the tile's runs and, in the low bits, the tile's items.
+    constexpr int TILE_BITS = 16, RUN_BITS = DIGIT_BITS + 1;
+    static_assert(TILE_ITEMS < StagedRuns::NONE, "a tile's counts must not carry");
     u32 digit = threadIdx.x;
-    u64 starts = block_exclusive_sum(counts.in_segment << TILE_BITS | counts.in_tile);
-    u64 in_segment = starts >> TILE_BITS;
-    u32 on_stage = starts % (1 << TILE_BITS);
+    bool has_run = counts.in_tile > 0;
+    u64 starts = block_exclusive_sum((counts.in_segment << RUN_BITS | has_run) << TILE_BITS |
+                                     counts.in_tile);
+    u64 in_segment = starts >> RUN_BITS + TILE_BITS;
+    u32 run = (starts >> TILE_BITS) % (1 << RUN_BITS), on_stage = starts % (1 << TILE_BITS);
     if (digit == DIGITS) stage.digits.starts[digit] = in_segment;
     if (uniform(digit) < DIGITS) {
         Bundle bundle = counts.bundle;
@@ -40,10 +77,34 @@ __forceinline__ u32 locate_digits(const Level& level, const Tile& tile, u32 numb
         stage.digits.bundle_bits[digit] = bundle.bits;
         u64 segment_start = tile.start - level.offset(number, tile.segment_first_tile);
         u64 start = bundle.leads() ? segment_start + in_segment - on_stage : 0;
-        stage.displacements[digit] = bundle.sum(start + counts.in_earlier_tiles);
+        // Digits without a run fill the table from its end.
+        if (!has_run) run += DIGITS - 1 - digit;
+        stage.runs.starts[run] = has_run ? on_stage : StagedRuns::NONE;
+        stage.runs.displacements[run] = bundle.sum(start + counts.in_earlier_tiles);
     }
     return on_stage;
 }
+
+// The digits of a thread's keys, a byte each, because the keys fill half the registers.
+class OwnDigits {
+    u32 quads[(ROWS + 3) / 4] = {};
+
+  public:
+    __forceinline__ OwnDigits(const Arrays& arrays, const Tile& tile, const Word (&keys)[ROWS]) {
+        Cuts cuts = tile.cuts();
+        if (!TileRows(tile.count).has_any()) return;
+        cuts.for_each_digit<ROWS>([&](int row) { return arrays.image(keys[row]); },
+                                  [&](int row, u32 digit) {
+                                      u32 byte = row % 4, selector = 0x3210 ^ (byte ^ 4)
+                                                                                  << 4 * byte;
+                                      quads[row / 4] = __byte_perm(quads[row / 4], digit, selector);
+                                  });
+    }
+
+    __forceinline__ u32 operator()(int row) const {
+        return __byte_perm(quads[row / 4], 0, 0x4440 + row % 4);
+    }
+};
 
 __forceinline__ void stage_in_any_order(const Level& level, const Tile& tile, u32 number,
                                         const Word (&keys)[ROWS], Stage& stage) {
@@ -53,18 +114,17 @@ __forceinline__ void stage_in_any_order(const Level& level, const Tile& tile, u3
     u32 start = locate_digits(level, tile, number, counts, stage);
     if (threadIdx.x < DIGITS) stage.cursors[0][threadIdx.x] = start;
     __syncthreads();
-    Digits digits = tile.digits();
-    claim_in_any_order(
-        stage.cursors[0], TileRows(tile.count),
-        [&](int row) { return digits.of(level.arguments.arrays.image(keys[row])); },
-        [&](int row, u32 index) { stage.keys[index] = keys[row]; });
+    stage.runs.index_rows();
+    claim_in_any_order(stage.cursors[0], TileRows(tile.count),
+                       OwnDigits(level.arguments.arrays, tile, keys),
+                       [&](int row, u32 index) { stage.keys[index] = keys[row]; });
 }
 
 __forceinline__ void stage_in_order(const Level& level, const Tile& tile, u32 number,
                                     const Word (&keys)[ROWS], Stage& stage) {
     const Arrays& arrays = level.arguments.arrays;
-    Digits digits = tile.digits();
-    auto digit_of = [&](int row) { return digits.of(arrays.image(keys[row])) % DIGITS; };
+    if (tile.cuts().has_bounds()) __syncthreads();
+    OwnDigits digit_of(arrays, tile, keys);
 
     // Each warp counts its keys, so that its cursors can start behind the earlier warps' keys.
     u32* cursors = stage.cursors[warp_index()];
@@ -85,6 +145,7 @@ __forceinline__ void stage_in_order(const Level& level, const Tile& tile, u32 nu
     }
     __syncthreads();
 
+    stage.runs.index_rows();
     u32 indices[ROWS];
     rows.specialize([&](auto has) {
 #pragma unroll
@@ -103,34 +164,39 @@ __forceinline__ void stage_in_order(const Level& level, const Tile& tile, u32 nu
 
 // Writes out BATCH of the stage's items, a row of the block apart.
 template <int BATCH>
-__forceinline__ void unstage(const Arrays& arrays, Digits digits, Place to, const Stage& stage,
+__forceinline__ void unstage(const Arrays& arrays, bool moves_keys, Place to, const Stage& stage,
                              u32 first) {
     Key keys[BATCH];
     u64 indices[BATCH];
 #pragma unroll
     for (int i = 0; i < BATCH; ++i) {
         keys[i] = stage.keys[first + i * THREADS];
-        indices[i] = stage.displacements[digits.of(arrays.image(keys[i]))] + first + i * THREADS;
+        indices[i] = stage.runs.displacement(first / LANES + i * WARPS) + first + i * THREADS;
     }
 #pragma unroll
     for (int i = 0; i < BATCH; ++i) {
-        if (!INDICES || digits.shift > 0) arrays.keys[to][indices[i]] = keys[i];
+        if (moves_keys) arrays.keys[to][indices[i]] = keys[i];
         if (HAS_VALUES) arrays.values[to][indices[i]] = stage.values[first + i * THREADS];
     }
 }
 
 __forceinline__ void leave_stage(const Arrays& arrays, const Tile& tile, const Stage& stage) {
     constexpr int BATCH = sizeof(Value) <= 8 ? 4 : 2;
-    Digits digits = tile.digits();
+    bool moves_keys = !INDICES || !tile.is_final;
     Place to = destination(tile);
     u32 count = tile.count, first = threadIdx.x;
 #pragma unroll 1
     for (; first + (BATCH - 1) * THREADS < count; first += BATCH * THREADS) {
-        unstage<BATCH>(arrays, digits, to, stage, first);
+        unstage<BATCH>(arrays, moves_keys, to, stage, first);
     }
 #pragma unroll 1
     for (; first < count; first += THREADS)
-        unstage<1>(arrays, digits, to, stage, first);
+        unstage<1>(arrays, moves_keys, to, stage, first);
+}
+
+__forceinline__ void load_bounds(const Level& level, const Tile& tile) {
+    Cuts cuts = tile.cuts();
+    if (cuts.has_bounds()) cuts.bounds.load(level.arguments.bounds[tile.segment]);
 }
 
 __forceinline__ void split_tile(const Level& level, const Tile& tile, u32 number, Stage& stage) {
@@ -138,6 +204,7 @@ __forceinline__ void split_tile(const Level& level, const Tile& tile, u32 number
     Word keys[ROWS];
     TileRows(tile.count).load(arrays.keys[tile.place] + tile.start, keys);
     arrays.prefetch_values(tile.place, tile.start, tile.count);
+    load_bounds(level, tile);
     if constexpr (STABLE) {
         stage_in_order(level, tile, number, keys, stage);
     } else {
@@ -150,13 +217,15 @@ __forceinline__ void split_tile(const Level& level, const Tile& tile, u32 number
 
 __forceinline__ void fill_tile(const Level& level, const Tile& tile, u32 number, Stage& stage) {
     const Arrays& arrays = level.arguments.arrays;
+    load_bounds(level, tile);
     locate_digits(level, tile, number, look_up_counts(level, tile, number), stage);
     __syncthreads();
+    Cuts cuts = tile.cuts();
     u64 offset = level.offset(number, tile.segment_first_tile);
     Key* keys = arrays.keys[OUTPUT] + tile.start;
     for (u32 i = threadIdx.x; i < tile.count;) {
         u32 digit = stage.digits.digit_at(offset + i);
-        Key key = arrays.key_of(tile.digits().first_image(digit));
+        Key key = arrays.key_of(cuts.has_bounds() ? cuts.bounds.least(digit) : tile.least + digit);
         u32 end = min(stage.digits.starts[digit + 1] - offset, u64(tile.count));
         for (; i < end; i += THREADS)
             keys[i] = key;
@@ -174,6 +243,11 @@ __forceinline__ void settle_tile(const Level& level, const Tile& tile, u32 numbe
     if (tile.place == OUTPUT) return;
     TileRows rows(tile.count);
     u64 first = tile.start + rows.index(0);
+    if (!STABLE) {
+        Key key = arrays.key_of(tile.least);
+        rows.for_each([&](int row) { arrays.keys[OUTPUT][first + row * LANES] = key; });
+        return;
+    }
     u64 position = level.offset(number, tile.segment_first_tile) + rows.index(0);
     if (!INDICES) copy_rows(rows, arrays.keys[tile.place] + first, arrays.keys[OUTPUT] + first);
     if (HAS_VALUES)

@@ -27,7 +27,7 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
     Counters& counters = *arguments.counters;
     if (blockIdx.x == 0 && threadIdx.x == 0) {
         arguments.leaves->count = arguments.leaves->tickets = 0;
-        counters.level_sizes[0] = counters.has_bad_offsets = 0;
+        counters.level_sizes[0] = counters.needs_survey[0] = counters.has_bad_offsets = 0;
     }
     arguments.signals.meet_all_blocks();
 
@@ -42,14 +42,12 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
         if (uniform(counters.has_bad_offsets)) return;
     }
 
-    Level before_first(arguments, 1, 0);
     for_each_segment(segmented.segments, [&](SegmentRange segment) {
         if (segment.count > arguments.leaf_items) {
-            before_first.add_to_next(segment.start, segment.count, 0, arrays.bit_count,
-                                     arrays.first_place);
+            arguments.add_segment(0, Segment::root(arrays, segment.start, segment.count));
         } else if (segment.count > MOST_SHORT) {
             arguments.leaves->add({segment.start, u32(segment.count), arrays.first_place});
         }
     });
-    split_levels(arguments);
+    split_levels<false>(arguments);
 }

@@ -38,22 +38,17 @@ struct Preview {
     }
 
     // The keys with a digit of the second level, which is wider where the first was bundled.
-    __forceinline__ u32 count(Digits digits, u32 digit) const {
-        const u16* first = &counts[0][0] + (digits.first_image(digit) >> SECOND_SHIFT);
-        u32 sum = 0;
+    __forceinline__ u32 count(const Tile& tile, u32 digit) const {
+        u32 width = 1 << tile.span_bits - FIRST_SHIFT, sum = 0;
+        const u16* first = &counts[0][0] + (Word(tile.least) >> SECOND_SHIFT) + digit * width;
 #pragma unroll 4
-        for (u32 i = 0; i < 1 << digits.shift - SECOND_SHIFT; ++i)
+        for (u32 i = 0; i < width; ++i)
             sum += first[i];
         return sum;
     }
 };
 
 static_assert(sizeof(Preview) == 6 * DIGITS * DIGITS, "workspace.rs reserves this size");
-
-// Whether these are the digits of a first level that has a preview.
-__forceinline__ bool takes_preview(const Level& level, Digits digits) {
-    return PREVIEWS && level.arguments.preview && digits.shift == FIRST_SHIFT;
-}
 
 // A block's share of the counts, a byte each. The whole block calls its functions.
 class BlockPreview {

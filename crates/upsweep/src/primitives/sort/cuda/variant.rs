@@ -6,39 +6,37 @@ use crate::backend::cuda::coverage::{Coverage, WORD_SIZES};
 use crate::backend::cuda::{Address, KernelSpec, Source, Target, embed};
 use crate::primitives::sort::{Payload, SortPlan};
 
-static PARTITION: Source = Source::new::<super::PartitionArguments>(
-    c"partition",
-    embed![
-        "partition.cu",
-        "arrays.cuh",
-        "bundles.cuh",
-        "children.cuh",
-        "count.cuh",
-        "digit_counts.cuh",
-        "leaves.cuh",
-        "level.cuh",
-        "levels.cuh",
-        "move.cuh",
-        "preview.cuh"
-    ],
-)
-.cooperative();
+/// The files of a kernel that includes `levels.cuh`.
+macro_rules! with_levels {
+    ($kernel:literal) => {
+        embed![
+            $kernel,
+            "arrays.cuh",
+            "bundles.cuh",
+            "children.cuh",
+            "count.cuh",
+            "digit_counts.cuh",
+            "digits.cuh",
+            "leaves.cuh",
+            "level.cuh",
+            "levels.cuh",
+            "move.cuh",
+            "network.cuh",
+            "preview.cuh",
+            "survey.cuh",
+            "windows.cuh",
+            "../../../parts/merge_path.cuh"
+        ]
+    };
+}
+
+static PARTITION: Source =
+    Source::new::<super::PartitionArguments>(c"partition", with_levels!("partition.cu"))
+        .cooperative();
 
 static PARTITION_SEGMENTS: Source = Source::new::<super::segmented::SegmentedArguments>(
     c"partition_segments",
-    embed![
-        "partition_segments.cu",
-        "arrays.cuh",
-        "bundles.cuh",
-        "children.cuh",
-        "count.cuh",
-        "digit_counts.cuh",
-        "leaves.cuh",
-        "level.cuh",
-        "levels.cuh",
-        "move.cuh",
-        "preview.cuh"
-    ],
+    with_levels!("partition_segments.cu"),
 )
 .cooperative();
 
@@ -53,6 +51,8 @@ static FINISH: Source = Source::new::<super::FinishArguments>(
         "finish.cu",
         "arrays.cuh",
         "items.cuh",
+        "leaf_bins.cuh",
+        "leaf_digits.cuh",
         "leaves.cuh",
         "network.cuh",
         "windows.cuh",
@@ -145,12 +145,19 @@ impl Variant {
         if self.target.has_large_shared_memory() { 110 << 10 } else { 61 << 10 }
     }
 
+    /// The same for `partition`, whose static tables are larger.
+    fn stage_budget(self) -> usize {
+        (self.shared_budget() - (4 << 10)) * 2 / self.partition_blocks_per_sm()
+    }
+
     /// The size of `Stage` in `move.cuh`, rounded up.
     fn stage_bytes(self, rows: usize) -> usize {
         let cursor_sets = if self.stable { self.partition_threads() / LANES } else { 1 };
-        let tables =
-            cursor_sets * size_of::<[u32; DIGITS]>() + 2 * size_of::<[u64; DIGITS]>() + DIGITS + 32;
-        rows * self.partition_threads() * (self.key_bytes + self.payload.bytes()) + tables
+        let items = rows * self.partition_threads();
+        let runs = size_of::<[u16; DIGITS]>() + size_of::<[u64; DIGITS]>() + items / LANES * 8;
+        let starts = size_of::<[u64; DIGITS]>() + DIGITS + 32;
+        let tables = cursor_sets * size_of::<[u32; DIGITS]>() + runs + starts;
+        items * (self.key_bytes + self.payload.bytes()) + tables
     }
 
     /// The keys that a thread of `partition` holds: as many as its registers and the stage take.
@@ -161,8 +168,7 @@ impl Variant {
             (true, 8) => 12,
             (true, _) => 20,
         };
-        let budget = self.shared_budget() * 2 / self.partition_blocks_per_sm();
-        let fits = |&rows: &usize| self.stage_bytes(rows) <= budget;
+        let fits = |&rows: &usize| self.stage_bytes(rows) <= self.stage_budget();
         (1..=in_registers).rfind(fits).unwrap_or(1)
     }
 
@@ -276,6 +282,7 @@ impl Variant {
         self.spec(source, self.partition_threads())
             .shared_bytes(self.stage_bytes(self.rows()))
             .number("ROWS", self.rows())
+            .number("SAMPLES", samples(self.key_bytes, self.payload).into())
             .number("BLOCKS_PER_SM", self.partition_blocks_per_sm())
             .number("MOST_BLOCKS", MOST_BLOCKS)
     }
@@ -305,6 +312,12 @@ impl Variant {
             .number("BLOCKS_PER_SM", blocks_per_sm)
             .number("BINS_PER_THREAD", BINS_PER_THREAD)
     }
+}
+
+/// Whether a sort may cut at sampled bounds. Keys of two bytes take two levels at most, and the
+/// records for it would outgrow their scratch memory unless values come with them.
+pub(super) fn samples(key_bytes: usize, payload: Payload) -> bool {
+    key_bytes > 2 || key_bytes == 2 && payload.bytes() >= 2
 }
 
 /// The kernels to compile ahead.

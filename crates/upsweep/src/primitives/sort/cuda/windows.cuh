@@ -8,11 +8,11 @@
 // Odd, so that the windows of a warp start in different banks.
 constexpr int WINDOW = 17;
 
-template <class T>
-__forceinline__ void load_sorted_window(const T* items, T (&window)[WINDOW]) {
+template <class T, int WIDTH>
+__forceinline__ void load_sorted_window(const T* items, T (&window)[WIDTH]) {
 #pragma unroll
-    for (int i = 0; i < WINDOW; ++i)
-        window[i] = items[threadIdx.x * WINDOW + i];
+    for (int i = 0; i < WIDTH; ++i)
+        window[i] = items[threadIdx.x * WIDTH + i];
     thread_sort(window);
 }
 
@@ -24,9 +24,9 @@ __forceinline__ void store_items(const T* from, T* to) {
 }
 
 // Sorts each window, then merges the items between the middles of neighbouring windows. Returns
-// whether that put all in order.
+// how many of those merges may have left items out of order.
 template <class T>
-__forceinline__ bool sort_neighbourhoods(T* items) {
+__forceinline__ u32 sort_neighbourhoods(T* items) {
     constexpr int HALF = WINDOW / 2;
     T window[WINDOW];
     load_sorted_window(items, window);
@@ -45,12 +45,12 @@ __forceinline__ bool sort_neighbourhoods(T* items) {
         store_items<2 * HALF>(between, own + HALF + 1);
         ordered = !(between[0] < window[HALF]) && !(own[WINDOW + HALF] < between[2 * HALF - 1]);
     }
-    return __syncthreads_and(ordered);
+    return __syncthreads_count(!ordered);
 }
 
 // The items from `skipped` on of the merge of two neighbouring runs.
-template <class T>
-__forceinline__ void merge_window(const T* runs, u32 run_items, u32 skipped, T (&window)[WINDOW]) {
+template <class T, int WIDTH>
+__forceinline__ void merge_window(const T* runs, u32 run_items, u32 skipped, T (&window)[WIDTH]) {
     u32 low = taken_from_left(runs, run_items, runs + run_items, run_items, skipped,
                               [](const T& right, const T& left) { return right < left; });
     u32 left = low, right = run_items + skipped - low, last = 2 * run_items - 1;
@@ -65,23 +65,24 @@ __forceinline__ void merge_window(const T* runs, u32 run_items, u32 skipped, T (
     }
 }
 
-// A merge sort in which a thread rests while its window lies outside the overlap of two runs.
-template <class T>
-__forceinline__ void merge_sort(T* items) {
-    T window[WINDOW];
-    load_sorted_window(items, window);
-    bool changed = true;
+// A merge sort of the windows of the first `threads`, a power of two. A thread rests while its
+// window lies outside the overlap of two runs.
+template <int WIDTH, class T>
+__forceinline__ void merge_sort(T* items, u32 threads) {
+    T window[WIDTH] = {};
+    bool takes_part = threadIdx.x < threads, changed = takes_part;
+    if (takes_part) load_sorted_window(items, window);
 #pragma unroll 1
     for (u32 run_threads = 1;; run_threads *= 2) {
-        if (changed) store_items<WINDOW>(window, items + threadIdx.x * WINDOW);
+        if (changed) store_items<WIDTH>(window, items + threadIdx.x * WIDTH);
         __syncthreads();
-        if (run_threads == THREADS) return;
+        if (run_threads >= threads) return;
 
-        u32 rank = threadIdx.x % (2 * run_threads), run_items = run_threads * WINDOW;
-        const T* runs = items + (threadIdx.x - rank) * WINDOW;
-        changed = rank < run_threads ? runs[run_items] < window[WINDOW - 1]
-                                     : window[0] < runs[run_items - 1];
-        if (changed) merge_window(runs, run_items, rank * WINDOW, window);
+        u32 rank = threadIdx.x % (2 * run_threads), run_items = run_threads * WIDTH;
+        const T* runs = items + (threadIdx.x - rank) * WIDTH;
+        changed = takes_part && (rank < run_threads ? runs[run_items] < window[WIDTH - 1]
+                                                    : window[0] < runs[run_items - 1]);
+        if (changed) merge_window(runs, run_items, rank * WIDTH, window);
         __syncthreads();
     }
 }

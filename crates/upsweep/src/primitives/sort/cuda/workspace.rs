@@ -1,17 +1,19 @@
 //! A sort's scratch memory, sized for the worst keys.
 
 use super::LEAST_TILE_ITEMS;
-use super::variant::{DIGITS, MOST_BLOCKS, Variant};
+use super::variant::{DIGITS, MOST_BLOCKS, Variant, samples};
 use crate::backend::cuda::{Address, Arena, Gpu, Target};
 use crate::base::{Result, mirrored};
 use crate::primitives::sort::{Payload, SortPlan};
 
 /// The sizes of the structs in `level.cuh`, `leaves.cuh` and `preview.cuh`, which assert them.
-const COUNTERS_BYTES: usize = 24;
-const SEGMENT_BYTES: usize = 56;
+const COUNTERS_BYTES: usize = 32;
+const SEGMENT_BYTES: usize = 64;
 const TILE_BYTES: usize = 48;
 const LEAF_BYTES: usize = 16;
 const PREVIEW_BYTES: usize = 6 * DIGITS * DIGITS;
+/// `Segment::MOST_SAMPLED` of `level.cuh`.
+const MOST_SAMPLED: usize = 4;
 
 mirrored! {
     /// The records that `Arguments` of `level.cuh` points to.
@@ -19,6 +21,7 @@ mirrored! {
         pub leaves: Address,
         counters: Address,
         segments: [Address; 2],
+        bounds: Address,
         tiles: Address,
         tile_counts: Address,
         stripe_counts: Address,
@@ -45,7 +48,7 @@ pub(super) struct Workspace {
 
 /// The sizes of a [`Workspace`]'s arrays.
 pub(super) struct Layout {
-    sizes: [usize; 11],
+    sizes: [usize; 12],
     pub most_leaves: usize,
 }
 
@@ -62,9 +65,10 @@ impl Layout {
         let root_count = roots.count.min(items / roots.shortest);
         // Roots that are leaves go straight to the output.
         let items = if roots.longest > leaf_items { items } else { 0 };
-        // A segment is larger than a leaf, and a split uses up a byte of the key, but for one on
-        // the way to each leaf that may use less (`bundles.cuh`).
-        let splits = plan.key_bytes + usize::from(plan.key_bytes > 2);
+        // A segment is larger than a leaf. An even split uses up a byte of the key, but for rounding
+        // and for one on the way to each leaf that may use less (`bundles.cuh`).
+        let sampled = if samples(plan.key_bytes, plan.payload) { MOST_SAMPLED } else { 0 };
+        let splits = plan.key_bytes + if plan.key_bytes > 2 { 2 } else { 0 } + sampled;
         let per_root = DIGITS.saturating_pow(splits as u32 - 1);
         let segments = (items / leaf_items).min(root_count.saturating_mul(per_root));
         let tiles = items / tile_items + segments;
@@ -82,6 +86,7 @@ impl Layout {
             COUNTERS_BYTES,
             segments * SEGMENT_BYTES,
             segments * SEGMENT_BYTES,
+            if sampled > 0 { segments * DIGITS * plan.key_bytes.max(4) } else { 0 },
             tiles * TILE_BYTES,
             tiles * size_of::<[u32; DIGITS]>(),
             blocks * size_of::<[u64; DIGITS]>(),
@@ -92,8 +97,9 @@ impl Layout {
 
     pub fn take(&self, gpu: &mut Gpu) -> Result<Workspace> {
         let [keys, values, unwanted_keys, records @ .., preview] = gpu.scratch(self.sizes)?;
-        let [leaves, counters, segments @ .., tiles, tile_counts, stripe_counts] = records;
-        let records = Records { leaves, counters, segments, tiles, tile_counts, stripe_counts };
+        let [leaves, counters, segments @ .., bounds, tiles, tile_counts, stripe_counts] = records;
+        let records =
+            Records { leaves, counters, segments, bounds, tiles, tile_counts, stripe_counts };
         let preview = if self.sizes.last() == Some(&0) { 0 } else { preview };
         Ok(Workspace { keys, values, unwanted_keys, records, preview })
     }
