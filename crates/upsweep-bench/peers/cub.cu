@@ -324,18 +324,21 @@ ROUTINE(reduce_u32, sum<uint32_t>(call))
 ROUTINE(select_u32, select_flagged<uint32_t>(call))
 ROUTINE(select_u64, select_flagged<uint64_t>(call))
 
+#define SORTS(name, Key)                                                                           \
+    ROUTINE(sort_##name, sort_keys<Key>(call))                                                     \
+    ROUTINE(sort_##name##_double_buffer, sort_keys_double_buffer<Key>(call))                       \
+    ROUTINE(sort_##name##_u32, sort_pairs<Key, uint32_t>(call))                                    \
+    ROUTINE(sort_##name##_u32_double_buffer, sort_pairs_double_buffer<Key, uint32_t>(call))        \
+    ROUTINE(sort_##name##_u64, sort_pairs<Key, uint64_t>(call))                                    \
+    ROUTINE(sort_##name##_u64_double_buffer, sort_pairs_double_buffer<Key, uint64_t>(call))
+
 ROUTINE(sort_u16, sort_keys<uint16_t>(call))
-ROUTINE(sort_u32, sort_keys<uint32_t>(call))
-ROUTINE(sort_u64, sort_keys<uint64_t>(call))
-ROUTINE(sort_f32, sort_keys<float>(call))
-ROUTINE(sort_u32_u32, sort_pairs<uint32_t, uint32_t>(call))
-ROUTINE(sort_u64_u64, sort_pairs<uint64_t, uint64_t>(call))
 ROUTINE(sort_u16_double_buffer, sort_keys_double_buffer<uint16_t>(call))
-ROUTINE(sort_u32_double_buffer, sort_keys_double_buffer<uint32_t>(call))
-ROUTINE(sort_u64_double_buffer, sort_keys_double_buffer<uint64_t>(call))
-ROUTINE(sort_f32_double_buffer, sort_keys_double_buffer<float>(call))
-ROUTINE(sort_u32_u32_double_buffer, sort_pairs_double_buffer<uint32_t, uint32_t>(call))
-ROUTINE(sort_u64_u64_double_buffer, sort_pairs_double_buffer<uint64_t, uint64_t>(call))
+SORTS(u32, uint32_t)
+SORTS(f32, float)
+SORTS(u64, uint64_t)
+SORTS(i64, int64_t)
+SORTS(f64, double)
 
 ROUTINE(scan_u32_by_u8, sum_by_key<uint32_t, uint8_t>(call))
 ROUTINE(scan_u32_by_u32, sum_by_key<uint32_t, uint32_t>(call))

@@ -59,7 +59,7 @@ pub fn length_name(length: usize) -> String {
 }
 
 /// The times of a case whose answer was right.
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub struct Race {
     pub our_seconds: f64,
     pub peer: Peer,
@@ -68,7 +68,7 @@ pub struct Race {
 }
 
 /// The fastest of the rivals that were tried.
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub struct Peer {
     pub name: String,
     pub seconds: f64,

@@ -16,6 +16,7 @@ mod lengths;
 mod linked_list;
 mod matrices;
 mod python_source;
+mod real_keys;
 mod report;
 mod scratch;
 mod sweep;

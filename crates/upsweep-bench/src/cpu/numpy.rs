@@ -18,13 +18,16 @@ pub fn is_installed() -> bool {
     import.is_ok_and(|import| import.status.success())
 }
 
-/// Times the sort of unsigned keys at its best: on Zen 4, its AVX2 code beats its AVX-512 code.
+/// Times the sort of keys at its best: on Zen 4, its AVX2 code beats its AVX-512 code.
 pub fn time_sort<K: Element>(unsorted: &[K]) -> Result<Peer> {
     let mut heat = Heat::default();
     for (setting, disabled) in [("", ""), (" without AVX-512", AVX512)] {
         let mut python = Command::new("python3")
             .args(["-c", include_str!("../../peers/numpy_sort.py")])
-            .args([format!("u{}", size_of::<K>()), unsorted.len().to_string()])
+            .args([
+                format!("{}{}", &K::TYPE.to_string()[..1], size_of::<K>()),
+                unsorted.len().to_string(),
+            ])
             .env("NPY_DISABLE_CPU_FEATURES", disabled)
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())

@@ -8,6 +8,7 @@ use upsweep::{Element, Stream};
 
 use super::{Cpu, numpy, random_bits};
 use crate::case::{Case, Outcome, Peer, Race, Target, length_name};
+use crate::real_keys::{Keys, SHAPES, Series, with_keys};
 use crate::timing::{Heat, median, wall_clock};
 
 const LENGTH: usize = 1 << 24;
@@ -41,7 +42,7 @@ pub fn cases() -> Vec<Case<Cpu>> {
             parallel(cpu, (0..SHORT_LENGTH).map(|_| key(&mut rng)).collect(), &rivals!(u32))
         })
     };
-    vec![
+    let mut cases = vec![
         Case::race(format!("sort u32 {length}"), PARALLEL, |cpu| {
             parallel(cpu, random_bits(LENGTH), &rivals!(u32))
         }),
@@ -55,7 +56,14 @@ pub fn cases() -> Vec<Case<Cpu>> {
         skewed("16 distinct", |rng| spread(rng.u32(..16))),
         Case::race(format!("pairs u32+u32 {short}"), Target::None, pairs),
         Case::race(format!("argsort u32 {short}"), Target::None, indices),
-    ]
+    ];
+    if numpy::is_installed() {
+        let (series, group) = (Series::default(), format!("real keys one thread {length}"));
+        let race = |cpu: &Cpu, keys: &Keys| with_keys!(keys, keys => race_numpy(cpu, keys));
+        cases.extend(SHAPES.map(|shape| series.case(&group, shape, LENGTH, Target::None, race)));
+        cases.extend(series.summary(&group, [Target::ratio(1.0, 1.5), Target::ratio(0.7, 1.0)]));
+    }
+    cases
 }
 
 /// A rank whose chance is inversely proportional to it.
@@ -88,16 +96,18 @@ fn against_numpy<K: Element + Ord>(cpu: &Cpu) -> Result<Outcome> {
     if !numpy::is_installed() {
         return Ok(Outcome::Skipped { reason: "python3 with NumPy was not found".into() });
     }
-    let unsorted = random_bits::<K>(LENGTH);
-    let our_seconds = check_and_time(&cpu.one_thread, &unsorted)?;
-    let race = Race { our_seconds, peer: numpy::time_sort(&unsorted)?, floor_seconds: None };
-    Ok(Target::ratio(1.0, 1.5).judge(race))
+    Ok(Target::ratio(1.0, 1.5).judge(race_numpy(cpu, &random_bits::<K>(LENGTH))?))
 }
 
-fn check_and_time<K: Element + Ord>(stream: &Stream, unsorted: &[K]) -> Result<f64> {
+fn race_numpy<K: Element + PartialOrd>(cpu: &Cpu, unsorted: &[K]) -> Result<Race> {
+    let our_seconds = check_and_time(&cpu.one_thread, unsorted)?;
+    Ok(Race { our_seconds, peer: numpy::time_sort(unsorted)?, floor_seconds: None })
+}
+
+fn check_and_time<K: Element + PartialOrd>(stream: &Stream, unsorted: &[K]) -> Result<f64> {
     let (mut keys, mut expected) = (unsorted.to_vec(), unsorted.to_vec());
     sort::keys(stream, &mut keys, Order::Ascending)?;
-    expected.par_sort_unstable();
+    expected.par_sort_unstable_by(|a, b| a.partial_cmp(b).expect("no key is a NaN"));
     ensure!(keys == expected, "the keys differ from rayon's");
     median(|| {
         keys.copy_from_slice(unsorted);

@@ -10,6 +10,7 @@ mod library;
 mod list;
 mod merge_sort;
 mod random;
+mod real_keys;
 mod reduce;
 mod scan;
 mod segmented_sort;
@@ -64,6 +65,7 @@ impl Rig for Gpu {
 
     fn cases() -> Vec<Case<Self>> {
         [
+            real_keys::cases(),
             scan::cases(),
             reduce::cases(),
             segmented_sums::cases(),

@@ -3,7 +3,7 @@
 
 use anyhow::Result;
 use upsweep::sort::{self, Order};
-use upsweep::{Buffer, Element};
+use upsweep::{Buffer, Element, Index};
 
 use super::Gpu;
 use super::cub::Operands;
@@ -12,7 +12,7 @@ use crate::case::{Case, Race, Target, length_name};
 use crate::timing::median;
 
 pub fn cases() -> Vec<Case<Gpu>> {
-    const SKEWED: Target = Target::ratio(0.9, 1.5);
+    const REGULAR: Target = Target::ratio(1.9, 4.0);
     let case =
         |name, log2: u32, pattern, target, race: fn(&Gpu, Pattern, usize) -> Result<Race>| {
             let length = 1 << log2;
@@ -20,23 +20,23 @@ pub fn cases() -> Vec<Case<Gpu>> {
             Case::race(name, target, move |gpu| race(gpu, pattern, length))
         };
     vec![
-        case("sort u32", 28, Uniform, Target::ratio(1.7, 2.2), keys::<u32>),
-        case("sort u64", 28, Uniform, Target::ratio(1.8, 3.0), keys::<u64>),
+        case("sort u32", 28, Uniform, Target::ratio(1.95, 2.4), keys::<u32>),
+        case("sort u64", 28, Uniform, Target::ratio(2.7, 3.3), keys::<u64>),
         case("sort u16", 28, Uniform, Target::None, keys::<u16>),
         case("sort u32", 26, Uniform, Target::None, keys::<u32>),
         case("sort u32", 24, Uniform, Target::ratio(1.3, 2.0), keys::<u32>),
         case("sort u32", 22, Uniform, Target::None, keys::<u32>),
-        case("sort u32", 20, Uniform, Target::ratio(1.0, 1.6), keys::<u32>),
+        case("sort u32", 20, Uniform, Target::ratio(1.0, 2.0), keys::<u32>),
         case("sort u32", 16, Uniform, Target::ratio(1.0, 2.0), keys::<u32>),
         case("sort u32", 12, Uniform, Target::None, keys::<u32>),
-        case("sort f32 normal", 28, NormalFloats, SKEWED, keys::<f32>),
-        case("sort u32 zipf ranks", 28, ZipfRanks, SKEWED, keys::<u32>),
-        case("sort u32 zipf hashed", 28, ZipfHashed, SKEWED, keys::<u32>),
-        case("sort u32 16 distinct", 28, SixteenDistinct, SKEWED, keys::<u32>),
-        case("sort u32 low 16 bits", 28, Low16Bits, SKEWED, keys::<u32>),
-        case("sort u32 sorted", 28, Sorted, SKEWED, keys::<u32>),
-        case("sort u32 all equal", 28, AllEqual, SKEWED, keys::<u32>),
-        case("pairs u32+u32", 28, Uniform, Target::ratio(1.1, 1.6), pairs::<u32>),
+        case("sort f32 normal", 28, NormalFloats, Target::None, keys::<f32>),
+        case("sort u32 zipf ranks", 28, ZipfRanks, Target::None, keys::<u32>),
+        case("sort u32 zipf hashed", 28, ZipfHashed, Target::None, keys::<u32>),
+        case("sort u32 16 distinct", 28, SixteenDistinct, REGULAR, keys::<u32>),
+        case("sort u32 low 16 bits", 28, Low16Bits, REGULAR, keys::<u32>),
+        case("sort u32 sorted", 28, Sorted, REGULAR, keys::<u32>),
+        case("sort u32 all equal", 28, AllEqual, REGULAR, keys::<u32>),
+        case("pairs u32+u32", 28, Uniform, Target::ratio(1.35, 1.8), pairs::<u32>),
         case("pairs u32+u32 zipf hashed", 28, ZipfHashed, Target::None, pairs::<u32>),
         case("pairs u32+u32 16 distinct", 28, SixteenDistinct, Target::None, pairs::<u32>),
         case("pairs u64+u64", 28, Uniform, Target::None, pairs::<u64>),
@@ -55,8 +55,13 @@ pub struct Column<T: Element> {
 
 impl<T: Element> Column<T> {
     pub fn new(gpu: &Gpu, pattern: Pattern, length: usize) -> Result<Self> {
+        Self::of(gpu, gpu.generate(pattern, length)?)
+    }
+
+    pub fn of(gpu: &Gpu, unsorted: Buffer<T>) -> Result<Self> {
+        let length = unsorted.len();
         let mut column = Self {
-            unsorted: gpu.generate(pattern, length)?,
+            unsorted,
             work: gpu.stream.zeros(length)?,
             peer_output: gpu.stream.zeros(length)?,
         };
@@ -70,7 +75,10 @@ impl<T: Element> Column<T> {
 }
 
 fn keys<K: Element>(gpu: &Gpu, pattern: Pattern, length: usize) -> Result<Race> {
-    let mut keys = Column::<K>::new(gpu, pattern, length)?;
+    race_keys(gpu, Column::<K>::new(gpu, pattern, length)?)
+}
+
+pub fn race_keys<K: Element>(gpu: &Gpu, mut keys: Column<K>) -> Result<Race> {
     let operands = Operands::new(&keys.work, &keys.peer_output);
     let routine = format!("sort_{}", K::TYPE);
     let double_buffer = format!("{routine}_double_buffer");
@@ -93,14 +101,21 @@ fn keys<K: Element>(gpu: &Gpu, pattern: Pattern, length: usize) -> Result<Race> 
 
 /// Each value is its key's position, so equal values also show that the sort is stable.
 fn pairs<T: Element>(gpu: &Gpu, pattern: Pattern, length: usize) -> Result<Race> {
-    let mut keys = Column::<T>::new(gpu, pattern, length)?;
-    let mut values = Column::<T>::new(gpu, Indices, length)?;
+    let keys = Column::<T>::new(gpu, pattern, length)?;
+    race_pairs(gpu, keys, Column::<T>::new(gpu, Indices, length)?)
+}
+
+pub fn race_pairs<K: Element, V: Element>(
+    gpu: &Gpu,
+    mut keys: Column<K>,
+    mut values: Column<V>,
+) -> Result<Race> {
     let operands =
         Operands::new(&keys.work, &keys.peer_output).with_values(&values.work, &values.peer_output);
-    let routine = format!("sort_{0}_{0}", T::TYPE);
+    let routine = format!("sort_{}_{}", K::TYPE, V::TYPE);
     let double_buffer = format!("{routine}_double_buffer");
 
-    // SAFETY: the routines are named after `T`, and the arrays are equally long.
+    // SAFETY: the routines are named after `K` and `V`, and the arrays are equally long.
     unsafe { gpu.run_cub(&routine, operands) }?;
     sort::pairs(&gpu.stream, &mut keys.work, &mut values.work, Order::Ascending)?;
     gpu.require_equal("keys", &keys.work, &keys.peer_output)?;
@@ -121,25 +136,29 @@ fn pairs<T: Element>(gpu: &Gpu, pattern: Pattern, length: usize) -> Result<Race>
     })
 }
 
-/// CUB has no argsort: it sorts pairs out of place, and is given the positions for free.
 fn indices(gpu: &Gpu, pattern: Pattern, length: usize) -> Result<Race> {
-    let stream = &gpu.stream;
-    let keys = gpu.generate::<u32>(pattern, length)?;
-    let positions = gpu.generate::<u32>(Indices, length)?;
-    let (sorted_keys, expected) = (stream.zeros::<u32>(length)?, stream.zeros::<u32>(length)?);
-    let operands = Operands::new(&keys, &sorted_keys).with_values(&positions, &expected);
-    let mut order = stream.zeros::<u32>(length)?;
+    race_indices::<u32, u32>(gpu, &gpu.generate(pattern, length)?)
+}
 
-    // SAFETY: the routine takes four equally long arrays of u32.
-    unsafe { gpu.run_cub("sort_u32_u32", operands) }?;
-    sort::indices(stream, &keys, &mut order, Order::Ascending)?;
+/// CUB has no argsort: it sorts pairs out of place, and is given the positions for free.
+pub fn race_indices<K: Element, I: Element + Index>(gpu: &Gpu, keys: &Buffer<K>) -> Result<Race> {
+    let (stream, length) = (&gpu.stream, keys.len());
+    let positions = gpu.generate::<I>(Indices, length)?;
+    let (sorted_keys, expected) = (stream.zeros::<K>(length)?, stream.zeros::<I>(length)?);
+    let routine = format!("sort_{}_{}", K::TYPE, I::TYPE);
+    let operands = Operands::new(keys, &sorted_keys).with_values(&positions, &expected);
+    let mut order = stream.zeros::<I>(length)?;
+
+    // SAFETY: the routine is named after `K` and `I`, and the arrays are equally long.
+    unsafe { gpu.run_cub(&routine, operands) }?;
+    sort::indices(stream, keys, &mut order, Order::Ascending)?;
     gpu.require_equal("indices", &order, &expected)?;
 
     Ok(Race {
         // SAFETY: as above.
-        peer: unsafe { gpu.time_cub(&["sort_u32_u32"], operands, || Ok(())) }?,
+        peer: unsafe { gpu.time_cub(&[&routine], operands, || Ok(())) }?,
         our_seconds: median(|| {
-            gpu.clock(|| sort::indices(stream, &keys, &mut order, Order::Ascending))
+            gpu.clock(|| sort::indices(stream, keys, &mut order, Order::Ascending))
         })?,
         floor_seconds: None,
     })

@@ -13,7 +13,7 @@ use crate::timing::median;
 pub fn cases() -> Vec<Case<Gpu>> {
     let case = |name: &str, shape: Shape, count: usize| {
         let name = format!("strings {name} {}", length_name(count));
-        Case::race(name, Target::ratio(3.0, 8.0), move |gpu| race(gpu, shape, count))
+        Case::race(name, Target::ratio(8.0, 16.0), move |gpu| race(gpu, shape, count))
     };
     vec![case("words", corpus::word, 1 << 24), case("urls", corpus::url, 1 << 22)]
 }
