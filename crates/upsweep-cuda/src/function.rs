@@ -49,8 +49,8 @@ impl Module {
 impl Function {
     /// The `CUfunction_attribute` that limits dynamic shared memory. It starts at 48 KiB.
     pub const MAX_DYNAMIC_SHARED_BYTES: i32 = 8;
-    /// The `CUfunc_cache` that leaves shared memory the most room.
-    pub const PREFER_SHARED: i32 = 1;
+    /// The `CUfunction_attribute` that asks for a percentage of the most shared memory.
+    const SHARED_CARVE_OUT: i32 = 9;
 
     /// The `CUfunction`.
     pub fn raw(&self) -> Handle {
@@ -139,6 +139,23 @@ impl Function {
             )
         }?;
         Ok(blocks as u32)
+    }
+
+    /// Returns the most blocks that a multiprocessor can hold, and makes them fit whichever cache
+    /// preference the context is given. It asks for no more shared memory than that takes, since
+    /// the rest is the L1 cache.
+    pub fn reserve_shared_memory(&self, threads: u32, shared_bytes: u32) -> Result<u32> {
+        let blocks_with = |percent| {
+            self.set_attribute(Self::SHARED_CARVE_OUT, percent)?;
+            self.blocks_per_multiprocessor(threads, shared_bytes)
+        };
+        let most = blocks_with(100)?;
+        for percent in (1..=100).step_by(3) {
+            if blocks_with(percent)? == most {
+                break;
+            }
+        }
+        Ok(most)
     }
 
     /// Queues the kernel, with the stream's context current. `arguments` holds a pointer to each of

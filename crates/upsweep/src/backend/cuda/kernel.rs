@@ -269,12 +269,11 @@ impl KernelSpec {
         let (threads, shared_bytes) = (self.threads as u32, self.shared_bytes as u32);
         function.set_attribute(Function::MAX_DYNAMIC_SHARED_BYTES, shared_bytes as i32)?;
         let cooperative = self.source.cooperative;
-        if cooperative {
-            // Its grid must go on fitting, whichever cache preference the context is given.
-            function.set_cache_config(Function::PREFER_SHARED)?;
-        }
-        let resident_blocks =
-            function.blocks_per_multiprocessor(threads, shared_bytes)? * device.multiprocessors;
+        let blocks = match cooperative {
+            true => function.reserve_shared_memory(threads, shared_bytes)?,
+            false => function.blocks_per_multiprocessor(threads, shared_bytes)?,
+        };
+        let resident_blocks = blocks * device.multiprocessors;
         let shape = Launch { grid: [1; 3], block: [threads, 1, 1], shared_bytes, cooperative };
         Ok(Kernel { source: self.source, function, shape, resident_blocks })
     }
