@@ -43,7 +43,7 @@ impl<K: Unsigned> Table<'_, K> {
     #[inline(always)]
     fn slot(&self, key: K) -> usize {
         // Vectors multiply only halves.
-        let [low, high] = [key.widen() as u32, (key.widen() >> 32) as u32];
+        let [low, high] = [key.to_u64() as u32, (key.to_u64() >> 32) as u32];
         let mixed = (low ^ low >> 15).wrapping_add(high.wrapping_mul(0x85eb_ca6b));
         (mixed.wrapping_mul(0x9e37_79b1) >> (32 - MOST_SLOTS.ilog2())) as usize & (self.0.len() - 1)
     }
@@ -179,7 +179,7 @@ impl Sorter {
         for (slot, key) in table.0.iter().enumerate() {
             let count = team.workers().map(|worker| counts_of(worker)[slot] as usize).sum();
             common[found] = CommonKey {
-                bits: key.widen(),
+                bits: key.to_u64(),
                 count,
                 counted_before: 0,
                 others_before: others.into(),

@@ -256,7 +256,7 @@ impl Keys {
             // SAFETY: the caller has a key for each cell.
             let keys = unsafe { slice::from_raw_parts(keys.cast::<K>(), cells.len()) };
             for (cell, &key) in cells.iter_mut().zip(keys) {
-                *cell = rings.cell(image(key).widen()) as u16;
+                *cell = rings.cell(image(key).to_u64()) as u16;
             }
         })
     }

@@ -13,6 +13,7 @@ use super::leaf;
 use super::stripe::{BLOCK, Stripe};
 use super::workspace::{MAX_BUCKETS, Workspace};
 use crate::backend::cpu::Team;
+use crate::base::element::with_word;
 
 /// Splits deeper than this use the exact range of the keys instead of a sample. Each then
 /// divides that range by its number of buckets, so no input can keep the recursion going.
@@ -35,7 +36,7 @@ impl Sorter {
     /// Both are valid over `range`, and each column of `input` is `output`'s or apart from it.
     /// Nothing else uses that range or the spaces of `team`'s workers.
     pub unsafe fn sort(&self, team: Team, input: Columns, range: Range<usize>, depth: u32) {
-        // SAFETY: the caller's contract.
+        // SAFETY: both steps need just what this function does.
         unsafe {
             if !self.copy_if_sorted(team, input, range.clone()) {
                 self.split(team, input, range, depth);
@@ -49,16 +50,11 @@ impl Sorter {
     /// As for that.
     pub unsafe fn sort_whole(&self, team: Team, input: Columns) {
         let shape = &self.workspace.shape;
-        // SAFETY: the caller's contract, and each arm has the keys' width.
+        // SAFETY: the range is the caller's whole array, and `K` has the keys' width.
         unsafe {
             let is_done = self.copy_if_sorted(team, input, 0..shape.len)
-                || match self.keys.size {
-                    _ if shape.common_slots() == 0 => false,
-                    1 => self.sort_by_counting::<u8>(team, input),
-                    2 => self.sort_by_counting::<u16>(team, input),
-                    4 => self.sort_by_counting::<u32>(team, input),
-                    _ => self.sort_by_counting::<u64>(team, input),
-                };
+                || shape.common_slots() > 0
+                    && with_word!(self.keys.size, K => self.sort_by_counting::<K>(team, input));
             if !is_done {
                 self.split(team, input, 0..shape.len, 0);
             }
