@@ -47,7 +47,7 @@ pub struct Generator {
     /// False once a fill that was not captured has skipped the offset.
     may_owe_offset: bool,
     /// See [`Generator::into_curands`].
-    always_finishes_groups: bool,
+    repeats_as_curand: bool,
 }
 
 struct PoissonTable {
@@ -106,15 +106,16 @@ impl Generator {
             constants,
             poisson_table: None,
             may_owe_offset: false,
-            always_finishes_groups: false,
+            repeats_as_curand: false,
         })
     }
 
     /// For the cuRAND look-alike: skips the offset now, as 32-bit words, and from here on lets a
-    /// Philox fill finish the last one's group even where that reuses bits.
+    /// Philox fill finish the last one's group even where that reuses bits, and 32-bit Sobol points
+    /// start over.
     #[doc(hidden)]
     pub fn into_curands(mut self, stream: &Stream) -> Result<Self> {
-        self.always_finishes_groups = true;
+        self.repeats_as_curand = true;
         if self.may_owe_offset {
             let words = AnyDistribution::Bits.resolve(self.layout, ItemType::of::<u32>())?;
             self.submit_fill(stream, words, 1, 0, Operand::ABSENT)?;
@@ -207,10 +208,12 @@ impl Generator {
             len: items * item_values,
             item_values,
             may_owe_offset: self.may_owe_offset || is_recorded,
-            group_ends: match self.always_finishes_groups {
+            group_ends: match self.repeats_as_curand {
                 true => GroupEnds::NEVER,
                 false => GroupEnds::before(sampler.draw()),
             },
+            has_last_point: !self.repeats_as_curand
+                && matches!(self.layout, Layout::Sobol(shape) if !shape.wide),
         };
         stream.submit(job, operands)?;
         self.may_owe_offset &= is_recorded;
@@ -221,8 +224,8 @@ impl Generator {
     /// be another one.
     pub fn try_clone(&self, stream: &Stream) -> Result<Self> {
         if stream.device() != self.device() {
-            let always_finishes_groups = self.always_finishes_groups;
-            return Ok(Self { always_finishes_groups, ..Self::restore(stream, &self.save()?)? });
+            let repeats_as_curand = self.repeats_as_curand;
+            return Ok(Self { repeats_as_curand, ..Self::restore(stream, &self.save()?)? });
         }
         fn copy<T: Element>(stream: &Stream, source: &Buffer<T>) -> Result<Buffer<T>> {
             let mut copy = stream.zeros(source.len())?;

@@ -63,6 +63,9 @@ impl Job<5> for DrawValues {
         self.prepare_on_cpu(header, lanes);
         let drops_first = header.owed == Header::HALF_A_PAIR;
         let items = self.items(drops_first);
+        if self.has_last_point && header.position.saturating_add(items as u64) > 1 << 32 {
+            return Err(sobol::EXHAUSTED.into());
+        }
         let sink =
             Sink::new(cpu.simd, &self.sampler, table.read(), header, output.write(), self.len);
         let cursor = header.cursor as usize;

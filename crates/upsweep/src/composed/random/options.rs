@@ -24,7 +24,7 @@ pub enum Engine {
     /// The Mersenne Twister (Matsumoto and Nishimura, 1998). It has no offset, and is slow to seed.
     Mt19937,
     /// Sobol's quasi-random points in 32 bits, with Joe and Kuo's direction numbers. There are
-    /// 2^32 of them, and then they repeat.
+    /// 2^32 of them, and a fill past the last is an error.
     Sobol32,
     /// Sobol's points in 64 bits.
     Sobol64,

@@ -23,6 +23,8 @@ pub(super) struct DrawValues {
     /// False if the host knows that an earlier fill has skipped the offset.
     pub may_owe_offset: bool,
     pub group_ends: philox::GroupEnds,
+    /// Whether the points end at 2^32, where they would start over.
+    pub has_last_point: bool,
 }
 
 impl DrawValues {

@@ -12,7 +12,7 @@ use super::options::Layout;
 use super::sampler::Parameters;
 use super::work::{DrawValues, Md5, SeedLanes};
 use super::{mt19937, mtgp32, philox, sobol};
-use crate::backend::cuda::{Address, Gpu, KernelSpec};
+use crate::backend::cuda::{Address, Gpu, KernelSpec, Status};
 use crate::base::{Mirrored, Result, mirrored};
 
 mirrored! {
@@ -78,7 +78,9 @@ mirrored! {
         fill: FillArguments,
         tiles: u32,
         first_dimension: u32,
-        dimensions: u64,
+        dimensions: u32,
+        has_last_point: u32,
+        exhausted: Status,
     }
 
     struct Md5Arguments {
@@ -209,7 +211,8 @@ pub(super) unsafe fn fill(gpu: &Gpu, job: &DrawValues, operands: [Address; 5]) -
                 launch(gpu, spec, mt19937::LANES * mt19937::TURN / kernels::MT19937_THREADS, &fill)
             }
             Layout::Sobol(shape) => {
-                let (blocks, arguments) = plan_sobol(job, shape, fill);
+                let (blocks, arguments) =
+                    plan_sobol(job, shape, fill, gpu.status(sobol::EXHAUSTED)?);
                 launch(gpu, spec, blocks, &arguments)
             }
         }
@@ -259,6 +262,7 @@ fn plan_sobol(
     job: &DrawValues,
     shape: sobol::Shape,
     fill: FillArguments,
+    exhausted: Status,
 ) -> (usize, SobolArguments) {
     let row_points = WARP * 16 / job.sampler.value_bytes();
     let tiles = most_touched(job.items(false), row_points).div_ceil(kernels::SOBOL_ROWS);
@@ -266,7 +270,9 @@ fn plan_sobol(
         fill,
         tiles: tiles as u32,
         first_dimension: shape.first_dimension as u32,
-        dimensions: shape.dimensions as u64,
+        dimensions: shape.dimensions as u32,
+        has_last_point: job.has_last_point.into(),
+        exhausted,
     };
     ((tiles * shape.dimensions).div_ceil(THREADS / WARP), arguments)
 }

@@ -16,9 +16,13 @@ use upsweep_cuda::fork::Lazy;
 use super::philox_block;
 use crate::backend::cpu::fallible;
 use crate::base::Result;
+use crate::base::error::Fault;
 
 pub const MOST_DIMENSIONS: usize = 20000;
 pub const DIRECTIONS: usize = 64;
+
+pub const EXHAUSTED: Fault =
+    Fault::new("a 32-bit Sobol generator has only 2^32 points; for more, use a 64-bit one");
 
 #[derive(Clone, Copy, Debug)]
 pub struct Shape {

@@ -7,6 +7,7 @@
 // The host defines ROWS.
 #include "cuda/fill.cuh"
 #include "cuda/store.cuh"
+#include "status.cuh"
 #include "warp.cuh"
 
 using Word = Unsigned<4 * DRAW_WORDS>;
@@ -28,7 +29,9 @@ struct Arguments {
     // Each dimension's.
     u32 tiles;
     u32 first_dimension;
-    u64 dimensions;
+    u32 dimensions;
+    u32 has_last_point;
+    Status exhausted;
 };
 
 __forceinline__ Word leading_part(u64 bits) {
@@ -55,6 +58,12 @@ extern "C" __global__ void __launch_bounds__(THREADS)
     sobol(const __grid_constant__ Arguments arguments) {
     const FillArguments& fill = arguments.fill;
     Header header = fill.shared->header;
+    // The generator then stays where it is.
+    if (arguments.has_last_point &&
+        max(header.position, header.position + fill.items) > 1ull << 32) {
+        if (blockIdx.x == 0 && threadIdx.x == 0) arguments.exhausted.report();
+        return;
+    }
     fill.finish_reading(header);
 
     u32 warp = blockIdx.x * WARPS + uniform(warp_index());

@@ -77,7 +77,21 @@ fn host_slices_and_other_streams_continue(stream: &Stream) {
     assert_eq!([&queued.to_vec().unwrap()[..], &on_host].concat(), expected);
 }
 
+fn sobol32_ends(stream: &Stream) {
+    let near_the_end = || generator(stream, Options::new(Engine::Sobol32).offset((1 << 32) - 3));
+    let (mut generator, mut four) = (near_the_end(), stream.zeros::<u32>(4).unwrap());
+    let refused = generator.fill(stream, &mut four, Bits);
+    assert!(crate::testing::refusal(stream, refused).contains("only 2^32 points"));
+    // The Gray code of the last point is the top bit alone.
+    let last = words(&mut generator, stream, 3);
+    assert_eq!(last[2], 1);
+
+    let mut curands = near_the_end().into_curands(stream).unwrap();
+    assert_eq!(words(&mut curands, stream, 5), [&last[..], &[0, 1 << 31]].concat());
+}
+
 on_every_device! {
+    small_sobol32_has_an_end: sobol32_ends;
     split_fills: two_fills_are_one;
     small_seeds: a_seed_restarts_the_stream;
     copies: copies_go_on_alike;

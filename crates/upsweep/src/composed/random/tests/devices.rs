@@ -76,7 +76,7 @@ cases! {
     mtgp32: Mtgp32;
     mtgp32_legacy: Mtgp32.ordering(Ordering::Legacy);
     mt19937: Mt19937;
-    sobol32: Sobol32.offset((1 << 32) - 5000);
+    sobol32: Sobol32.offset((1 << 31) - 5000);
     sobol64: Sobol64.dimensions(3).offset(u64::MAX - 2000);
     scrambled_sobol32: ScrambledSobol32.first_dimension(700).dimensions(37).offset(1);
     scrambled_sobol64: ScrambledSobol64.offset((1 << 32) - 5000);
