@@ -241,6 +241,7 @@ fn fuzzed_states(stream: &Stream) {
         match (draw(stream), draw(cpu)) {
             (Ok(own), Ok(expected)) => assert!(own == expected, "round {round}"),
             (Err(Error::InvalidArgument { .. }), Err(Error::InvalidArgument { .. })) => {}
+            (Err(Error::InvalidData { .. }), Err(Error::InvalidData { .. })) => {}
             (own, other) => panic!("round {round}: {:?}, {:?}", own.err(), other.err()),
         }
     }

@@ -62,6 +62,26 @@ __forceinline__ void add_child(const Level& level, const Tile& first_tile, u32 d
         Segment::of(start, count, range, place, spread, has_misled ? 0 : parent.samples_left));
 }
 
+// Whether the path from digit 0 to each digit's `next` reaches this thread's. Each round doubles
+// the steps that have been taken. The whole block calls this.
+__forceinline__ bool is_on_path(u32 next) {
+    __shared__ u16 nexts[DIGITS + 1];
+    __shared__ bool reached[DIGITS + 1];
+    u32 digit = threadIdx.x;
+    bool is_reached = digit == 0;
+    if (digit <= DIGITS) reached[digit] = is_reached;
+#pragma unroll 1
+    for (int round = 0; round < DIGIT_BITS; ++round) {
+        if (digit <= DIGITS) nexts[digit] = next;
+        __syncthreads();
+        if (is_reached && next < DIGITS) reached[next] = true;
+        next = nexts[next];
+        __syncthreads();
+        is_reached = digit < DIGITS && reached[digit];
+    }
+    return is_reached;
+}
+
 // Makes a segment of each digit with too many items, and leaves of the others. Neighbours share a
 // leaf as far as they fit, because a leaf takes about the same time however full it is.
 __forceinline__ void add_children(const Level& level, const Tile& first_tile,
@@ -75,28 +95,19 @@ __forceinline__ void add_children(const Level& level, const Tile& first_tile,
         return;
     }
 
-    __shared__ u16 group_ends[DIGITS];
-    __shared__ bool leads_group[DIGITS];
-    u32 digit = threadIdx.x, leaf_items = level.arguments.leaf_items;
-    if (digit < DIGITS) {
-        group_ends[digit] = max(digits.digit_at(digits.starts[digit] + leaf_items), digit + 1);
-        leads_group[digit] = false;
-    }
-    __syncthreads();
-    if (threadIdx.x == 0) {
-        for (u32 leader = 0; leader < DIGITS; leader = group_ends[leader])
-            leads_group[leader] = true;
-    }
-    __syncthreads();
+    u32 digit = threadIdx.x, leaf_items = level.arguments.leaf_items, group_end = DIGITS;
+    if (digit < DIGITS)
+        group_end = max(digits.digit_at(digits.starts[digit] + leaf_items), digit + 1);
+    bool leads_group = is_on_path(group_end);
     if (uniform(digit) >= DIGITS) return;
     Bundle bundle = {digits.bundle_bits[digit]};
     u32 previewed = 0;
     if (PREVIEWS && uniform(level.segment(first_tile.segment).spread == Spread::PREVIEWING))
         previewed = bundle.sum(level.arguments.preview->row_sum(digit));
-    if (!leads_group[digit]) return;
+    if (!leads_group) return;
 
     u64 start = first_tile.start + digits.starts[digit];
-    u64 count = digits.starts[group_ends[digit]] - digits.starts[digit];
+    u64 count = digits.starts[group_end] - digits.starts[digit];
     if (count > leaf_items) {
         add_child(level, first_tile, digit, bundle, start, count, previewed == count);
     } else if (count > 0) {

@@ -1,9 +1,9 @@
 // Sorts each leaf in shared memory, and writes it to the output.
 //
 // A counting pass (`leaf_bins.cuh`) brings evenly spread items next to their places, and
-// comparisons
-// (`windows.cuh`) do the rest. Smooth but uneven keys get a second counting pass. Keys in lumps
-// go by their digits (`leaf_digits.cuh`) if they differ in few enough bits, and else by merging.
+// comparisons (`windows.cuh`) do the rest. Smooth but uneven keys get a second counting pass, and
+// keys in lumps are merged. A stable sort of keys with many ties goes by their digits instead
+// (`leaf_digits.cuh`), which keeps the ties in order.
 //
 // The host defines BLOCKS_PER_SM, BINS_PER_THREAD, ONLY_LONG_ITEMS and the macros of `arrays.cuh`.
 #include "block.cuh"
@@ -93,33 +93,26 @@ __forceinline__ void sort_items(u32 count, const Word (&distances)[WINDOW], Word
     // Bare keys that lie so close have a bin each.
     bool is_crowded = binned.bins.sum(count) && (STABLE || span >= BINS / 2);
 
-    // Up to FEW_BITS, going by digits costs no more than a second try.
-    constexpr u32 FEW_BITS = 16, MOST_BITS = 32;
-    // Merging is quick while it leaves most threads at rest.
-    constexpr u32 MOST_DISORDER = THREADS / 8;
-    u32 bits = bit_length(span);
-    bool suits_digits = bits <= MOST_BITS, takes_digits = false;
+    u32 bits = bit_length(span), ignored_bits = 0;
+    bool takes_digits = false;
     if (is_crowded) {
         rows.for_each([&](int row) { put(row, rows.index(row)); });
         __syncthreads();
-        // Equal keys leave their bin in any order, so in a stable sort a crowd is never in order.
-        takes_digits =
-            bits <= FEW_BITS ||
-            !distribute_by_counts(items, count, binning, STABLE && suits_digits, binned.bins);
+        if (STABLE) takes_digits = few_digits_tell(distances[0], rows.has(0), bits, ignored_bits);
+        if (!takes_digits) {
+            bool may_give_up = STABLE && bits <= MOST_BITS_BY_DIGITS;
+            takes_digits = !distribute_by_counts(items, count, binning, may_give_up, binned.bins);
+        }
     } else {
         claim_in_any_order(binned.bins.words, rows, bin_of, put);
         __syncthreads();
     }
-    if (!takes_digits) {
-        u32 disorder = sort_neighbourhoods(items);
-        if (disorder == 0) return;
-        takes_digits = !STABLE && suits_digits && disorder > MOST_DISORDER;
+    if (STABLE && takes_digits) {
+        sort_by_digits(items, count, ignored_bits, bits, binned.bins.words);
+        if (ignored_bits == 0) return;
     }
-    if (takes_digits) {
-        sort_by_digits(items, count, bits, binned.bins.words);
-    } else {
+    if (!sort_neighbourhoods(items))
         merge_sort<WINDOW>(items, min(THREADS, 1 << bit_length((count - 1) / WINDOW)));
-    }
 }
 
 // Gives the `sources` of this lane's places, and writes the keys if `items_tell_keys`.

@@ -30,12 +30,16 @@ struct Bins {
         // Several windows of items in a thread's part, which comparisons are slow to put in order.
         constexpr u32 CROWD = 64;
         Part part = own();
-        u32 total = 0;
+        u32 total = 0, fullest = 0;
 #pragma unroll
-        for (u32 in_bin : part.words)
+        for (u32 in_bin : part.words) {
             total += in_bin;
+            fullest = max(fullest, in_bin);
+        }
+        // Equal keys leave their bin in any order, which only a stable sort minds.
+        bool is_crowd = total > CROWD || (STABLE && fullest > WINDOW);
         // The high half sums the crowds.
-        u32 sums = total > CROWD ? total << 16 | total : total;
+        u32 sums = is_crowd ? total << 16 | total : total;
         sums += block_exclusive_sum(sums);
         u32 end = sums % (1 << 16);
 #pragma unroll

@@ -24,9 +24,9 @@ __forceinline__ void store_items(const T* from, T* to) {
 }
 
 // Sorts each window, then merges the items between the middles of neighbouring windows. Returns
-// how many of those merges may have left items out of order.
+// whether that has surely put all in order.
 template <class T>
-__forceinline__ u32 sort_neighbourhoods(T* items) {
+__forceinline__ bool sort_neighbourhoods(T* items) {
     constexpr int HALF = WINDOW / 2;
     T window[WINDOW];
     load_sorted_window(items, window);
@@ -45,7 +45,7 @@ __forceinline__ u32 sort_neighbourhoods(T* items) {
         store_items<2 * HALF>(between, own + HALF + 1);
         ordered = !(between[0] < window[HALF]) && !(own[WINDOW + HALF] < between[2 * HALF - 1]);
     }
-    return __syncthreads_count(!ordered);
+    return __syncthreads_and(ordered);
 }
 
 // The items from `skipped` on of the merge of two neighbouring runs.

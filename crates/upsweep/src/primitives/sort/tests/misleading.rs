@@ -28,7 +28,7 @@ fn planted_samples(stream: &Stream, len: usize) {
     let decoys: [(&str, fn(usize) -> u64); 4] = [
         ("equal", |_| 5),
         ("even and narrow", |place| place as u64),
-        ("uneven", |place| (place as u64).pow(4) >> 36),
+        ("uneven", |place| (place as u64).pow(3) >> 18),
         ("even and wide", |place| fastrand::Rng::with_seed(place as u64).u64(..)),
     ];
     for (name, decoy) in decoys {
