@@ -1,4 +1,5 @@
-//! Draws a run's ratios as SVG: every race that has a target, and every other that a peer wins.
+//! Draws a run's ratios as SVG: first the sorts' means and worst cases on real keys, then every race
+//! that has a target, and every other that a peer wins.
 
 use std::fs;
 use std::path::Path;
@@ -41,6 +42,10 @@ struct Bar {
 }
 
 impl Row {
+    fn sums_up_real_keys(&self) -> bool {
+        self.name.ends_with(": mean") || self.name.ends_with(": worst")
+    }
+
     fn bar(self) -> Option<Bar> {
         let (peer, ratio) = (self.peer?.name, self.ratio?);
         let library = peer.split([' ', ',', ';']).next()?;
@@ -53,7 +58,8 @@ impl Row {
 
 pub fn draw(path: &Path) -> Result<String> {
     let text = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
-    let Results { device, rows } = serde_json::from_slice(&text)?;
+    let Results { device, mut rows } = serde_json::from_slice(&text)?;
+    rows.sort_by_key(|row| !row.sums_up_real_keys());
     let bars: Vec<Bar> = rows.into_iter().filter_map(Row::bar).collect();
     let rows = bars.len().div_ceil(2).max(1);
     let (width, height) = (2.0 * COLUMN_WIDTH, TOP + ROW_HEIGHT * rows as f64 + 10.0);

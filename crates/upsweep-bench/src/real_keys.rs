@@ -61,7 +61,7 @@ const WEIGHTS: &str = "f32 model weights";
 const WEIGHTS_VARIABLE: &str = "UPSWEEP_WEIGHTS";
 
 pub const SHAPES: [Shape; 16] = [
-    shape("f32 normal", FLOATS, |len| Ok(Keys::F32(drawn(len, |rng, _| normal(rng) as f32)))),
+    shape("f32 normal", FLOATS, |len| Ok(Keys::F32(normals(len)))),
     shape("f32 uniform on [0, 1)", FLOATS, |len| Ok(Keys::F32(drawn(len, |rng, _| rng.f32())))),
     shape("f32 log-normal", FLOATS, |len| {
         Ok(Keys::F32(drawn(len, |rng, _| (2.0 * normal(rng)).exp() as f32)))
@@ -124,6 +124,10 @@ fn drawn<K: Pod + Send>(len: usize, key: impl Fn(&mut Rng, usize) -> K + Sync) -
 /// Never -0, whose place among bare zeros a sort may choose.
 fn normal(rng: &mut Rng) -> f64 {
     (-2.0 * (1.0 - rng.f64()).ln()).sqrt() * (TAU * rng.f64()).cos() + 0.0
+}
+
+pub fn normals(len: usize) -> Vec<f32> {
+    drawn(len, |rng, _| normal(rng) as f32)
 }
 
 /// A point in one of 200 clusters of many sizes, on a grid of 1024^3.

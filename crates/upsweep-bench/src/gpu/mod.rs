@@ -12,6 +12,7 @@ mod merge_sort;
 mod random;
 mod real_keys;
 mod reduce;
+mod row_rankings;
 mod scan;
 mod segmented_sort;
 mod segmented_sums;
@@ -73,6 +74,7 @@ impl Rig for Gpu {
             sort::cases(),
             merge_sort::cases(),
             segmented_sort::cases(),
+            row_rankings::cases(),
             strings::cases(),
             split::cases(),
             steps::cases(),
