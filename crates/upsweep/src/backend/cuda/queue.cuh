@@ -46,6 +46,11 @@ class WorkQueue {
             fetch(turn ^ 1, count > gridDim.x ? gridDim.x + atomicAdd(tickets, 1) : count);
     }
 
+    // The task that was drawn before the last barrier, or null if there are no more.
+    __forceinline__ const Task* drawn() const {
+        return held(turn ^ 1).number < count ? &held(turn ^ 1).task : nullptr;
+    }
+
     // Goes on to the task that was drawn. Includes a barrier.
     __forceinline__ void advance() {
         __syncthreads();

@@ -92,15 +92,18 @@ __forceinline__ T warp_min(T value) {
 // the `match` instruction, which takes a turn for each distinct word.
 template <int BITS>
 __forceinline__ u32 matching_lanes(u32 word) {
-    u32 differing = 0;
+    u32 others[BITS + 1] = {}, differing;
 #pragma unroll
     for (int bit = 0; bit < BITS; ++bit) {
-        u32 others;
         asm volatile("{ .reg .pred set; setp.ne.u32 set, %1, 0;"
                      "  vote.sync.ballot.b32 %0, set, 0xffffffff; @set not.b32 %0, %0; }"
-                     : "=r"(others)
+                     : "=r"(others[bit])
                      : "r"(word & 1 << bit));
-        differing |= others;
     }
+    // The assembler would join them one at a time, though an instruction takes three.
+    differing = others[0];
+#pragma unroll
+    for (int bit = 1; bit < BITS; bit += 2)
+        asm("lop3.b32 %0, %0, %1, %2, 0xfe;" : "+r"(differing) : "r"(others[bit]), "r"(others[bit + 1]));
     return ~differing;
 }

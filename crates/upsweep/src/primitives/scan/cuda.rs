@@ -28,12 +28,16 @@ mirrored! {
 const PREFETCH_BYTES: usize = 6 << 20;
 
 fn shape(target: Target, fold: Fold) -> TileShape {
-    let (threads, rows) = match (target.has_large_shared_memory(), fold.output.size()) {
-        (true, 8) => (256, 16),
-        (true, _) => (512, 8),
-        (false, _) => (128, 8),
+    // Chosen on an H100, but for sums of `f32`: on an H200, more and smaller blocks hide their many
+    // additions best.
+    let sums_f32 = fold.input == ElementType::F32 && matches!(fold.op, Op::Add | Op::Mul);
+    let (threads, rows, blocks_per_sm) = match fold.output.size() {
+        _ if !target.has_large_shared_memory() => (128, 8, 3),
+        8 => (256, 16, 3),
+        _ if sums_f32 => (128, 16, 6),
+        _ => (512, 8, 3),
     };
-    TileShape { threads, rows, blocks_per_sm: 3, packed: fold.output }
+    TileShape { threads, rows, blocks_per_sm, packed: fold.output }
 }
 
 fn spec(shape: TileShape, target: Target, fold: Fold) -> KernelSpec {

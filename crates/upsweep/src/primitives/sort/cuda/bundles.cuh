@@ -13,7 +13,7 @@ struct Bundle {
 
     // `in_segment` counts the digit in the tile's whole segment, so all its tiles agree.
     static __forceinline__ Bundle choose(const Level& level, const Tile& tile, u64 in_segment) {
-        u32 leaf_items = level.arguments.leaf_items;
+        u32 leaf_items = level.arguments.leaf_items, group_items = level.group_items(tile);
         // What one level cuts into leaves, with a margin for chance.
         u32 level_items = DIGITS * (leaf_items - leaf_items / 32);
         // Where another level must follow anyway, evenly spread keys leave it some bits: half of
@@ -29,7 +29,8 @@ struct Bundle {
             may_defer &= max(items, others) - min(items, others) <= min(items, others) / 8;
             items += others;
             bool defers = may_defer && items <= level_items >> step && packs(items, level_items);
-            if (!tile.is_final && (defers || packs(items, leaf_items))) bits = step + 1;
+            if (!tile.is_final && (defers || packs(items, group_items))) bits = step + 1;
+            if (__all_sync(ALL_LANES, !may_defer && items > group_items)) break;
         }
         return {bits};
     }
@@ -45,6 +46,7 @@ struct Bundle {
     __forceinline__ T sum(T value) const {
 #pragma unroll
         for (int step = 0; step < MOST_BITS; ++step) {
+            if (__all_sync(ALL_LANES, step >= bits)) break;
             T other = shuffle_xor(value, 1 << step);
             if (step < bits) value += other;
         }

@@ -27,7 +27,7 @@ impl SortByHash {
     }
 
     fn variant(&self, target: Target) -> Variant {
-        Variant::new(target, &self.plan, 0).hashed().for_length(self.count)
+        Variant::new(target, &self.plan, 0).hashed()
     }
 
     /// Its kernels, for a job that compiles all of its own side by side.

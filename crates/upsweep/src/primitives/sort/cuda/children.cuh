@@ -66,10 +66,10 @@ __forceinline__ void add_child(const Level& level, const Tile& first_tile, u32 d
 // the steps that have been taken. The whole block calls this.
 __forceinline__ bool is_on_path(u32 next) {
     __shared__ u16 nexts[DIGITS + 1];
-    __shared__ bool reached[DIGITS + 1];
+    __shared__ bool reached[DIGITS];
     u32 digit = threadIdx.x;
     bool is_reached = digit == 0;
-    if (digit <= DIGITS) reached[digit] = is_reached;
+    if (digit < DIGITS) reached[digit] = is_reached;
 #pragma unroll 1
     for (int round = 0; round < DIGIT_BITS; ++round) {
         if (digit <= DIGITS) nexts[digit] = next;
@@ -97,7 +97,7 @@ __forceinline__ void add_children(const Level& level, const Tile& first_tile,
 
     u32 digit = threadIdx.x, leaf_items = level.arguments.leaf_items, group_end = DIGITS;
     if (digit < DIGITS)
-        group_end = max(digits.digit_at(digits.starts[digit] + leaf_items), digit + 1);
+        group_end = max(digits.digit_at(digits.starts[digit] + level.group_items(first_tile)), digit + 1);
     bool leads_group = is_on_path(group_end);
     if (uniform(digit) >= DIGITS) return;
     Bundle bundle = {digits.bundle_bits[digit]};

@@ -47,7 +47,7 @@ __forceinline__ void count_tiles(const Level& level, u32 segment_index, u32 tile
             rows.for_each([&](int row) { extent.include(images[row]); });
             // Missing keys are all alike, so it is cheaper to count them and take them back.
             u32 last_digit;
-            cuts.for_each_digit<ROWS>([&](int row) { return images[row]; },
+            cuts.for_each_digit<ROWS, 32 / sizeof(Word)>([&](int row) { return images[row]; },
                                       [&](int, u32 found) {
                                           atomicAdd(&counts[found], 1);
                                           last_digit = found;
@@ -88,11 +88,9 @@ __forceinline__ void skip_tiles(const Level& level, u32 segment_index, u32 tile,
     __syncthreads();
 }
 
-__forceinline__ void count_stripe(const Level& level) {
+__forceinline__ void count_stripe(const Level& level, u32 tile) {
     __shared__ u32 counts[DIGITS];
-    u32 tile = blockIdx.x * level.stripe_tiles;
     u32 stripe_end = min(tile + level.stripe_tiles, level.tile_count);
-    if (tile >= stripe_end) return;
     if (threadIdx.x < DIGITS) counts[threadIdx.x] = 0;
     for (u32 segment = segment_of_tile(level, tile); tile < stripe_end; ++segment) {
         u32 end = min(level.end_tile(segment), stripe_end);
@@ -107,7 +105,7 @@ __forceinline__ void count_stripe(const Level& level) {
 
 // Fills `stripe_counts`. A warp takes a digit, and a lane some consecutive stripes.
 __forceinline__ void sum_stripes(const Level& level) {
-    constexpr int MOST_PER_LANE = MOST_BLOCKS / LANES;
+    constexpr int MOST_PER_LANE = MOST_STRIPES / LANES;
     u32 stripes = (level.tile_count + level.stripe_tiles - 1) / level.stripe_tiles;
     u32 per_lane = (stripes + LANES - 1) / LANES;
     u32 first = lane_index() * per_lane;

@@ -111,8 +111,8 @@ __forceinline__ void sort_items(u32 count, const Word (&distances)[WINDOW], Word
         sort_by_digits(items, count, ignored_bits, bits, binned.bins.words);
         if (ignored_bits == 0) return;
     }
-    if (!sort_neighbourhoods(items))
-        merge_sort<WINDOW>(items, min(THREADS, 1 << bit_length((count - 1) / WINDOW)));
+    if (!sort_neighbourhoods(items, count))
+        merge_sort(items, min(THREADS, 1 << bit_length((count - 1) / WINDOW)));
 }
 
 // Gives the `sources` of this lane's places, and writes the keys if `items_tell_keys`.
@@ -122,11 +122,17 @@ __forceinline__ void read_items(const Arrays& arrays, const Leaf& leaf, Word lea
                                 u32 (&sources)[WINDOW]) {
     LeafRows rows(leaf.count);
     Key* keys = arrays.keys[OUTPUT] + (leaf.start + rows.index(0));
-    rows.for_each([&](int row) {
+    auto item_at = [&](int row) {
         Item item = reinterpret_cast<const Item*>(binned.items)[rows.index(row)];
         sources[row] = item.index();
-        if (!INDICES && items_tell_keys) keys[row * LANES] = arrays.key_of(least + item.distance());
-    });
+        return item;
+    };
+    if (!INDICES && items_tell_keys) {
+        rows.for_each(
+            [&](int row) { keys[row * LANES] = arrays.key_of(least + item_at(row).distance()); });
+    } else {
+        rows.for_each(item_at);
+    }
 }
 
 // Gives the `sources` of this lane's places. Writes the keys too if the items tell them, and
@@ -184,6 +190,7 @@ __forceinline__ void finish_leaf(const Arrays& arrays, const Queue& queue, Room&
     }
     rows.for_each([&](int row) { extent.include(words[row]); });
     extent = extent.over_block();
+    if (const Leaf* next = queue.drawn()) prefetch(arrays.keys[next->place] + next->start, next->count);
     bool images_tell_keys = arrays.images_tell_keys();
     if (TIES && !INDICES) {
         images_tell_keys &= !__syncthreads_or(has_negative_zero) &&

@@ -125,7 +125,8 @@ struct alignas(16) Tile {
 struct Counters {
     // The segments in the high half, and their tiles in the low half.
     u64 level_sizes[2];
-    u32 needs_survey[2];
+    // One if any segment needs a survey, and then two more for each that gets bounds.
+    u32 surveys[2];
     u32 tile_tickets;
     // Only `partition_segments.cu` uses this.
     u32 has_bad_offsets;
@@ -147,7 +148,7 @@ struct Arguments {
     // For each segment of the level that has them.
     Word (*bounds)[DIGITS];
     Tile* tiles;
-    // Each block counts a stripe of consecutive tiles. These hold, for each digit, the keys in a
+    // A block counts a stripe of consecutive tiles at a time. These hold, for each digit, the keys in a
     // tile's stripe up to the tile's end, and the keys before a stripe.
     u32 (*tile_counts)[DIGITS];
     u64 (*stripe_counts)[DIGITS];
@@ -166,7 +167,7 @@ struct Arguments {
         u64 before = atomicAdd(&counters->level_sizes[parity], level_size(segment.count));
         segment.first_tile = before;
         segments[parity][before >> 32] = segment;
-        if (segment.needs_survey()) atomicOr(&counters->needs_survey[parity], 1);
+        if (segment.needs_survey()) atomicOr(&counters->surveys[parity], 1);
     }
 };
 
@@ -177,9 +178,14 @@ struct Level {
     u32 tile_count;
     u32 stripe_tiles;
 
-    __forceinline__ Level(const Arguments& arguments, u32 parity, u64 size)
-        : arguments(arguments), parity(parity), segment_count(size >> 32), tile_count(size),
-          stripe_tiles((tile_count + gridDim.x - 1) / gridDim.x) {}
+    __forceinline__ Level(const Arguments& arguments, u32 parity, u64 size, u32 with_bounds)
+        : arguments(arguments), parity(parity), segment_count(size >> 32), tile_count(size) {
+        // Counting by bounds is slow. If few segments have them, short stripes spread those over
+        // more blocks.
+        bool is_mixed = with_bounds > 0 && with_bounds < segment_count / 2;
+        u32 stripes = is_mixed ? min(3 * gridDim.x, MOST_STRIPES) : gridDim.x;
+        stripe_tiles = (tile_count + stripes - 1) / stripes;
+    }
 
     __forceinline__ Segment& segment(u32 index) const { return arguments.segments[parity][index]; }
 
@@ -204,6 +210,13 @@ struct Level {
         u64 count = arguments.stripe_counts[last / stripe_tiles][digit] +
                     arguments.tile_counts[last][digit];
         return count * (tile != 0);
+    }
+
+    // The items up to which neighbouring digits share a leaf. A level of few items, cut at bounds,
+    // gets more and smaller leaves: those may be slow to sort, and there are blocks to spare.
+    __forceinline__ u32 group_items(const Tile& tile) const {
+        u32 part = min(tile_count, 1 << 16) * arguments.tile_items / DIGITS;
+        return tile.bound_bits != 0 ? min(part, arguments.leaf_items) : arguments.leaf_items;
     }
 
     __forceinline__ void add_to_next(Segment segment) const {

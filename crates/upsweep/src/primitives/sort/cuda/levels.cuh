@@ -14,7 +14,7 @@ __forceinline__ void split_levels(const Arguments& arguments) {
     bool makes_root = IS_WHOLE;
     for (u32 parity = 0;; parity ^= 1, makes_root = false) {
         if (!makes_root) arguments.signals.meet_all_blocks();
-        if (makes_root || (SAMPLES && uniform(counters.needs_survey[parity]))) {
+        if (makes_root || (SAMPLES && uniform(counters.surveys[parity]))) {
             u64 length = makes_root ? arguments.arrays.length.get() : 0;
             if (makes_root && keeps_house)
                 counters.level_sizes[0] = length > 0 ? arguments.level_size(length) : 0;
@@ -28,20 +28,25 @@ __forceinline__ void split_levels(const Arguments& arguments) {
                 }
                 __syncthreads();
                 if (threadIdx.x == 0) stored = segment;
+                if (threadIdx.x == 0 && !makes_root && segment.bound_bits != 0)
+                    atomicAdd(&counters.surveys[parity], 2);
             }
             arguments.signals.meet_all_blocks();
         }
 
-        Level level(arguments, parity, counters.level_sizes[parity]);
+        u32 with_bounds = makes_root ? 0 : counters.surveys[parity] / 2;
+        Level level(arguments, parity, counters.level_sizes[parity], with_bounds);
         if (level.segment_count == 0) return;
-        count_stripe(level);
+        for (u32 stripe = blockIdx.x; stripe * level.stripe_tiles < level.tile_count;
+             stripe += gridDim.x)
+            count_stripe(level, stripe * level.stripe_tiles);
         arguments.signals.meet_all_blocks();
 
         sum_stripes(level);
         describe_tiles(level);
         if (keeps_house) {
             counters.level_sizes[parity ^ 1] = 0;
-            counters.needs_survey[parity ^ 1] = counters.tile_tickets = 0;
+            counters.surveys[parity ^ 1] = counters.tile_tickets = 0;
         }
         arguments.signals.meet_all_blocks();
 

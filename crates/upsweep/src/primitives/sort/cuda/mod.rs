@@ -136,7 +136,7 @@ impl Split {
         roots: Roots,
     ) -> Result<Self> {
         let (capacity, leaf_items) = (arrays.length.capacity as usize, variant.leaf_items());
-        let most_blocks = variant::MOST_BLOCKS.min(partition.resident_blocks as usize);
+        let most_blocks = variant::MOST_STRIPES.min(partition.resident_blocks as usize);
         let tile_items = capacity
             .div_ceil(most_blocks)
             .max(LEAST_TILE_ITEMS)
@@ -146,7 +146,7 @@ impl Split {
 
         let previews =
             variant.previews() && roots.shortest >= LEAST_PREVIEWED_BYTES / plan.key_bytes;
-        let layout = Layout::new(plan, capacity, roots, blocks, tile_items, leaf_items, previews);
+        let layout = Layout::new(plan, capacity, roots, tile_items, leaf_items, previews);
         let workspace = layout.take(gpu)?;
         arrays.keys[2] = workspace.keys;
         arrays.values[2] = workspace.values;

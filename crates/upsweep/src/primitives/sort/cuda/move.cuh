@@ -4,6 +4,7 @@
 #include "children.cuh"
 #include "claim.cuh"
 #include "digit_counts.cuh"
+#include "fetch.cuh"
 #include "queue.cuh"
 #include "rows.cuh"
 
@@ -93,7 +94,7 @@ class OwnDigits {
     __forceinline__ OwnDigits(const Arrays& arrays, const Tile& tile, const Word (&keys)[ROWS]) {
         Cuts cuts = tile.cuts();
         if (!TileRows(tile.count).has_any()) return;
-        cuts.for_each_digit<ROWS>([&](int row) { return arrays.image(keys[row]); },
+        cuts.for_each_digit<ROWS, 4>([&](int row) { return arrays.image(keys[row]); },
                                   [&](int row, u32 digit) {
                                       u32 byte = row % 4, selector = 0x3210 ^ (byte ^ 4)
                                                                                   << 4 * byte;
@@ -118,6 +119,19 @@ __forceinline__ void stage_in_any_order(const Level& level, const Tile& tile, u3
     claim_in_any_order(stage.cursors[0], TileRows(tile.count),
                        OwnDigits(level.arguments.arrays, tile, keys),
                        [&](int row, u32 index) { stage.keys[index] = keys[row]; });
+}
+
+// Whether values can go to the stage without a register, while the next rows find their places.
+constexpr bool FETCHES_VALUES = HOPPER && VALUE_BYTES >= 4 && VALUE_BYTES == VALUE_ALIGNMENT;
+
+__forceinline__ void fetch_value(const Values& values, u32 index, Value& to) {
+    if constexpr (FETCHES_VALUES) {
+        if (INDICES && !values.stored) {
+            to = values[index];
+        } else {
+            fetch<1>(values.stored + index, 0, &to);
+        }
+    }
 }
 
 __forceinline__ void stage_in_order(const Level& level, const Tile& tile, u32 number,
@@ -146,17 +160,21 @@ __forceinline__ void stage_in_order(const Level& level, const Tile& tile, u32 nu
     __syncthreads();
 
     stage.runs.index_rows();
+    u64 position = level.offset(number, tile.segment_first_tile) + rows.index(0);
+    Values values = arrays.values_from(tile.place, tile.start + rows.index(0), position);
     u32 indices[ROWS];
     rows.specialize([&](auto has) {
 #pragma unroll
         for (int row = 0; row < ROWS; ++row) {
             indices[row] = claim_in_order<DIGIT_BITS>(cursors, digit_of(row));
-            if (has(row)) stage.keys[indices[row]] = keys[row];
+            if (!has(row)) continue;
+            stage.keys[indices[row]] = keys[row];
+            if (FETCHES_VALUES) fetch_value(values, row * LANES, stage.values[indices[row]]);
         }
     });
-    if constexpr (HAS_VALUES) {
-        u64 position = level.offset(number, tile.segment_first_tile) + rows.index(0);
-        Values values = arrays.values_from(tile.place, tile.start + rows.index(0), position);
+    if constexpr (FETCHES_VALUES) {
+        await_fetches();
+    } else if constexpr (HAS_VALUES) {
         rows.pipe([&](int row) { return values[row * LANES]; },
                   [&](int row, Value value) { stage.values[indices[row]] = value; });
     }
@@ -204,6 +222,10 @@ __forceinline__ void split_tile(const Level& level, const Tile& tile, u32 number
     Word keys[ROWS];
     TileRows(tile.count).load(arrays.keys[tile.place] + tile.start, keys);
     arrays.prefetch_values(tile.place, tile.start, tile.count);
+    // Most likely a tile that will start soon. On an H200 a quarter of the grid is far enough.
+    u64 ahead = tile.start + u64(gridDim.x / 4) * level.arguments.tile_items;
+    if (ahead + tile.count <= arrays.length.capacity)
+        prefetch(arrays.keys[tile.place] + ahead, tile.count);
     load_bounds(level, tile);
     if constexpr (STABLE) {
         stage_in_order(level, tile, number, keys, stage);

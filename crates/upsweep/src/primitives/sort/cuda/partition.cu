@@ -8,7 +8,7 @@
 // - A level reads its pieces twice, to count and to move, so no tile waits for another.
 //   `preview.cuh` saves one of those reads.
 //
-// The host defines ROWS, BLOCKS_PER_SM, MOST_BLOCKS, SAMPLES and the macros of `arrays.cuh`.
+// The host defines ROWS, BLOCKS_PER_SM, MOST_STRIPES, SAMPLES and the macros of `arrays.cuh`.
 #include "levels.cuh"
 
 extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)

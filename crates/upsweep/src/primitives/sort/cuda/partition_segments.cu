@@ -27,7 +27,7 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
     Counters& counters = *arguments.counters;
     if (blockIdx.x == 0 && threadIdx.x == 0) {
         arguments.leaves->count = arguments.leaves->tickets = 0;
-        counters.level_sizes[0] = counters.needs_survey[0] = counters.has_bad_offsets = 0;
+        counters.level_sizes[0] = counters.surveys[0] = counters.has_bad_offsets = 0;
     }
     arguments.signals.meet_all_blocks();
 

@@ -36,10 +36,11 @@ pub(in crate::primitives::sort) unsafe fn sort_segments(
     segmentation: Segmentation,
     offsets: Address,
 ) -> Result<()> {
-    let variant = Variant::new(gpu.target, plan, arrays.values | arrays.sorted_values);
+    let (count, lengths) = (segmentation.count, segmentation.lengths());
+    let variant = Variant::new(gpu.target, plan, arrays.values | arrays.sorted_values)
+        .for_segments(length.capacity as usize, lengths.end.saturating_sub(1));
     let arrays = DeviceArrays::new(plan, arrays, length);
     let segments = segmentation.on_device(gpu, offsets)?;
-    let (count, lengths) = (segmentation.count, segmentation.lengths());
     let [tiny, short] = variant.short_classes();
 
     // All that can fail comes before the first launch.

@@ -5,20 +5,19 @@
 #include "block.cuh"
 #include "hash.cuh"
 #include "level.cuh"
-#include "windows.cuh"
+#include "network.cuh"
 
 // One key from each of some equal parts of a segment, at a place that no period in it can follow.
 class Sampler {
     static constexpr int FRACTION_BITS = 16;
 
-    const Arrays& arrays;
     const Key* keys;
     u64 part;
     u32 seed;
 
   public:
     __forceinline__ Sampler(const Arrays& arrays, const Segment& segment, u64 items_in_part)
-        : arrays(arrays), keys(arrays.keys[segment.place] + segment.start), part(items_in_part),
+        : keys(arrays.keys[segment.place] + segment.start), part(items_in_part),
           seed(hash_of(u32(segment.start + segment.count), 0)) {}
 
     // The `items_in_part` for `per_thread` keys on each of 2^thread_bits threads.
@@ -27,9 +26,9 @@ class Sampler {
         return (segment.count << FRACTION_BITS >> thread_bits) / PER_THREAD;
     }
 
-    __forceinline__ Word image(u32 number) const {
+    __forceinline__ Key key(u32 number) const {
         u64 within = __umul64hi(u64(hash_of(number, seed)) << 32, part);
-        return arrays.image(keys[number * part + within >> FRACTION_BITS]);
+        return keys[number * part + within >> FRACTION_BITS];
     }
 };
 
@@ -86,22 +85,73 @@ struct Crowding {
     }
 };
 
+// A bitonic sort of the items of the first `threads`, a power of two of whole warps. `exchanged` has
+// a place for each.
+template <int COUNT>
+__forceinline__ void sort_sample(Word (&own)[COUNT], u32 threads, Word* exchanged) {
+    bool takes_part = uniform(threadIdx.x < threads);
+    thread_sort(own);
+#pragma unroll 1
+    for (u32 run = 1; run < threads; run *= 2) {
+#pragma unroll 1
+        for (u32 distance = run; distance > 0; distance /= 2) {
+            // A merge's first step meets the other run from its far end.
+            bool mirrors = distance == run, keeps_less = !(threadIdx.x & distance);
+            u32 partner = threadIdx.x ^ (mirrors ? 2 * run - 1 : distance);
+            Word others[COUNT] = {};
+            if (distance >= LANES) {
+                __syncthreads();
+#pragma unroll
+                for (int i = 0; i < COUNT; ++i) {
+                    if (takes_part) exchanged[i * threads + threadIdx.x] = own[i];
+                }
+                __syncthreads();
+#pragma unroll
+                for (int i = 0; i < COUNT; ++i) {
+                    if (takes_part) others[i] = exchanged[i * threads + partner];
+                }
+            } else if (takes_part) {
+#pragma unroll
+                for (int i = 0; i < COUNT; ++i)
+                    others[i] = shuffle(own[i], partner % LANES);
+            }
+            if (!takes_part) continue;
+#pragma unroll
+            for (int i = 0; i < COUNT; ++i) {
+                Word other = mirrors ? others[COUNT - 1 - i] : others[i];
+                if (other < own[i] == keeps_less) own[i] = other;
+            }
+        }
+        if (takes_part) thread_sort_bitonic(own);
+    }
+}
+
 // Writes the 2^bits least images of a segment's digits.
 __forceinline__ void draw_bounds(const Arrays& arrays, const Segment& segment, u32 bits,
                                  Word* bounds) {
     // Two threads sort the keys of each digit, whose size then varies by a quarter.
-    constexpr int PER_THREAD = 9, PER_DIGIT = 2 * PER_THREAD;
+    constexpr int PER_THREAD = 8, PER_DIGIT = 2 * PER_THREAD;
     auto& sample = dynamic_shared<Word[DIGITS * PER_DIGIT]>();
     u32 threads = 2 << bits, digit = threadIdx.x;
     Sampler sampler(arrays, segment, Sampler::part_of<PER_THREAD>(segment, bits + 1));
+    Word own[PER_THREAD] = {};
     if (threadIdx.x < threads) {
-        Word own[PER_THREAD];
 #pragma unroll
         for (int i = 0; i < PER_THREAD; ++i)
-            own[i] = sampler.image(i * threads + threadIdx.x);
-        store_items<PER_THREAD>(own, sample + threadIdx.x * PER_THREAD);
+            own[i] = sampler.key(i * threads + threadIdx.x);
     }
-    merge_sort<PER_THREAD>(sample, threads);
+    // Keeps the loads together, so that all are under way at once.
+    __syncthreads();
+#pragma unroll
+    for (Word& word : own)
+        word = arrays.image(word);
+    sort_sample(own, threads, sample);
+    __syncthreads();
+#pragma unroll
+    for (int i = 0; i < PER_THREAD; ++i) {
+        if (threadIdx.x < threads) sample[threadIdx.x * PER_THREAD + i] = own[i];
+    }
+    __syncthreads();
     if (digit >= 1 << bits) return;
 
     Word bound = segment.least;
@@ -139,7 +189,7 @@ __forceinline__ u32 bound_bits_for(float leaves) {
 __forceinline__ void survey(const Arguments& arguments, Segment& segment, Word* bounds) {
     const Arrays& arrays = arguments.arrays;
     u64 part = Sampler::part_of<1>(segment, bits_of(THREADS));
-    Word image = Sampler(arrays, segment, part).image(threadIdx.x);
+    Word image = arrays.image(Sampler(arrays, segment, part).key(threadIdx.x));
     ImageRange range = segment.range();
     bool guesses = segment.spread == Spread::UNSEEN;
     Extent<Word> sampled = Extent<Word>{image, image}.over_block();

@@ -23,9 +23,7 @@ macro_rules! with_levels {
             "move.cuh",
             "network.cuh",
             "preview.cuh",
-            "survey.cuh",
-            "windows.cuh",
-            "../../../parts/merge_path.cuh"
+            "survey.cuh"
         ]
     };
 }
@@ -62,10 +60,16 @@ static FINISH: Source = Source::new::<super::FinishArguments>(
 
 pub(super) const DIGITS: usize = 256;
 /// The stripes that one warp can sum in its registers.
-pub(super) const MOST_BLOCKS: usize = 512;
+pub(super) const MOST_STRIPES: usize = 800;
 
 pub(super) const LANES: usize = 32;
 const MOST_THREADS: usize = 1024;
+const PARTITION_THREADS: usize = 512;
+/// In an array that gives each block one tile, these keep all its warps at work. Chosen on an H200.
+const SHORT_ROWS: usize = 8;
+const SHORT_LEAF_THREADS: usize = 256;
+/// The keys that `survey.cuh` sorts on the stage.
+const SAMPLE_ITEMS: usize = 16 * DIGITS;
 /// `WINDOW` of `windows.cuh`.
 const WINDOW: usize = 17;
 /// Fewer leave more to the comparisons, and more take longer to sum.
@@ -89,8 +93,10 @@ pub(super) struct Variant {
     value_alignment: usize,
     keys_lie_far_apart: bool,
     hashed: bool,
-    /// Whether a block of `partition` has a multiprocessor to itself.
-    has_long_tiles: bool,
+    /// Whether a tile has only [`SHORT_ROWS`].
+    has_short_tiles: bool,
+    /// Whether a block of `finish` has half the usual threads.
+    has_short_leaves: bool,
 }
 
 impl Variant {
@@ -108,7 +114,8 @@ impl Variant {
             value_alignment: if value_bytes == 0 { 1 } else { alignment },
             keys_lie_far_apart: plan.keys_lie_far_apart,
             hashed: false,
-            has_long_tiles: false,
+            has_short_tiles: false,
+            has_short_leaves: false,
         }
     }
 
@@ -117,26 +124,26 @@ impl Variant {
         Self { hashed: true, ..self }
     }
 
-    /// The variant for a whole array of so many items. A stable sort's tiles hold few items for each
-    /// digit, and doubling them pays once the array is far larger than L2.
+    /// The variant for a whole array of so many items.
     pub fn for_length(self, items: usize) -> Self {
         let is_offered = !self.target.packed || self.is_common();
-        let gains = self.stable && self.target.has_large_shared_memory() && items > 1 << 25;
-        Self { has_long_tiles: gains && is_offered, ..self }
+        let is_short = items <= SHORT_ROWS * PARTITION_THREADS * DIGITS;
+        Self { has_short_tiles: is_short && is_offered, ..self }
+    }
+
+    /// The variant for so many items in segments of at most `longest`. A job whose keys lie far
+    /// apart sorts ever fewer of them, and should not wait for each form to be compiled.
+    pub fn for_segments(self, items: usize, longest: usize) -> Self {
+        if self.target.packed || self.keys_lie_far_apart {
+            return self;
+        }
+        Self { has_short_leaves: longest <= SHORT_LEAF_THREADS * WINDOW, ..self.for_length(items) }
     }
 
     /// Whether a pack has the forms of its kernels that only save time.
     fn is_common(self) -> bool {
         self.key_bytes >= 4 && !self.stable
             || self.key_bytes == 4 && self.payload == Payload::Values { bytes: 4 }
-    }
-
-    fn partition_blocks_per_sm(self) -> usize {
-        if self.has_long_tiles { 1 } else { 2 }
-    }
-
-    fn partition_threads(self) -> usize {
-        MOST_THREADS / self.partition_blocks_per_sm()
     }
 
     /// The dynamic shared memory that a block may have: with its static share, half of Hopper's
@@ -147,13 +154,13 @@ impl Variant {
 
     /// The same for `partition`, whose static tables are larger.
     fn stage_budget(self) -> usize {
-        (self.shared_budget() - (4 << 10)) * 2 / self.partition_blocks_per_sm()
+        self.shared_budget() - (4 << 10)
     }
 
     /// The size of `Stage` in `move.cuh`, rounded up.
     fn stage_bytes(self, rows: usize) -> usize {
-        let cursor_sets = if self.stable { self.partition_threads() / LANES } else { 1 };
-        let items = rows * self.partition_threads();
+        let cursor_sets = if self.stable { PARTITION_THREADS / LANES } else { 1 };
+        let items = rows * PARTITION_THREADS;
         let runs = size_of::<[u16; DIGITS]>() + size_of::<[u64; DIGITS]>() + items / LANES * 8;
         let starts = size_of::<[u64; DIGITS]>() + DIGITS + 32;
         let tables = cursor_sets * size_of::<[u32; DIGITS]>() + runs + starts;
@@ -163,6 +170,7 @@ impl Variant {
     /// The keys that a thread of `partition` holds: as many as its registers and the stage take.
     fn rows(self) -> usize {
         let in_registers = match (self.stable, self.key_bytes) {
+            _ if self.has_short_tiles => SHORT_ROWS,
             (false, 8) => 16,
             (false, _) => 32,
             (true, 8) => 12,
@@ -177,7 +185,7 @@ impl Variant {
     }
 
     pub fn tile_items(self) -> usize {
-        self.rows() * self.partition_threads()
+        self.rows() * PARTITION_THREADS
     }
 
     /// The size of `LongItem` in `items.cuh`.
@@ -198,7 +206,8 @@ impl Variant {
 
     fn finish_threads(self) -> usize {
         let fits = |&threads: &usize| self.room_bytes(threads) <= self.shared_budget();
-        [512, 256].into_iter().find(fits).unwrap_or(128)
+        let most = if self.has_short_leaves { SHORT_LEAF_THREADS } else { 512 };
+        [most, 256].into_iter().find(fits).unwrap_or(128)
     }
 
     pub fn leaf_items(self) -> usize {
@@ -279,18 +288,19 @@ impl Variant {
     }
 
     fn splitting(self, source: &'static Source) -> KernelSpec {
-        self.spec(source, self.partition_threads())
-            .shared_bytes(self.stage_bytes(self.rows()))
+        self.spec(source, PARTITION_THREADS)
+            .shared_bytes(self.stage_bytes(self.rows()).max(SAMPLE_ITEMS * self.key_bytes.max(4)))
             .number("ROWS", self.rows())
             .number("SAMPLES", samples(self.key_bytes, self.payload).into())
-            .number("BLOCKS_PER_SM", self.partition_blocks_per_sm())
-            .number("MOST_BLOCKS", MOST_BLOCKS)
+            .number("BLOCKS_PER_SM", 2)
+            .number("MOST_STRIPES", MOST_STRIPES)
     }
 
     pub fn finish(self) -> KernelSpec {
         let fits_three =
             self.target.has_large_shared_memory() && !self.stable && self.key_bytes <= 4;
-        self.finish_with(self.finish_threads(), if fits_three { 3 } else { 2 })
+        let blocks_per_sm = (2 + usize::from(fits_three)) << usize::from(self.has_short_leaves);
+        self.finish_with(self.finish_threads(), blocks_per_sm)
     }
 
     /// The `finish` whose one block sorts so many items, if there is one. A block with a
@@ -332,7 +342,8 @@ pub(crate) fn kernels(target: Target, coverage: Coverage) -> Vec<KernelSpec> {
         value_alignment,
         keys_lie_far_apart: false,
         hashed: false,
-        has_long_tiles: false,
+        has_short_tiles: false,
+        has_short_leaves: false,
     };
     let bare = (Payload::None, 1);
     let values = |bytes, alignment| (Payload::Values { bytes }, alignment);
@@ -368,8 +379,10 @@ pub(crate) fn kernels(target: Target, coverage: Coverage) -> Vec<KernelSpec> {
     };
     let specs = |variant: Variant| {
         let longest_alone = variant.finish_alone(MOST_THREADS * WINDOW);
-        let partitions = [variant.partition(), variant.for_length(usize::MAX).partition()];
-        variant.segmented().into_iter().chain(partitions).chain(longest_alone)
+        let partitions = [variant.partition(), variant.for_length(0).partition()];
+        let is_listed = coverage == Coverage::Full || variant.payload == indices(4).0;
+        let short = is_listed.then(|| variant.for_segments(0, 0).segmented()).into_iter().flatten();
+        variant.segmented().into_iter().chain(partitions).chain(longest_alone).chain(short)
     };
     variants.into_iter().flat_map(specs).collect()
 }

@@ -1,7 +1,7 @@
 //! A sort's scratch memory, sized for the worst keys.
 
 use super::LEAST_TILE_ITEMS;
-use super::variant::{DIGITS, MOST_BLOCKS, Variant, samples};
+use super::variant::{DIGITS, MOST_STRIPES, Variant, samples};
 use crate::backend::cuda::{Address, Arena, Gpu, Target};
 use crate::base::{Result, mirrored};
 use crate::primitives::sort::{Payload, SortPlan};
@@ -57,7 +57,6 @@ impl Layout {
         plan: &SortPlan,
         items: usize,
         roots: Roots,
-        blocks: usize,
         tile_items: usize,
         leaf_items: usize,
         previews: bool,
@@ -72,8 +71,10 @@ impl Layout {
         let per_root = DIGITS.saturating_pow(splits as u32 - 1);
         let segments = (items / leaf_items).min(root_count.saturating_mul(per_root));
         let tiles = items / tile_items + segments;
-        // Neighbouring leaves would overfill one, unless a segment begins or ends between them.
-        let most_leaves = root_count + 2 * (items.div_ceil(leaf_items) + splits * segments);
+        // Neighbouring leaves would overfill one, or a digit's part of their level, unless a segment
+        // begins or ends between them.
+        let for_level = segments + DIGITS.min(items);
+        let most_leaves = root_count + 2 * (items.div_ceil(leaf_items) + splits * for_level);
 
         let moves_keys = plan.key_bytes > 1 || plan.needs_stability();
         let key_bytes = if moves_keys { items * plan.key_bytes } else { 0 };
@@ -89,7 +90,7 @@ impl Layout {
             if sampled > 0 { segments * DIGITS * plan.key_bytes.max(4) } else { 0 },
             tiles * TILE_BYTES,
             tiles * size_of::<[u32; DIGITS]>(),
-            blocks * size_of::<[u64; DIGITS]>(),
+            tiles.min(MOST_STRIPES) * size_of::<[u64; DIGITS]>(),
             if previews { PREVIEW_BYTES } else { 0 },
         ];
         Self { sizes, most_leaves }
@@ -116,7 +117,6 @@ pub(in crate::primitives::sort) fn most_scratch_bytes(
     let [_, short] = variant.short_classes();
     let roots = Roots { count: items, shortest: short.lengths.end, longest: items };
     let tile_items = LEAST_TILE_ITEMS.min(variant.tile_items());
-    let blocks = items.div_ceil(tile_items).min(MOST_BLOCKS);
     let (leaf_items, previews) = (variant.leaf_items(), variant.previews());
-    Arena::bytes(Layout::new(plan, items, roots, blocks, tile_items, leaf_items, previews).sizes)
+    Arena::bytes(Layout::new(plan, items, roots, tile_items, leaf_items, previews).sizes)
 }

@@ -1,4 +1,4 @@
-//! The paths that a GPU takes only for long arrays: previews, deferred bits and long tiles.
+//! The paths that a GPU takes only for long arrays: previews, deferred bits and full tiles.
 
 use super::*;
 
@@ -57,8 +57,8 @@ fn gpu_previewed_keys() {
 
 #[test]
 #[ignore = "needs a GPU"]
-fn gpu_long_tiles() {
-    let (stream, len) = (gpu_stream(false), (1 << 25) + 77);
+fn gpu_full_tiles() {
+    let (stream, len) = (gpu_stream(false), (1 << 23) + 77);
     check_pairs(&stream, &keys_of::<u32>(Shape::ScatteredZipf, len));
     check_pairs(&stream, &keys_of::<u64>(Shape::Uniform, len));
     check_pairs(&stream, &keys_of::<u8>(Shape::Uniform, len));

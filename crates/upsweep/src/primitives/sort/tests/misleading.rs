@@ -9,7 +9,7 @@ fn sampled_places(len: usize) -> impl Iterator<Item = usize> {
         let key = (key ^ key >> 16).wrapping_mul(0x85eb_ca6b);
         (key ^ key >> 13).wrapping_mul(0xc2b2_ae35)
     };
-    [512, 1024, 576, 1152, 2304, 4608].into_iter().flat_map(move |count: u32| {
+    [512, 1024, 2048, 4096].into_iter().flat_map(move |count: u32| {
         let part = (len << 16) / count as usize;
         (0..count).map(move |number| {
             let within = (hash(number, hash(len as u32, 0)) as usize * part) >> 32;
