@@ -92,18 +92,22 @@ __forceinline__ T warp_min(T value) {
 // the `match` instruction, which takes a turn for each distinct word.
 template <int BITS>
 __forceinline__ u32 matching_lanes(u32 word) {
-    u32 others[BITS + 1] = {}, differing;
+    // Multiplying inverts a vote in another pipe than the busy one, if the assembler cannot tell
+    // the factor. Every grid has one dimension.
+    u32 minus_one = 0 - gridDim.y, others[BITS + 1] = {};
 #pragma unroll
     for (int bit = 0; bit < BITS; ++bit) {
         asm volatile("{ .reg .pred set; setp.ne.u32 set, %1, 0;"
-                     "  vote.sync.ballot.b32 %0, set, 0xffffffff; @set not.b32 %0, %0; }"
+                     "  vote.sync.ballot.b32 %0, set, 0xffffffff; @set mad.lo.u32 %0, %0, %2, %2; }"
                      : "=r"(others[bit])
-                     : "r"(word & 1 << bit));
+                     : "r"(word & 1 << bit), "r"(minus_one));
     }
     // The assembler would join them one at a time, though an instruction takes three.
-    differing = others[0];
+    u32 differing = others[0];
 #pragma unroll
     for (int bit = 1; bit < BITS; bit += 2)
-        asm("lop3.b32 %0, %0, %1, %2, 0xfe;" : "+r"(differing) : "r"(others[bit]), "r"(others[bit + 1]));
+        asm("lop3.b32 %0, %0, %1, %2, 0xfe;"
+            : "+r"(differing)
+            : "r"(others[bit]), "r"(others[bit + 1]));
     return ~differing;
 }

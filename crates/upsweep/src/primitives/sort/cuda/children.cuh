@@ -97,7 +97,8 @@ __forceinline__ void add_children(const Level& level, const Tile& first_tile,
 
     u32 digit = threadIdx.x, leaf_items = level.arguments.leaf_items, group_end = DIGITS;
     if (digit < DIGITS)
-        group_end = max(digits.digit_at(digits.starts[digit] + level.group_items(first_tile)), digit + 1);
+        group_end =
+            max(digits.digit_at(digits.starts[digit] + level.group_items(first_tile)), digit + 1);
     bool leads_group = is_on_path(group_end);
     if (uniform(digit) >= DIGITS) return;
     Bundle bundle = {digits.bundle_bits[digit]};

@@ -47,7 +47,7 @@ __forceinline__ void count_tiles(const Level& level, u32 segment_index, u32 tile
             rows.for_each([&](int row) { extent.include(images[row]); });
             // Missing keys are all alike, so it is cheaper to count them and take them back.
             u32 last_digit;
-            cuts.for_each_digit<ROWS, 32 / sizeof(Word)>([&](int row) { return images[row]; },
+            cuts.for_each_digit<ROWS>([&](int row) { return images[row]; },
                                       [&](int, u32 found) {
                                           atomicAdd(&counts[found], 1);
                                           last_digit = found;

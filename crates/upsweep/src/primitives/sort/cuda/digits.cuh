@@ -108,9 +108,8 @@ struct Cuts {
 
     __forceinline__ bool has_bounds() const { return SAMPLES && bounds.bits != 0; }
 
-    // Calls `take(row, digit)` for each of `image_at(row)`, with BATCH searches under way. The whole
-    // warp calls it.
-    template <int COUNT, int BATCH, class ImageAt, class Take>
+    // Calls `take(row, digit)` for each of `image_at(row)`. The whole warp calls it.
+    template <int COUNT, class ImageAt, class Take>
     __forceinline__ void for_each_digit(ImageAt image_at, Take take) const {
         if (!has_bounds()) {
 #pragma unroll
@@ -118,6 +117,7 @@ struct Cuts {
                 take(row, even.digit(image_at(row)));
             return;
         }
+        constexpr int BATCH = 4;
 #pragma unroll
         for (int first = 0; first < COUNT; first += BATCH) {
             Word images[BATCH];

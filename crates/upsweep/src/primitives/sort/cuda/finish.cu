@@ -101,7 +101,8 @@ __forceinline__ void sort_items(u32 count, const Word (&distances)[WINDOW], Word
         if (STABLE) takes_digits = few_digits_tell(distances[0], rows.has(0), bits, ignored_bits);
         if (!takes_digits) {
             bool may_give_up = STABLE && bits <= MOST_BITS_BY_DIGITS;
-            takes_digits = !distribute_by_counts(items, count, binning, may_give_up, binned.bins);
+            is_crowded = distribute_by_counts(items, count, binning, may_give_up, binned.bins);
+            takes_digits = is_crowded && may_give_up;
         }
     } else {
         claim_in_any_order(binned.bins.words, rows, bin_of, put);
@@ -111,7 +112,8 @@ __forceinline__ void sort_items(u32 count, const Word (&distances)[WINDOW], Word
         sort_by_digits(items, count, ignored_bits, bits, binned.bins.words);
         if (ignored_bits == 0) return;
     }
-    if (!sort_neighbourhoods(items, count))
+    bool are_near = takes_digits || !is_crowded;
+    if (!are_near || !sort_neighbourhoods(items, count))
         merge_sort(items, min(THREADS, 1 << bit_length((count - 1) / WINDOW)));
 }
 
@@ -190,7 +192,9 @@ __forceinline__ void finish_leaf(const Arrays& arrays, const Queue& queue, Room&
     }
     rows.for_each([&](int row) { extent.include(words[row]); });
     extent = extent.over_block();
-    if (const Leaf* next = queue.drawn()) prefetch(arrays.keys[next->place] + next->start, next->count);
+    // Bare keys have a third block to hide their wait.
+    if (const Leaf* next = STABLE ? queue.drawn() : nullptr)
+        prefetch(arrays.keys[next->place] + next->start, next->count);
     bool images_tell_keys = arrays.images_tell_keys();
     if (TIES && !INDICES) {
         images_tell_keys &= !__syncthreads_or(has_negative_zero) &&

@@ -87,7 +87,7 @@ class Binning {
 // the counts tell each item's place nearly, which makes a better bin.
 //
 // Puts the items in the order of those bins, unless they are still crowded and `may_give_up`.
-// Returns whether it did. It ends with a barrier.
+// Returns whether they are still crowded. It ends with a barrier.
 template <class Item>
 __forceinline__ bool distribute_by_counts(Item* items, u32 count, Binning binning, bool may_give_up,
                                           Bins& bins) {
@@ -115,9 +115,10 @@ __forceinline__ bool distribute_by_counts(Item* items, u32 count, Binning binnin
         own[row] = items[rows.index(row)];
     });
     __syncthreads();
-    if (bins.sum(count) && may_give_up) return false;
+    bool is_crowded = bins.sum(count);
+    if (is_crowded && may_give_up) return true;
     rows.template pipe<4>([&](int row) { return atomicAdd(&bins.words[bin_of(row)], 1); },
                           [&](int row, u32 place) { items[place] = own[row]; });
     __syncthreads();
-    return true;
+    return is_crowded;
 }

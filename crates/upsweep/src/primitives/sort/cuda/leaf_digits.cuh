@@ -21,7 +21,8 @@ __forceinline__ bool few_digits_tell(Distance distance, bool has_one, u32 bits, 
     for (u32 used = LEAF_DIGIT_BITS; used <= 2 * LEAF_DIGIT_BITS; used += LEAF_DIGIT_BITS) {
         if (bits <= used) return true;
         if (bits <= 2 * LEAF_DIGIT_BITS) continue;
-        if (__syncthreads_and(__match_any_sync(ALL_LANES, u32(distance >> bits - used)) == equals)) {
+        if (__syncthreads_and(__match_any_sync(ALL_LANES, u32(distance >> bits - used)) ==
+                              equals)) {
             ignored_bits = bits - used;
             return true;
         }
@@ -29,9 +30,9 @@ __forceinline__ bool few_digits_tell(Distance distance, bool has_one, u32 bits, 
     return false;
 }
 
-// Sorts by the bits of the distances from `first_bit` to before `end_bit`. The items are padded with
-// the greatest, and `room` has a word for each digit and warp. Call it after a barrier; it ends with
-// one.
+// Sorts by the bits of the distances from `first_bit` to before `end_bit`. The items are padded
+// with the greatest, and `room` has a word for each digit and warp. Call it after a barrier; it
+// ends with one.
 template <class Item>
 __forceinline__ void sort_by_digits(Item* items, u32 count, u32 first_bit, u32 end_bit, u32* room) {
     constexpr int BITS = LEAF_DIGIT_BITS, VALUES = 1 << BITS;

@@ -147,9 +147,11 @@ struct Arguments {
     Segment* segments[2];
     // For each segment of the level that has them.
     Word (*bounds)[DIGITS];
+    // Of the whole array.
+    Word* sample;
     Tile* tiles;
-    // A block counts a stripe of consecutive tiles at a time. These hold, for each digit, the keys in a
-    // tile's stripe up to the tile's end, and the keys before a stripe.
+    // A block counts a stripe of consecutive tiles at a time. These hold, for each digit, the keys
+    // in a tile's stripe up to the tile's end, and the keys before a stripe.
     u32 (*tile_counts)[DIGITS];
     u64 (*stripe_counts)[DIGITS];
     // Null if the array is too short to gain from one.
@@ -180,9 +182,10 @@ struct Level {
 
     __forceinline__ Level(const Arguments& arguments, u32 parity, u64 size, u32 with_bounds)
         : arguments(arguments), parity(parity), segment_count(size >> 32), tile_count(size) {
-        // Counting by bounds is slow. If few segments have them, short stripes spread those over
-        // more blocks.
-        bool is_mixed = with_bounds > 0 && with_bounds < segment_count / 2;
+        // Counting by bounds is slow. If few segments of a long level have them, shorter stripes
+        // spread those over more blocks.
+        bool is_mixed =
+            with_bounds > 0 && with_bounds < segment_count / 2 && tile_count > 16 * gridDim.x;
         u32 stripes = is_mixed ? min(3 * gridDim.x, MOST_STRIPES) : gridDim.x;
         stripe_tiles = (tile_count + stripes - 1) / stripes;
     }

@@ -19,19 +19,29 @@ __forceinline__ void split_levels(const Arguments& arguments) {
             if (makes_root && keeps_house)
                 counters.level_sizes[0] = length > 0 ? arguments.level_size(length) : 0;
             u32 segments = uniform(makes_root ? length > 0 : counters.level_sizes[parity] >> 32);
+            bool shares_sample = SAMPLES && makes_root && segments > 0;
+            if (shares_sample) {
+                Segment root = Segment::root(arguments.arrays, 0, length);
+                draw_chunks(arguments, root, bound_bits_for(leaves_in(arguments, root)));
+            }
             for (u32 index = blockIdx.x; index < segments; index += gridDim.x) {
                 Segment& stored = arguments.segments[parity][index];
                 Segment segment = makes_root ? Segment::root(arguments.arrays, 0, length) : stored;
-                if constexpr (SAMPLES) {
-                    if (uniform(segment.needs_survey()))
-                        survey(arguments, segment, arguments.bounds[index]);
+                if (SAMPLES && uniform(segment.needs_survey())) {
+                    survey(arguments, segment);
+                    if (!makes_root && uniform(segment.bound_bits) != 0) {
+                        draw_bounds(arguments.arrays, segment, arguments.bounds[index]);
+                        if (threadIdx.x == 0) atomicAdd(&counters.surveys[parity], 2);
+                    }
                 }
                 __syncthreads();
                 if (threadIdx.x == 0) stored = segment;
-                if (threadIdx.x == 0 && !makes_root && segment.bound_bits != 0)
-                    atomicAdd(&counters.surveys[parity], 2);
             }
             arguments.signals.meet_all_blocks();
+            if (shares_sample && uniform(arguments.segments[0]->bound_bits) != 0) {
+                rank_chunks(arguments, *arguments.segments[0]);
+                arguments.signals.meet_all_blocks();
+            }
         }
 
         u32 with_bounds = makes_root ? 0 : counters.surveys[parity] / 2;

@@ -94,7 +94,7 @@ class OwnDigits {
     __forceinline__ OwnDigits(const Arrays& arrays, const Tile& tile, const Word (&keys)[ROWS]) {
         Cuts cuts = tile.cuts();
         if (!TileRows(tile.count).has_any()) return;
-        cuts.for_each_digit<ROWS, 4>([&](int row) { return arrays.image(keys[row]); },
+        cuts.for_each_digit<ROWS>([&](int row) { return arrays.image(keys[row]); },
                                   [&](int row, u32 digit) {
                                       u32 byte = row % 4, selector = 0x3210 ^ (byte ^ 4)
                                                                                   << 4 * byte;

@@ -23,6 +23,7 @@ macro_rules! with_levels {
             "move.cuh",
             "network.cuh",
             "preview.cuh",
+            "quantiles.cuh",
             "survey.cuh"
         ]
     };
@@ -68,8 +69,8 @@ const PARTITION_THREADS: usize = 512;
 /// In an array that gives each block one tile, these keep all its warps at work. Chosen on an H200.
 const SHORT_ROWS: usize = 8;
 const SHORT_LEAF_THREADS: usize = 256;
-/// The keys that `survey.cuh` sorts on the stage.
-const SAMPLE_ITEMS: usize = 16 * DIGITS;
+/// The words that `quantiles.cuh` needs for a sample, on the stage and in scratch memory.
+pub(super) const SAMPLE_WORDS: usize = 16 * (DIGITS + 1);
 /// `WINDOW` of `windows.cuh`.
 const WINDOW: usize = 17;
 /// Fewer leave more to the comparisons, and more take longer to sum.
@@ -174,7 +175,7 @@ impl Variant {
             (false, 8) => 16,
             (false, _) => 32,
             (true, 8) => 12,
-            (true, _) => 20,
+            (true, _) => 16,
         };
         let fits = |&rows: &usize| self.stage_bytes(rows) <= self.stage_budget();
         (1..=in_registers).rfind(fits).unwrap_or(1)
@@ -289,7 +290,7 @@ impl Variant {
 
     fn splitting(self, source: &'static Source) -> KernelSpec {
         self.spec(source, PARTITION_THREADS)
-            .shared_bytes(self.stage_bytes(self.rows()).max(SAMPLE_ITEMS * self.key_bytes.max(4)))
+            .shared_bytes(self.stage_bytes(self.rows()).max(SAMPLE_WORDS * self.key_bytes.max(4)))
             .number("ROWS", self.rows())
             .number("SAMPLES", samples(self.key_bytes, self.payload).into())
             .number("BLOCKS_PER_SM", 2)

@@ -1,7 +1,7 @@
 //! A sort's scratch memory, sized for the worst keys.
 
 use super::LEAST_TILE_ITEMS;
-use super::variant::{DIGITS, MOST_STRIPES, Variant, samples};
+use super::variant::{DIGITS, MOST_STRIPES, SAMPLE_WORDS, Variant, samples};
 use crate::backend::cuda::{Address, Arena, Gpu, Target};
 use crate::base::{Result, mirrored};
 use crate::primitives::sort::{Payload, SortPlan};
@@ -22,6 +22,7 @@ mirrored! {
         counters: Address,
         segments: [Address; 2],
         bounds: Address,
+        sample: Address,
         tiles: Address,
         tile_counts: Address,
         stripe_counts: Address,
@@ -48,7 +49,7 @@ pub(super) struct Workspace {
 
 /// The sizes of a [`Workspace`]'s arrays.
 pub(super) struct Layout {
-    sizes: [usize; 12],
+    sizes: [usize; 13],
     pub most_leaves: usize,
 }
 
@@ -79,6 +80,7 @@ impl Layout {
         let moves_keys = plan.key_bytes > 1 || plan.needs_stability();
         let key_bytes = if moves_keys { items * plan.key_bytes } else { 0 };
         let is_argsort = matches!(plan.payload, Payload::Indices { .. });
+        let sampled_bytes = if sampled > 0 { plan.key_bytes.max(4) } else { 0 };
         let sizes = [
             key_bytes,
             items * plan.payload.bytes(),
@@ -87,7 +89,8 @@ impl Layout {
             COUNTERS_BYTES,
             segments * SEGMENT_BYTES,
             segments * SEGMENT_BYTES,
-            if sampled > 0 { segments * DIGITS * plan.key_bytes.max(4) } else { 0 },
+            segments * DIGITS * sampled_bytes,
+            segments.min(1) * SAMPLE_WORDS * sampled_bytes,
             tiles * TILE_BYTES,
             tiles * size_of::<[u32; DIGITS]>(),
             tiles.min(MOST_STRIPES) * size_of::<[u64; DIGITS]>(),
@@ -98,9 +101,18 @@ impl Layout {
 
     pub fn take(&self, gpu: &mut Gpu) -> Result<Workspace> {
         let [keys, values, unwanted_keys, records @ .., preview] = gpu.scratch(self.sizes)?;
-        let [leaves, counters, segments @ .., bounds, tiles, tile_counts, stripe_counts] = records;
-        let records =
-            Records { leaves, counters, segments, bounds, tiles, tile_counts, stripe_counts };
+        let [leaves, counters, segments @ .., bounds, sample, tiles, tile_counts, stripe_counts] =
+            records;
+        let records = Records {
+            leaves,
+            counters,
+            segments,
+            bounds,
+            sample,
+            tiles,
+            tile_counts,
+            stripe_counts,
+        };
         let preview = if self.sizes.last() == Some(&0) { 0 } else { preview };
         Ok(Workspace { keys, values, unwanted_keys, records, preview })
     }

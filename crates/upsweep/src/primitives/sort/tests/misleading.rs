@@ -2,7 +2,7 @@
 
 use super::*;
 
-/// The places that `Sampler` of `survey.cuh` reads in a whole array, for a sample of any size.
+/// The places that `Sampler` of `quantiles.cuh` reads in a whole array, for a sample of any size.
 fn sampled_places(len: usize) -> impl Iterator<Item = usize> {
     let hash = |key: u32, seed: u32| {
         let key = key ^ seed;
