@@ -3,21 +3,18 @@
 mod code;
 mod cpu;
 pub(super) mod cuda;
+mod job;
 #[cfg(test)]
 mod tests;
 
-use std::ops::Range;
-
 use self::code::{Code, Tree};
+use self::job::{Pack, Unpack};
 use super::checksum::crc32;
 use super::{BwtOrder, bwt, check_lengths, inverse_bwt, inverse_move_to_front, move_to_front};
-use crate::backend::cpu::{Cpu, HostArray};
-use crate::backend::cuda::{Address, Gpu};
-use crate::base::error::Fault;
-use crate::base::error::check_length;
+use crate::base::error::{Fault, check_length};
 use crate::base::{Error, Op, Result};
 use crate::primitives::{histogram, reduce, scan};
-use crate::runtime::{Buffer, Job, Operand, Stream, View, ViewMut};
+use crate::runtime::{Buffer, Operand, Stream, View, ViewMut};
 
 const DAMAGED_CODES: Fault =
     Fault::new("the stream is damaged: a block's codes do not fill its words");
@@ -195,62 +192,4 @@ fn histogram(stream: &Stream, symbols: &Buffer<u8>) -> Result<[u32; 256]> {
     let mut counts = [0; 256];
     histogram::count(stream, symbols, &mut counts, histogram::Options::default())?;
     Ok(counts)
-}
-
-/// Writes each block at its offset, into words that are zero. Without words, it writes each
-/// block's size in place of its offset.
-struct Pack {
-    len: usize,
-}
-
-impl Job<4> for Pack {
-    const NAME: &str = "pack codes";
-
-    fn run_on_cpu(
-        &self,
-        cpu: &mut Cpu,
-        [symbols, codes, offsets, words]: [HostArray; 4],
-    ) -> Result<()> {
-        let (symbols, codes) = (symbols.read(), &codes.read().as_chunks().0[0]);
-        match words.is_absent() {
-            true => cpu::measure(cpu, symbols, codes, offsets.write()),
-            false => cpu::pack(cpu, symbols, codes, offsets.read(), words.write()),
-        }
-        Ok(())
-    }
-
-    unsafe fn run_on_cuda(&self, gpu: &mut Gpu, arrays: [Address; 4]) -> Result<()> {
-        // SAFETY: there are so many symbols, 256 codes, and any words are as many as were measured.
-        unsafe { cuda::pack(gpu, arrays, self.len) }
-    }
-}
-
-struct Unpack {
-    len: usize,
-    /// The words that hold them.
-    blocks: Range<usize>,
-}
-
-impl Job<4> for Unpack {
-    const NAME: &str = "unpack codes";
-
-    fn run_on_cpu(
-        &self,
-        cpu: &mut Cpu,
-        [tree, offsets, words, symbols]: [HostArray; 4],
-    ) -> Result<()> {
-        let words = &words.read()[..self.blocks.end];
-        cpu::unpack(
-            cpu,
-            &tree.read()[0],
-            offsets.read(),
-            (words, self.blocks.start),
-            symbols.write(),
-        )
-    }
-
-    unsafe fn run_on_cuda(&self, gpu: &mut Gpu, arrays: [Address; 4]) -> Result<()> {
-        // SAFETY: there is a tree, an offset for each block, and so many words and symbols.
-        unsafe { cuda::unpack(gpu, arrays, self.len, &self.blocks) }
-    }
 }

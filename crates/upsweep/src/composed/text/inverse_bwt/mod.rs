@@ -3,14 +3,14 @@
 
 mod cpu;
 pub(super) mod cuda;
+mod job;
 
+use self::job::{FindRepeats, Links};
 use super::{BwtOrder, check_lengths};
-use crate::backend::cpu::{Cpu, HostArray};
-use crate::backend::cuda::{Address, Gpu};
 use crate::base::order::Order;
 use crate::base::{Error, Result};
 use crate::primitives::{list, sort};
-use crate::runtime::{Job, Operand, Stream, View, ViewMut};
+use crate::runtime::{Operand, Stream, View, ViewMut};
 
 /// Writes to `text` the one for which [`bwt`](super::bwt) gives `transformed` and `index`, or gives
 /// [`Error::InvalidData`] if there is none. Of equal rotations, the index may name any. The call
@@ -80,56 +80,4 @@ pub fn inverse_bwt<'a>(
         done += more;
     }
     stream.synchronize()
-}
-
-/// Lowers a number that starts as `len` to the greatest that divides the length of every run.
-struct FindRepeats {
-    len: usize,
-}
-
-impl Job<2> for FindRepeats {
-    const NAME: &str = "find repeats";
-
-    fn run_on_cpu(&self, _: &mut Cpu, [bytes, repeats]: [HostArray; 2]) -> Result<()> {
-        repeats.write()[0] = cpu::repeats(bytes.read());
-        Ok(())
-    }
-
-    unsafe fn run_on_cuda(&self, gpu: &mut Gpu, arrays: [Address; 2]) -> Result<()> {
-        // SAFETY: there are so many bytes, and one `u32` that holds their number.
-        unsafe { cuda::find_repeats(gpu, arrays, self.len) }
-    }
-}
-
-/// Gives every `repeats`th row its successor among those, and its first byte.
-///
-/// A row's source is the row whose BWT byte is its first byte, which is the row of the rotation
-/// one byte later. So the sources are the successors, and the row whose source is `index` is last.
-/// Among suffixes that one is the shortest, so it comes first of those with its byte, and the ones
-/// that it passes move down a row.
-#[derive(Clone, Copy)]
-struct Links {
-    rows: u32,
-    repeats: u32,
-    index: u32,
-    order: BwtOrder,
-}
-
-impl Job<4> for Links {
-    const NAME: &str = "link rows";
-
-    fn run_on_cpu(
-        &self,
-        cpu: &mut Cpu,
-        [bytes, sources, successors, firsts]: [HostArray; 4],
-    ) -> Result<()> {
-        cpu::link(cpu, *self, bytes.read(), sources.read(), successors.write(), firsts.write());
-        Ok(())
-    }
-
-    unsafe fn run_on_cuda(&self, gpu: &mut Gpu, arrays: [Address; 4]) -> Result<()> {
-        // SAFETY: the inputs have `rows * repeats` items and the outputs `rows`, and the sources
-        // are indices of the bytes.
-        unsafe { cuda::link(gpu, *self, arrays) }
-    }
 }

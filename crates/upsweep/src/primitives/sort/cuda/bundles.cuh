@@ -35,9 +35,9 @@ struct Bundle {
         return {bits};
     }
 
-    // Whether pieces of so many items fill two thirds of a room.
-    static __forceinline__ bool packs(u32 items, u32 room) {
-        return items <= room / 2 || (items >= room - room / 3 && items <= room);
+    // Whether pieces of so many items fill two thirds of a `capacity`.
+    static __forceinline__ bool packs(u32 items, u32 capacity) {
+        return items <= capacity / 2 || (items >= capacity - capacity / 3 && items <= capacity);
     }
 
     __forceinline__ bool leads() const { return lane_index() % (1 << bits) == 0; }

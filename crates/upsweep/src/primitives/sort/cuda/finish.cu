@@ -27,7 +27,7 @@ struct Binned {
     LeafItem items[LEAF_ITEMS];
 };
 
-union Room {
+union LeafMemory {
     Binned binned;
     Key keys[LEAF_ITEMS];
     Value values[LEAF_ITEMS];
@@ -36,13 +36,13 @@ union Room {
 // Moves a column's items to where their keys went. `from` and `to` start at this lane's first item.
 // All is read before any is written, since a leaf may be sorted in place.
 template <class Source, class T>
-__forceinline__ void permute(LeafRows rows, const u32 (&sources)[WINDOW], Source from, T* room,
+__forceinline__ void permute(LeafRows rows, const u32 (&sources)[WINDOW], Source from, T* held,
                              T* to) {
     __syncthreads();
     rows.pipe([&](int row) { return from[row * LANES]; },
-              [&](int row, T item) { room[rows.index(row)] = item; });
+              [&](int row, T item) { held[rows.index(row)] = item; });
     __syncthreads();
-    rows.for_each([&](int row) { to[row * LANES] = room[sources[row]]; });
+    rows.for_each([&](int row) { to[row * LANES] = held[sources[row]]; });
 }
 
 template <class Item>
@@ -174,13 +174,13 @@ __forceinline__ bool sort_leaf(const Arrays& arrays, const Leaf& leaf, Word (&di
 }
 
 template <class Queue>
-__forceinline__ void finish_leaf(const Arrays& arrays, const Queue& queue, Room& room) {
+__forceinline__ void finish_leaf(const Arrays& arrays, const Queue& queue, LeafMemory& memory) {
     const Leaf& leaf = queue.task();
     LeafRows rows(leaf.count);
     Word words[WINDOW];
     rows.load(arrays.keys[leaf.place] + leaf.start, words);
     arrays.prefetch_values(leaf.place, leaf.start, leaf.count);
-    room.binned.bins.own() = {};
+    memory.binned.bins.own() = {};
     queue.draw();
 
     auto extent = Extent<Word>::empty();
@@ -206,15 +206,16 @@ __forceinline__ void finish_leaf(const Arrays& arrays, const Queue& queue, Room&
         word -= extent.least;
 
     u32 sources[WINDOW] = {};
-    bool has_keys = sort_leaf(arrays, leaf, words, extent, images_tell_keys, room.binned, sources);
+    bool has_keys =
+        sort_leaf(arrays, leaf, words, extent, images_tell_keys, memory.binned, sources);
 
     u64 first = leaf.start + rows.index(0);
     if (!INDICES && !has_keys) {
-        permute(rows, sources, arrays.keys[leaf.place] + first, room.keys,
+        permute(rows, sources, arrays.keys[leaf.place] + first, memory.keys,
                 arrays.keys[OUTPUT] + first);
     }
     if (HAS_VALUES) {
-        permute(rows, sources, arrays.values_from(leaf.place, first, rows.index(0)), room.values,
+        permute(rows, sources, arrays.values_from(leaf.place, first, rows.index(0)), memory.values,
                 arrays.values[OUTPUT] + first);
     }
 }
@@ -235,7 +236,7 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
     u32 count = list ? list->count : arrays.length.get() > 0;
     auto queue = work_queue(leaf_at, count, list ? &list->tickets : nullptr);
 
-    Room& room = dynamic_shared<Room>();
+    LeafMemory& memory = dynamic_shared<LeafMemory>();
     for (; queue.has_task(); queue.advance())
-        finish_leaf(arrays, queue, room);
+        finish_leaf(arrays, queue, memory);
 }

@@ -31,12 +31,13 @@ __forceinline__ bool few_digits_tell(Distance distance, bool has_one, u32 bits, 
 }
 
 // Sorts by the bits of the distances from `first_bit` to before `end_bit`. The items are padded
-// with the greatest, and `room` has a word for each digit and warp. Call it after a barrier; it
+// with the greatest, and `counts` has a word for each digit and warp. Call it after a barrier; it
 // ends with one.
 template <class Item>
-__forceinline__ void sort_by_digits(Item* items, u32 count, u32 first_bit, u32 end_bit, u32* room) {
+__forceinline__ void sort_by_digits(Item* items, u32 count, u32 first_bit, u32 end_bit,
+                                    u32* counts) {
     constexpr int BITS = LEAF_DIGIT_BITS, VALUES = 1 << BITS;
-    u32* cursors = room + warp_index() * VALUES;
+    u32* cursors = counts + warp_index() * VALUES;
     Rows<WINDOW> rows(count);
 #pragma unroll 1
     for (u32 shift = first_bit; shift < end_bit; shift += BITS) {
@@ -60,13 +61,13 @@ __forceinline__ void sort_by_digits(Item* items, u32 count, u32 first_bit, u32 e
         if (threadIdx.x < VALUES) {
 #pragma unroll
             for (int warp = 0; warp < WARPS; ++warp)
-                total += room[warp * VALUES + threadIdx.x];
+                total += counts[warp * VALUES + threadIdx.x];
         }
         u32 start = block_exclusive_sum(total);
         if (threadIdx.x < VALUES) {
 #pragma unroll 4
             for (int warp = 0; warp < WARPS; ++warp) {
-                u32& cursor = room[warp * VALUES + threadIdx.x];
+                u32& cursor = counts[warp * VALUES + threadIdx.x];
                 start += cursor;
                 cursor = start - cursor;
             }

@@ -50,11 +50,11 @@ struct Crowding {
         return pairs <= 1.3f * EVEN_PAIRS && fullest < TOO_FULL;
     }
 
-    // Whether, of so many items, the fullest digit will probably fit `room`, and a typical item's
-    // will do so easily.
-    __forceinline__ bool fits(float items, float room) const {
-        return max(fullest, TOO_FULL) * (items / THREADS) <= 0.7f * room &&
-               pairs / EVEN_PAIRS * (items / DIGITS) <= 0.25f * room;
+    // Whether, of so many items, the fullest digit will probably fit `capacity`, and a typical
+    // item's will do so easily.
+    __forceinline__ bool fits(float items, float capacity) const {
+        return max(fullest, TOO_FULL) * (items / THREADS) <= 0.7f * capacity &&
+               pairs / EVEN_PAIRS * (items / DIGITS) <= 0.25f * capacity;
     }
 };
 

@@ -198,15 +198,15 @@ impl Variant {
         }
     }
 
-    /// The size of `Room` in `finish.cu`.
-    fn room_bytes(self, threads: usize) -> usize {
+    /// The size of `LeafMemory` in `finish.cu`.
+    fn leaf_memory_bytes(self, threads: usize) -> usize {
         let item_bytes = self.item_bytes().min(size_of::<u64>());
         let for_keys = BINS_PER_THREAD * size_of::<u32>() + WINDOW * item_bytes;
         threads * for_keys.max(WINDOW * self.payload.bytes())
     }
 
     fn finish_threads(self) -> usize {
-        let fits = |&threads: &usize| self.room_bytes(threads) <= self.shared_budget();
+        let fits = |&threads: &usize| self.leaf_memory_bytes(threads) <= self.shared_budget();
         let most = if self.has_short_leaves { SHORT_LEAF_THREADS } else { 512 };
         [most, 256].into_iter().find(fits).unwrap_or(128)
     }
@@ -319,7 +319,7 @@ impl Variant {
         let only_long_items = has_two_paths && self.keys_lie_far_apart && !self.target.packed;
         self.spec(&FINISH, threads)
             .number("ONLY_LONG_ITEMS", only_long_items.into())
-            .shared_bytes(self.room_bytes(threads))
+            .shared_bytes(self.leaf_memory_bytes(threads))
             .number("BLOCKS_PER_SM", blocks_per_sm)
             .number("BINS_PER_THREAD", BINS_PER_THREAD)
     }
