@@ -43,14 +43,18 @@ use crate::parts::Custom;
 use crate::parts::function::{MapLoop, map_bytes};
 use crate::parts::segmented::{FoldLoops, fold_bytes_loops};
 pub use crate::parts::{AnyOp, Function};
+pub use crate::primitives::compact::fused::filter;
 pub use crate::primitives::compact::job::{compact, compact_if};
 pub use crate::primitives::extrema::job::extremum;
+pub use crate::primitives::histogram::fused::histogram_fused;
 pub use crate::primitives::histogram::job::histogram;
 pub use crate::primitives::list::job::{list_ranks, list_values};
+pub use crate::primitives::map::fused::evaluate;
 pub use crate::primitives::map::job::{cast, iota, map};
 pub use crate::primitives::permute::job::{gather, scatter};
+pub use crate::primitives::reduce::fused::reduce_fused;
 pub use crate::primitives::reduce::job::reduce;
-pub use crate::primitives::scan::job::{Prefix, scan};
+pub use crate::primitives::scan::job::{Prefix, scan, scan_fused};
 pub use crate::primitives::search::job::{Bound, search};
 pub use crate::primitives::sort::job::{sort, sort_indices, sort_into};
 pub use crate::primitives::sort::merge::job::sort_by;
@@ -58,6 +62,31 @@ use crate::primitives::sort::merge::job::{SortLoop, sort_bytes_loop};
 pub use crate::primitives::sort::strings::job::sort_strings;
 pub use crate::primitives::split::job::{AnyBuckets, split};
 pub use crate::runtime::any_view::{AnyBuffer, AnyView, AnyViewMut, fill};
+
+/// [Expressions](crate::expr) whose types are run-time values. A binding for another language traces its
+/// own lambdas into the [`Builder`](expr::Builder), which refuses a wrong type at the step that has it.
+///
+/// ```
+/// use upsweep::dynamic::expr::{AnyArgument, AnyFunc, Builder, Operation, Type};
+/// use upsweep::dynamic::{self, AnyView, AnyViewMut};
+///
+/// let mut builder = Builder::default();
+/// let x = builder.input(Type::F32, 1)?[0];
+/// let root = builder.apply(Operation::Sqrt, &[x])?;
+/// builder.output(&[root])?;
+/// let root = AnyFunc::new(&builder)?;
+///
+/// let (stream, mut roots) = (upsweep::Device::best().stream()?, [0.0f32; 2]);
+/// let input = root.of([AnyArgument::Array(AnyView::new(&[4.0f32, 9.0]))]);
+/// dynamic::evaluate(&stream, &input, [AnyViewMut::new(&mut roots)], Default::default())?;
+/// assert_eq!(roots, [2.0, 3.0]);
+/// # Ok::<(), upsweep::Error>(())
+/// ```
+pub mod expr {
+    pub use upsweep_expr::{Builder, Error, Operation, Position, Type, Value};
+
+    pub use crate::parts::program::{AnyArgument, AnyFunc, AnyFused};
+}
 
 impl<'a> Function<'a> {
     /// A function for any call that takes one. The closure gets the bytes of one operand, those of

@@ -49,7 +49,7 @@ pub use bytemuck::Pod;
 pub use composed::text;
 pub use composed::{hash, random, runs, sparse, tridiagonal};
 pub use half::{bf16, f16};
-pub use parts::{Custom, CustomOp, Operator, Segments};
+pub use parts::{Custom, CustomOp, Operator, Segments, expr};
 pub use primitives::{
     compact, extrema, histogram, list, map, permute, reduce, scan, search, sort, split,
 };

@@ -229,6 +229,12 @@ impl From<upsweep_cuda::Error> for Error {
     }
 }
 
+impl From<upsweep_expr::Error> for Error {
+    fn from(error: upsweep_expr::Error) -> Self {
+        Self::invalid(error.operation, error.problem)
+    }
+}
+
 #[inline]
 pub(crate) fn check_length(argument: &'static str, actual: usize, expected: usize) -> Result<()> {
     if actual == expected {

@@ -6,9 +6,9 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use bytemuck::NoUninit;
+use bytemuck::{NoUninit, Pod};
 
-use crate::backend::cuda::KernelSpec;
+use crate::backend::cuda::{KernelSpec, Source, Target, embed};
 use crate::base::{Error, Result};
 
 /// `Parameters` of `custom.cuh`: the bytes of a snippet's `Function`.
@@ -16,7 +16,9 @@ pub(crate) type Parameters = [u64; 16];
 
 /// A function over items, for an algorithm to call: Rust for the CPU, and a CUDA snippet for a GPU.
 ///
-/// Items are any [`Pod`](crate::Pod) type, and are passed by value. The function may be called from any thread
+/// It is for what an [expression](crate::expr) cannot say, such as a loop or a struct of mixed types.
+///
+/// Items are any [`Pod`] type, and are passed by value. The function may be called from any thread
 /// and in any order. If it panics, so does the call, and its outputs hold unspecified items.
 ///
 /// ```
@@ -65,6 +67,9 @@ impl<F: Send + Sync + 'static> Custom<F> {
     /// kernel as an argument, so other values compile nothing new. Sizes and alignments are
     /// checked, and a call with a snippet that does not compile gives [`Error::Compile`].
     ///
+    /// It may use the names `i8` to `u64`, `f32` and `f64`. `f16` and `bf16` are structs of one `u16 bits`
+    /// that convert to `float`, and have no arithmetic of their own. To give one, set its bits.
+    ///
     /// # Safety
     /// The snippet must return for every item, and touch no memory but its arguments and fields.
     pub unsafe fn with_cuda<P: NoUninit>(self, source: &str, parameters: P) -> Self {
@@ -85,11 +90,44 @@ impl<F: Send + Sync + 'static> Custom<F> {
     }
 }
 
+impl<F> Custom<F> {
+    /// Compiles the snippet for items of type `T`, and checks their size and that of the parameters. That
+    /// needs NVRTC but no GPU, so a test can do it anywhere. It cannot tell whether the snippet agrees
+    /// with the closure.
+    ///
+    /// ```
+    /// # use upsweep::{Custom, Error};
+    /// let misspelt = "using Item = f16; struct Function { bool operator()(Item x) const { return y > 0; } };";
+    /// // SAFETY: the snippet does not compile, so it never runs.
+    /// let positive = unsafe { Custom::new(|x: upsweep::f16| x.to_f32() > 0.0).with_cuda(misspelt, ()) };
+    /// match positive.check_cuda::<upsweep::f16>() {
+    ///     Err(Error::Compile { log, .. }) => assert!(log.contains("\"y\" is undefined")),
+    ///     other => assert!(matches!(other, Err(Error::Unavailable { .. })), "NVRTC is missing"),
+    /// }
+    /// ```
+    pub fn check_cuda<T: Pod>(&self) -> Result<()> {
+        self.code.snippet()?.check(Layout::new::<T>())
+    }
+}
+
 impl Code {
+    /// One without a snippet, whose inner loops take `value` for its closure.
+    pub fn of_value(value: impl Any + Send + Sync) -> Self {
+        Self { closure: Arc::new(value), snippet: None }
+    }
+
+    pub fn with_snippet(self, snippet: Snippet) -> Self {
+        Self { snippet: Some(snippet), ..self }
+    }
+
+    pub fn downcast<T: 'static>(&self) -> Option<&T> {
+        self.closure.downcast_ref()
+    }
+
     /// For an inner loop, which was compiled for the closure's type.
     #[inline]
     pub fn closure<F: 'static>(&self) -> &F {
-        self.closure.downcast_ref().expect("a function's inner loops are made with it")
+        self.downcast().expect("a function's inner loops are made with it")
     }
 
     pub fn snippet(&self) -> Result<&Snippet> {
@@ -109,6 +147,14 @@ impl Snippet {
     pub fn with_parameters(mut self, bytes: &[u8]) -> Self {
         bytemuck::bytes_of_mut(&mut self.parameters)[..bytes.len()].copy_from_slice(bytes);
         Self { parameter_bytes: bytes.len(), ..self }
+    }
+
+    fn check(&self, item: Layout) -> Result<()> {
+        static SOURCE: Source =
+            Source::new::<Parameters>(c"check_snippet", embed!["check_snippet.cu"]);
+        // What compiles for the oldest supported card compiles for all.
+        let spec = KernelSpec::new(&SOURCE, Target::compiled(75), 32);
+        self.add_for_layout(item, spec).compile().map(drop)
     }
 
     /// Lets the kernel of `spec` include `custom.cuh`, for items of this layout.

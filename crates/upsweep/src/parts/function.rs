@@ -8,17 +8,20 @@
 use std::any::Any;
 
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
+use upsweep_expr::Access;
+use upsweep_expr::cpu::{Input, Inputs, Output};
 
 use super::custom::{Code, Custom};
+use super::program::{AnyFunc, Compiled, isa};
 use crate::backend::cpu::Simd;
-use crate::base::Result;
+use crate::base::{Error, ItemType, Result};
 use crate::runtime::Stream;
 
 /// At most one of each kind.
 pub(crate) type InnerLoops = &'static [&'static (dyn Any + Send + Sync)];
 
 /// A map, predicate, bucket function, comparison or operator for a [dynamic](crate::dynamic) call.
-/// [`Function::new`] makes one.
+/// [`Function::new`] makes one, and an [`AnyFunc`] converts into one.
 #[derive(Clone, Copy, Debug)]
 pub struct Function<'a> {
     pub(crate) code: &'a Code,
@@ -51,16 +54,42 @@ impl<'a> Function<'a> {
         Self::with_loops(custom, const { &[&(binary_loop::<T, O, U, F> as MapLoop)] })
     }
 
-    /// Refuses a stream that could not run the function, which a capture would otherwise find out
-    /// only when its graph is instantiated.
-    pub(crate) fn bind<L: Any + Copy>(self, stream: &Stream) -> Result<BoundFunction<L>> {
-        if stream.device().cuda_ordinal().is_some() {
-            self.code.snippet()?;
+    pub(crate) fn expression(self) -> Option<&'a Compiled> {
+        self.code.downcast()
+    }
+
+    /// Refuses an expression that is not from items of these types to that one. A closure over bytes
+    /// takes any.
+    pub(crate) fn checked(self, inputs: &[ItemType], output: impl Into<ItemType>) -> Result<Self> {
+        self.expression().map_or(Ok(()), |it| it.check_plain(inputs, output.into())).map(|()| self)
+    }
+
+    /// The code for a job. It refuses a stream that could not run the function, which a capture would
+    /// otherwise find out only when its graph is instantiated. An expression has been [`Self::checked`].
+    pub(crate) fn code_for(self, stream: &Stream) -> Result<Code> {
+        match (stream.device().cuda_ordinal(), self.expression()) {
+            (None, _) => Ok(self.code.clone()),
+            (Some(_), None) => self.code.snippet().map(|_| self.code.clone()),
+            (Some(_), Some(expression)) => {
+                Ok(self.code.clone().with_snippet(expression.snippet()?))
+            }
         }
+    }
+
+    /// [`Self::code_for`], with the inner loop of kind `L`.
+    pub(crate) fn bind<L: Any + Copy>(self, stream: &Stream) -> Result<BoundFunction<L>> {
+        // Only the comparison of a sort has no loop for an expression, whose evaluator is slow for one item.
+        let lacking =
+            || Error::invalid("the function", "cannot be an expression here; sort by a key");
         let inner_loop = self.inner_loops.iter().find_map(|&it| it.downcast_ref::<L>());
-        let inner_loop =
-            *inner_loop.expect("a function has a loop for each call that it can reach");
-        Ok(BoundFunction { code: self.code.clone(), inner_loop })
+        let inner_loop = *inner_loop.ok_or_else(lacking)?;
+        Ok(BoundFunction { code: self.code_for(stream)?, inner_loop })
+    }
+}
+
+impl<'a> From<&'a AnyFunc> for Function<'a> {
+    fn from(function: &'a AnyFunc) -> Self {
+        Self { code: &function.0, inner_loops: const { &[&(expression_loop as MapLoop)] } }
     }
 }
 
@@ -105,6 +134,20 @@ fn binary_loop<T: Pod, O: Pod, U: Pod, F: Fn(T, O) -> U + 'static>(
         #[inline(always)]
         move || output.iter_mut().zip(pairs).for_each(|(to, (&a, &b))| *to = function(a, b)),
     );
+}
+
+fn expression_loop(code: &Code, simd: Simd, inputs: [&[u8]; 2], output: &mut [u8], len: usize) {
+    let compiled = code.closure::<Compiled>();
+    let (ports, result) = (compiled.checked().inputs(), compiled.checked().outputs()[0]);
+    let arrays = [0, 1].map(|input| {
+        let stride = ports.get(input).map_or(0, |port| port.size());
+        Input { start: inputs[input][..len * stride].as_ptr(), stride, len, access: Access::Column }
+    });
+    let (start, inputs) =
+        (output[..len * result.size()].as_mut_ptr(), Inputs { arrays: &arrays, width: 1 });
+    let output = Output { start, stride: result.size(), ty: result.ty.stored() };
+    // SAFETY: each slice has `len` items, whose type, and so whose alignment, the entry checked.
+    unsafe { compiled.plan().evaluate(isa(simd), inputs, 0..len, &[output]) }
 }
 
 /// A closure that takes the bytes of its operands, and writes those of its result.

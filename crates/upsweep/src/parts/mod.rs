@@ -1,10 +1,12 @@
 //! The fourth layer: what algorithms share above the runtime.
 
 pub(crate) mod custom;
+pub mod expr;
 pub(crate) mod function;
 pub(crate) mod merge_path;
 pub(crate) mod operator;
 pub(crate) mod options;
+pub(crate) mod program;
 pub(crate) mod segmented;
 pub(crate) mod segments;
 

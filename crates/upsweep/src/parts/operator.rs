@@ -68,7 +68,7 @@ impl<T, F> fmt::Debug for CustomOp<'_, T, F> {
 }
 
 /// Combines items of type `T` into results of type `U`: an [`Op`], if `T` [widens](WidensTo) to the
-/// number `U`, or a [`CustomOp`].
+/// number `U`, a [`FuncOp`](crate::expr::FuncOp) or a [`CustomOp`].
 #[allow(private_bounds)]
 pub trait Operator<T, U = T>: Erase {}
 
@@ -104,7 +104,7 @@ impl<T: Pod + Sync, F: Fn(T, T) -> T + Sync + 'static> Erase for CustomOp<'_, T,
 pub enum AnyOp<'a> {
     /// The input's type must [widen](WidensTo) to the output's.
     BuiltIn(Op),
-    /// As [`Op::custom`], over items of 1, 2, 4, 8, 12, 16, 24 or 32 bytes. The output has the
+    /// As [`Op::custom`], over items of 1, 2, 4, 8, 12, 16, 24 or 32 bytes, or any up to 64 for an expression. The output has the
     /// input's type.
     Custom {
         /// Combines two items.
@@ -139,8 +139,7 @@ impl AnyOp<'_> {
                 input.at_most(input_name, MOST_ITEM_BYTES)?;
                 output.like(output_name, input_name, input)?;
                 let initial = initial.unwrap_or(output.value("identity", identity)?);
-                CustomFold::new(function.bind(stream)?, (input_name, input), initial)
-                    .map(BoundOp::Custom)
+                CustomFold::new(stream, function, (input_name, input), initial).map(BoundOp::Custom)
             }
         }
     }

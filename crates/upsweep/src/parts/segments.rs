@@ -47,6 +47,10 @@ impl<'a> Segments<'a> {
         }
     }
 
+    pub(crate) fn rows(self) -> Option<Pitched> {
+        if let Description::Rows(rows) = self.0 { Some(rows) } else { None }
+    }
+
     /// The segments of an array of `len` items, and the operand that holds their offsets. Rows
     /// without items are left out.
     pub(crate) fn resolve(self, len: usize) -> Result<(Segmentation, Operand<'a>)> {

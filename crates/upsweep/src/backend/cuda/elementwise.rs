@@ -19,7 +19,16 @@ impl Elementwise {
         item_bytes: usize,
         more: impl FnOnce(KernelSpec) -> KernelSpec,
     ) -> Self {
-        let rows = (32 / item_bytes).clamp(1, 16);
+        Self::with_rows(source, target, (32 / item_bytes).clamp(1, 16), more)
+    }
+
+    /// A thread holds so many items.
+    pub fn with_rows(
+        source: &'static Source,
+        target: Target,
+        rows: usize,
+        more: impl FnOnce(KernelSpec) -> KernelSpec,
+    ) -> Self {
         let spec =
             more(KernelSpec::new(source, target.without_gain(), THREADS).number("ROWS", rows));
         Self { spec, tile_items: (THREADS * rows) as u64 }

@@ -30,6 +30,7 @@ const SHARED_HEADERS: &[(&str, &str)] = embed![
     "core.cuh",
     "custom.cuh",
     "elementwise.cuh",
+    "expression.cuh",
     "fetch.cuh",
     "hash.cuh",
     "key_map.cuh",
@@ -163,11 +164,14 @@ pub(crate) struct KernelSpec {
     macros: ArrayVec<(&'static str, Macro), 20>,
     /// The user's code, which `custom.cuh` includes.
     snippet: Option<Arc<str>>,
+    /// The printed program, which `expression.cuh` includes.
+    expression: Option<Arc<str>>,
 }
 
 impl KernelSpec {
     pub fn new(source: &'static Source, target: Target, threads: usize) -> Self {
-        Self { source, target, threads, shared_bytes: 0, macros: ArrayVec::new(), snippet: None }
+        let (macros, snippet, expression) = Default::default();
+        Self { source, target, threads, shared_bytes: 0, macros, snippet, expression }
     }
 
     /// Gives each block dynamic shared memory.
@@ -177,6 +181,10 @@ impl KernelSpec {
 
     pub fn snippet(self, source: Arc<str>) -> Self {
         Self { snippet: Some(source), ..self }
+    }
+
+    pub fn expression(self, source: Arc<str>) -> Self {
+        Self { expression: Some(source), ..self }
     }
 
     pub fn name(mut self, name: &'static str, value: &'static str) -> Self {
@@ -203,7 +211,10 @@ impl KernelSpec {
         let architecture = format!("-arch={architecture}");
         let (name, source) = self.source.files[0];
         let snippet = self.snippet.as_deref().map(|text| ("snippet.cu", text));
-        let offered = [SHARED_HEADERS, &self.source.files[1..], snippet.as_slice()].concat();
+        let expression = self.expression.as_deref().map(|text| ("expression.cu", text));
+        let users =
+            [snippet.as_slice(), expression.as_slice(), &[upsweep_expr::cuda::HEADER]].concat();
+        let offered = [SHARED_HEADERS, &self.source.files[1..], &users].concat();
         let program = Program {
             name,
             source: &format!("{source}\n{}", (self.source.assertions)(self.source.entry)),
@@ -232,8 +243,9 @@ impl KernelSpec {
         self.source.entry
     }
 
+    /// The user's code, if it has any.
     pub fn snippet_source(&self) -> Option<&str> {
-        self.snippet.as_deref()
+        self.expression.as_deref().or(self.snippet.as_deref())
     }
 
     fn load_module(&self, device: &CudaDevice) -> Result<Arc<Module>> {
@@ -244,7 +256,10 @@ impl KernelSpec {
                 return Ok(unsafe { Module::load_with(&device.context, &ptx, &[]) }?.0);
             }
             Nvrtc::get().map_err(|cause| {
-                let what = match self.snippet {
+                let what = match self.snippet_source() {
+                    Some(text) if text.contains(upsweep_expr::cuda::HEADER.0) => {
+                        "an expression".to_owned()
+                    }
                     Some(_) => "a CUDA snippet".to_owned(),
                     None => format!(
                         "the kernel {:?} with {}, which is not built in,",
@@ -256,7 +271,7 @@ impl KernelSpec {
             })?;
         }
         let cubin = self.compile().inspect_err(|error| {
-            if matches!(error, Error::Compile { .. }) && self.snippet.is_none() {
+            if matches!(error, Error::Compile { .. }) && self.snippet_source().is_none() {
                 device.give_up_on_compiler();
             }
         })?;

@@ -4,10 +4,12 @@
 mod bound_op;
 mod cpu;
 pub(crate) mod cuda;
+mod fused;
 #[cfg(test)]
 mod tests;
 
 pub(crate) use self::bound_op::{BoundOp, CustomFold, FoldLoops, fold_bytes_loops, fold_loops};
+pub(crate) use self::fused::submit_fused;
 use super::options::LengthSource;
 use super::segments::{Cuts, Segmentation, Segments};
 use crate::backend::cpu::{Cpu, HostArray};
@@ -63,35 +65,47 @@ pub(crate) struct Request<'a> {
     pub length: LengthSource<'a>,
 }
 
+impl<'a> Request<'a> {
+    /// The plan for `len` items, and the operands of the output, the cuts and the stored length.
+    fn resolve(
+        self,
+        len: usize,
+        in_place: bool,
+        output: AnyViewMut<'a>,
+    ) -> Result<(FoldPlan, [Operand<'a>; 3])> {
+        let Self { goal, backward, parts, length } = self;
+        let (length, count) = length.resolve(len)?;
+        let (shape, cuts) = parts.resolve(len)?;
+        if let Parts::Segments(segments) = parts {
+            if length.is_stored() {
+                return Err(Error::invalid("length", "cannot be combined with segments"));
+            }
+            if goal == Goal::Totals {
+                check_length("output", output.len(), segments.count())?;
+            }
+        }
+        let output = match goal {
+            _ if in_place => output.into_update("items"),
+            Goal::Totals => output.into_write("output"),
+            _ if shape.covers(len) => output.into_write_up_to("output", length),
+            _ => output.into_update("output"),
+        };
+        Ok((FoldPlan { goal, backward, shape, length }, [output, cuts, count]))
+    }
+}
+
 /// Without an `input`, a scan is in place. With one, its `output` has the same length.
 pub(crate) fn submit(
     stream: &Stream,
     op: BoundOp,
-    Request { goal, backward, parts, length }: Request,
+    request: Request,
     input: Option<AnyView>,
     output: AnyViewMut,
 ) -> Result<()> {
-    let len = input.map_or(output.len(), |input| input.len());
-    let (length, count) = length.resolve(len)?;
-    let (shape, cuts) = parts.resolve(len)?;
-    if let Parts::Segments(segments) = parts {
-        if length.is_stored() {
-            return Err(Error::invalid("length", "cannot be combined with segments"));
-        }
-        if goal == Goal::Totals {
-            check_length("output", output.len(), segments.count())?;
-        }
-    }
-    let output = match input {
-        None => output.into_update("items"),
-        Some(_) if goal == Goal::Totals => output.into_write("output"),
-        Some(_) if shape.covers(len) => output.into_write_up_to("output", length),
-        Some(_) => output.into_update("output"),
-    };
-    let plan = FoldPlan { goal, backward, shape, length };
-    let job = SegmentedFold { plan, op, in_place: input.is_none() };
+    let (len, in_place) = (input.map_or(output.len(), |input| input.len()), input.is_none());
+    let (plan, [output, cuts, count]) = request.resolve(len, in_place, output)?;
     let input = input.map_or(Operand::ABSENT, |input| input.to_read("input"));
-    stream.submit(job, [input, output, cuts, count])
+    stream.submit(SegmentedFold { plan, op, in_place }, [input, output, cuts, count])
 }
 
 /// A call without its operator and arrays.
@@ -153,7 +167,7 @@ pub(crate) unsafe fn reduce_runs(
     let plan =
         FoldPlan { goal: Goal::Totals, backward: false, shape: Shape::Offsets(runs), length };
     // SAFETY: the plan describes these arrays, and a reduction by offsets reads no stored length.
-    unsafe { op.run_on_cpu(cpu, &plan, Arrays { input, output, cuts, count: &[] }) }
+    unsafe { op.run_on_cpu(cpu, &plan, Arrays { input, output, cuts, count: &[] }, None) }
 }
 
 /// Finds and reduces the runs of keys, which come with their bytes, in one pass on a GPU.
@@ -170,7 +184,13 @@ pub(crate) unsafe fn reduce_by_key(
     let plan = FoldPlan { goal: Goal::Totals, backward: false, shape: Shape::Whole, length };
     // SAFETY: the plan is for the totals of the whole array, which is what a fold with keys needs.
     unsafe {
-        cuda::fold(gpu, op.on_gpu()?, &plan, Arrays { input, output, cuts: 0, count }, Some(keys))
+        cuda::fold(
+            gpu,
+            op.on_gpu()?,
+            &plan,
+            Arrays { input, output, cuts: 0, count },
+            cuda::Extra::Keys(keys.0, keys.1),
+        )
     }
 }
 
@@ -192,7 +212,7 @@ impl Job<4> for SegmentedFold {
     fn run_on_cpu(&self, cpu: &mut Cpu, [items @ .., cuts, count]: [HostArray; 4]) -> Result<()> {
         let arrays = self.arrays(items.map(|array| array.address(0)), [cuts.read(), count.read()]);
         // SAFETY: the entry checked the arrays against the plan and the operator's types.
-        unsafe { self.op.run_on_cpu(cpu, &self.plan, arrays) }
+        unsafe { self.op.run_on_cpu(cpu, &self.plan, arrays, None) }
     }
 
     unsafe fn run_on_cuda(
@@ -202,6 +222,6 @@ impl Job<4> for SegmentedFold {
     ) -> Result<()> {
         let arrays = self.arrays(items, [cuts, count]);
         // SAFETY: the entry checked the arrays against the plan and the operator's types.
-        unsafe { cuda::fold(gpu, self.op.on_gpu()?, &self.plan, arrays, None) }
+        unsafe { cuda::fold(gpu, self.op.on_gpu()?, &self.plan, arrays, cuda::Extra::None) }
     }
 }

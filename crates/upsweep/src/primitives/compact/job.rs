@@ -5,11 +5,11 @@ use std::alloc::Layout;
 use super::{Options, cpu, cuda};
 use crate::backend::cpu::{Cpu, HostArray};
 use crate::backend::cuda::{Address, DeviceLength, Gpu};
-use crate::base::Result;
 use crate::base::element::write_index;
 use crate::base::error::check_length;
 use crate::base::item::MOST_ITEM_BYTES;
 use crate::base::length::Length;
+use crate::base::{ElementType, Result};
 use crate::parts::custom::Snippet;
 use crate::parts::function::{BoundFunction, Function, MapLoop};
 use crate::primitives::scan::Direction;
@@ -38,7 +38,7 @@ pub fn compact_if(
     count: AnyViewMut,
     options: Options,
 ) -> Result<()> {
-    let keep = Keep::If(predicate.bind(stream)?);
+    let keep = Keep::If(predicate.checked(&[input.item()], ElementType::U8)?.bind(stream)?);
     submit(stream, input, (keep, Operand::ABSENT), output, count, options)
 }
 

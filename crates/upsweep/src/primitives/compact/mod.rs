@@ -17,6 +17,7 @@
 
 mod cpu;
 pub(crate) mod cuda;
+pub(crate) mod fused;
 pub(crate) mod job;
 #[cfg(test)]
 mod tests;
@@ -24,8 +25,8 @@ mod tests;
 use bytemuck::Pod;
 
 use crate::base::{Flag, Index, Result};
+use crate::parts::expr::{Expr, Fused, Item, Predicate, Sealed};
 use crate::parts::options::{LengthSource, length_option};
-use crate::parts::{Custom, Function};
 use crate::primitives::scan::Direction;
 use crate::runtime::{AnyView, AnyViewMut, Buffer, Stream, View, ViewMut};
 
@@ -92,18 +93,18 @@ pub fn by_flags_into<'a, T: Pod, F: Flag, I: Index>(
 /// asked once for each item.
 ///
 /// ```
-/// # use upsweep::{Custom, Device, compact, scan::Direction};
-/// let is_odd = Custom::new(|item: u32| item % 2 == 1);
+/// # use upsweep::{Device, compact, expr::{Expr, func}, scan::Direction};
+/// let is_odd = func(|item: Expr<u32>| (item & 1).eq(1));
 /// let mut kept = [0; 2];
-/// let stream = Device::cpu().stream()?;
+/// let stream = Device::best().stream()?;
 /// assert_eq!(compact::by_predicate(&stream, &[1, 2, 3, 5], &is_odd, &mut kept, Direction::Backward)?, 3);
 /// assert_eq!(kept, [5, 3]);
 /// # Ok::<(), upsweep::Error>(())
 /// ```
-pub fn by_predicate<'a, T: Pod, P: Fn(T) -> bool + Send + Sync + 'static>(
+pub fn by_predicate<'a, T: Pod>(
     stream: &Stream,
     input: impl Into<View<'a, T>>,
-    predicate: &Custom<P>,
+    predicate: &impl Predicate<T>,
     output: impl Into<ViewMut<'a, T>>,
     options: impl Into<Options<'a>>,
 ) -> Result<usize> {
@@ -122,17 +123,61 @@ pub fn by_predicate<'a, T: Pod, P: Fn(T) -> bool + Send + Sync + 'static>(
 /// assert_eq!((kept, count), ([3], [2]));
 /// # Ok::<(), upsweep::Error>(())
 /// ```
-pub fn by_predicate_into<'a, T: Pod, P: Fn(T) -> bool + Send + Sync + 'static, I: Index>(
+pub fn by_predicate_into<'a, T: Pod, I: Index>(
     stream: &Stream,
     input: impl Into<View<'a, T>>,
-    predicate: &Custom<P>,
+    predicate: &impl Predicate<T>,
     output: impl Into<ViewMut<'a, T>>,
     count: impl Into<ViewMut<'a, I>>,
     options: impl Into<Options<'a>>,
 ) -> Result<()> {
-    let predicate = Function::unary::<T, u8, _, _>(predicate);
+    let predicate = predicate.erase(Sealed(()));
     let (output, count) = (AnyViewMut::new(output), AnyViewMut::new(count));
     job::compact_if(stream, AnyView::new(input), predicate, output, count, options.into())
+}
+
+/// Copies the items of an [expression](crate::expr) to `output`, waits, and gives their number. The
+/// expression gives each item with whether to keep it.
+///
+/// ```
+/// # use upsweep::{compact, expr::{Expr, func, index}};
+/// # let stream = upsweep::Device::best().stream()?;
+/// let late = func(|due: Expr<u16>, done: Expr<u16>| (index::<u32>(), done.gt(due)));
+/// let (orders, mut rows) = (late.of((&[5, 5, 5], &[9, 4, 6])), [0; 3]);
+/// assert_eq!(compact::filter(&stream, orders.clone(), &mut rows, compact::Options::default())?, 2);
+/// assert_eq!(rows, [0, 2, 0]);
+///
+/// let mut count = stream.zeros::<u32>(1)?;
+/// compact::filter_into(&stream, orders, &mut rows, &mut count, compact::Options::default())?;
+/// assert_eq!(count.to_vec()?, [2]);
+/// # Ok::<(), upsweep::Error>(())
+/// ```
+pub fn filter<'a, T: Item>(
+    stream: &Stream,
+    input: Fused<'a, (T, Expr<bool>)>,
+    output: impl Into<ViewMut<'a, T::Stored>>,
+    options: impl Into<Options<'a>>,
+) -> Result<usize> {
+    let mut count = [0u64];
+    filter_into(stream, input, output.into(), &mut count, options.into())?;
+    Ok(count[0] as usize)
+}
+
+/// [`filter`], with the number going to `count`, as for [`by_flags_into`].
+pub fn filter_into<'a, T: Item, I: Index>(
+    stream: &Stream,
+    input: Fused<'a, (T, Expr<bool>)>,
+    output: impl Into<ViewMut<'a, T::Stored>>,
+    count: impl Into<ViewMut<'a, I>>,
+    options: impl Into<Options<'a>>,
+) -> Result<()> {
+    fused::filter(
+        stream,
+        &input.any,
+        AnyViewMut::new(output),
+        AnyViewMut::new(count),
+        options.into(),
+    )
 }
 
 /// Waits, and gives a new buffer of the items whose flags are not zero, and no more.

@@ -3,6 +3,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use bytemuck::{Zeroable, cast_slice};
 
 use super::*;
+use crate::Custom;
 use crate::sort::{self, Order};
 use crate::testing::*;
 use crate::{Device, Error, Op, reduce};

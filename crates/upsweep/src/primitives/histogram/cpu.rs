@@ -1,5 +1,7 @@
 //! A histogram on the CPU: each worker counts a stripe by itself, and then they add up the counts.
 
+use std::ops::Range;
+
 use bytemuck::{cast_slice, cast_slice_mut};
 
 use super::job::{BAD_BIN, Histogram};
@@ -13,7 +15,22 @@ const COPIES: usize = 4;
 const MOST_COPIED: usize = 512;
 
 pub(super) fn count(cpu: &mut Cpu, job: &Histogram, bins: &[u8], counts: &mut [u8]) -> Result<()> {
-    let len = bins.len() / job.bin_bytes;
+    let size = job.bin_bytes;
+    count_runs(cpu, job, bins.len() / size, counts, &|it, tally| {
+        tally(&bins[it.start * size..it.end * size])
+    })
+}
+
+/// Gives the bins of a stripe to a function, in runs of any length.
+type Runs<'a> = dyn Fn(Range<usize>, &mut dyn FnMut(&[u8])) + Sync + 'a;
+
+pub(super) fn count_runs(
+    cpu: &mut Cpu,
+    job: &Histogram,
+    len: usize,
+    counts: &mut [u8],
+    runs: &Runs,
+) -> Result<()> {
     // A worker has more items than counts, which bounds their memory.
     let workers = cpu.workers(len / ITEMS_PER_WORKER.max(2 * job.reachable));
     let copies = if job.reachable <= MOST_COPIED { COPIES } else { 1 };
@@ -24,12 +41,11 @@ pub(super) fn count(cpu: &mut Cpu, job: &Histogram, bins: &[u8], counts: &mut [u
     let team = cpu.team(workers);
     team.for_each_part(all.chunks_mut(own_len).enumerate(), &|(worker, own)| {
         own.fill(0);
-        with_word!(job.bin_bytes, W => {
-            let bins = &cast_slice::<u8, W>(bins)[team.stripe(len, worker)];
-            match copies {
-                1 => tally::<W, 1>(bins, job.reachable, own),
-                _ => tally::<W, COPIES>(bins, job.reachable, own),
-            }
+        runs(team.stripe(len, worker), &mut |bins| {
+            with_word!(job.bin_bytes, W => match copies {
+                1 => tally::<W, 1>(cast_slice(bins), job.reachable, own),
+                _ => tally::<W, COPIES>(cast_slice(bins), job.reachable, own),
+            })
         });
     });
 

@@ -3,11 +3,11 @@
 use super::{Options, cpu, cuda};
 use crate::backend::cpu::{Cpu, HostArray};
 use crate::backend::cuda::{Address, DeviceLength, Gpu};
-use crate::base::Result;
 use crate::base::element::Kind;
 use crate::base::error::Fault;
 use crate::base::length::Length;
-use crate::runtime::{AnyView, AnyViewMut, Job, Stream};
+use crate::base::{ItemType, Result};
+use crate::runtime::{AnyView, AnyViewMut, Job, Operand, Stream};
 
 pub(super) const BAD_BIN: Fault =
     Fault::new("a bin is negative, or not below the number of counts");
@@ -19,15 +19,7 @@ pub fn histogram(
     counts: AnyViewMut,
     options: Options,
 ) -> Result<()> {
-    let bin = bins.item().number_that("bins", "an integer", |it| it.kind() != Kind::Float)?;
-    let (length, stored) = options.length.resolve(bins.len())?;
-    let job = Histogram {
-        length,
-        bin_bytes: bin.size(),
-        count_bytes: counts.item().index_up_to("counts", bins.len())?,
-        counts: counts.len(),
-        reachable: (counts.len() as u64).min(bin.greatest().saturating_add(1)) as usize,
-    };
+    let (job, stored) = Histogram::new(bins.item(), bins.len(), &counts, options)?;
     stream.submit(job, [bins.to_read("bins"), counts.into_write("counts"), stored])
 }
 
@@ -38,6 +30,27 @@ pub(super) struct Histogram {
     pub counts: usize,
     /// The counts that a bin can name. Read as unsigned, a negative bin lies beyond them.
     pub reachable: usize,
+}
+
+impl Histogram {
+    /// For `len` bins of this type. It comes with the operand that holds its stored length.
+    pub fn new<'a>(
+        bin: ItemType,
+        len: usize,
+        counts: &AnyViewMut,
+        options: Options<'a>,
+    ) -> Result<(Self, Operand<'a>)> {
+        let bin = bin.number_that("bins", "an integer", |it| it.kind() != Kind::Float)?;
+        let (length, stored) = options.length.resolve(len)?;
+        let job = Self {
+            length,
+            bin_bytes: bin.size(),
+            count_bytes: counts.item().index_up_to("counts", len)?,
+            counts: counts.len(),
+            reachable: (counts.len() as u64).min(bin.greatest().saturating_add(1)) as usize,
+        };
+        Ok((job, stored))
+    }
 }
 
 impl Job<3> for Histogram {
@@ -54,6 +67,8 @@ impl Job<3> for Histogram {
         [bins, counts, stored]: [Address; 3],
     ) -> Result<()> {
         // SAFETY: the bins and counts have the widths and lengths that the job records.
-        unsafe { cuda::count(gpu, self, [bins, counts], DeviceLength::new(self.length, stored)) }
+        unsafe {
+            cuda::count(gpu, self, [bins, counts], None, DeviceLength::new(self.length, stored))
+        }
     }
 }

@@ -2,16 +2,18 @@
 
 mod cpu;
 pub(crate) mod cuda;
+pub(crate) mod fused;
 pub(crate) mod job;
 #[cfg(test)]
 mod tests;
 
 use crate::base::{Index, Integer, Result};
+use crate::parts::expr::{Input, Resolved};
 pub use crate::parts::options::Options;
-use crate::runtime::{AnyView, AnyViewMut, Stream, View, ViewMut};
+use crate::runtime::{AnyView, AnyViewMut, Stream, ViewMut};
 
-/// Writes to `counts[b]` how many of `bins` are `b`. [`map`](crate::map) or
-/// [`search`](crate::search) makes bins of other values.
+/// Writes to `counts[b]` how many of `bins` are `b`. An [expression](crate::expr) makes bins of other
+/// values without storing them, and [`search`](crate::search) finds those between uneven edges.
 ///
 /// A bin that has no count gives [`Error::InvalidData`](crate::Error::InvalidData). Results are
 /// the same on every device. The call only queues work, and can be captured.
@@ -26,9 +28,13 @@ use crate::runtime::{AnyView, AnyViewMut, Stream, View, ViewMut};
 /// ```
 pub fn count<'a, B: Integer, I: Index>(
     stream: &Stream,
-    bins: impl Into<View<'a, B>>,
+    bins: impl Input<'a, B>,
     counts: impl Into<ViewMut<'a, I>>,
     options: Options<'a>,
 ) -> Result<()> {
-    job::histogram(stream, AnyView::new(bins), AnyViewMut::new(counts), options)
+    let counts = AnyViewMut::new(counts);
+    match Resolved::new(bins) {
+        Resolved::Stored(bins) => job::histogram(stream, AnyView::new(bins), counts, options),
+        Resolved::Fused(ref bins) => fused::histogram_fused(stream, bins, counts, options),
+    }
 }

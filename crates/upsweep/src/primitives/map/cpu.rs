@@ -9,7 +9,7 @@ use crate::backend::cpu::Cpu;
 use crate::base::ElementType;
 use crate::base::element::{Word, with_word};
 
-const ITEMS_PER_WORKER: usize = 1 << 15;
+pub(super) const ITEMS_PER_WORKER: usize = 1 << 15;
 const BATCH: usize = 512;
 
 /// An input that is absent is empty, and has items of no bytes.

@@ -19,6 +19,8 @@ pub fn map(
     output: AnyViewMut,
     options: Options,
 ) -> Result<()> {
+    let inputs = [input.item(), other.map_or(input.item(), AnyView::item)];
+    let function = function.checked(&inputs[..1 + usize::from(other.is_some())], output.item())?;
     let operation = Operation::Apply(function.bind(stream)?, input.item());
     submit(stream, operation, [Some(input), other], output, options)
 }

@@ -1,5 +1,8 @@
 //! Making each item of an array from those at its index in others, or from the index itself.
 //!
+//! [`evaluate`] takes an [expression](crate::expr), which is safe and written once. [`unary`] and
+//! [`binary`] take a [`Custom`]:
+//!
 //! ```
 //! use upsweep::map::{self, Options};
 //! use upsweep::{Custom, Device};
@@ -30,16 +33,37 @@
 
 mod cpu;
 pub(crate) mod cuda;
+pub(crate) mod fused;
 pub(crate) mod job;
 #[cfg(test)]
 mod tests;
 
 use bytemuck::Pod;
+use smallvec::SmallVec;
 
 use crate::base::{Element, Index, Result};
+use crate::parts::expr::{Fused, Item, Outputs, Sealed};
 pub use crate::parts::options::Options;
 use crate::parts::{Custom, Function};
 use crate::runtime::{AnyView, AnyViewMut, Buffer, Stream, View, ViewMut};
+
+/// Stores the items of an [expression](crate::expr), whose module has an example. `outputs` is an array,
+/// or a tuple with one for each result. With [`InPlace`](crate::expr::InPlace) they are read too.
+pub fn evaluate<'a, R>(
+    stream: &Stream,
+    input: Fused<'a, R>,
+    outputs: impl Outputs<'a, R>,
+    options: Options<'a>,
+) -> Result<()> {
+    let mut list = SmallVec::<[_; upsweep_expr::MOST_OUTPUTS]>::new();
+    outputs.list(&mut list, Sealed(()));
+    fused::evaluate(stream, &input.any, list, options)
+}
+
+/// [`evaluate`], into a new buffer.
+pub fn evaluated<I: Item>(stream: &Stream, input: Fused<I>) -> Result<Buffer<I::Stored>> {
+    fused::evaluated(stream, &input.any)
+}
 
 /// Writes `function(input[i])` to `output[i]`. The [module](self) has an example.
 pub fn unary<'a, T: Pod, U: Pod, F: Fn(T) -> U + Send + Sync + 'static>(

@@ -19,15 +19,37 @@ pub(super) unsafe fn reduce(
     output: *mut u8,
     len: usize,
 ) -> Result<()> {
+    let (folder, input) = (Folder::new(cpu.simd, plan.fold), SharedPtr::new(input));
+    // SAFETY: each run lies within the input, and comes with a buffer if the fold widens.
+    unsafe {
+        let items = |start: usize, len, buffer| {
+            folder.widened(input.get().add(start * folder.input_size()), len, buffer)
+        };
+        reduce_runs(cpu, plan, (items, folder.widens()), output, len)
+    }
+}
+
+/// [`reduce`] of `items(start, len, buffer)`, which gives a run of up to a chunk as the output type. It comes
+/// with whether it needs that buffer.
+///
+/// # Safety
+/// `items` gives any run below `len`, and `output` is one aligned item.
+#[inline]
+pub(super) unsafe fn reduce_runs(
+    cpu: &mut Cpu,
+    plan: &BuiltIn,
+    (items, needs_buffer): (impl Fn(usize, usize, *mut u8) -> *const u8 + Sync, bool),
+    output: *mut u8,
+    len: usize,
+) -> Result<()> {
     let folder = Folder::new(cpu.simd, plan.fold);
     let chunk_len = folder.chunk_len();
     let workers = folder.workers(cpu, len, TASK_CHUNKS);
     let shared_chunks = if workers > 1 { len / chunk_len } else { 0 };
 
-    let buffer_bytes = if folder.widens() { CHUNK_BYTES } else { 0 };
+    let buffer_bytes = if needs_buffer { CHUNK_BYTES } else { 0 };
     let sizes = [workers * buffer_bytes, shared_chunks * size_of::<u64>()];
-    let ([buffers, totals], input) =
-        (cpu.scratch(sizes)?.map(SharedPtr::from), SharedPtr::new(input));
+    let [buffers, totals] = cpu.scratch(sizes)?.map(SharedPtr::from);
     let total_of = |chunk| totals.get().cast::<u64>().wrapping_add(chunk);
     let mut tree = folder.tree(if len == 0 { plan.of_nothing } else { plan.seed });
 
@@ -35,8 +57,7 @@ pub(super) unsafe fn reduce(
     // total, which is read only after the workers have finished.
     unsafe {
         let items = |worker: usize, start: usize, len: usize| {
-            let buffer = buffers.get().wrapping_add(worker * buffer_bytes);
-            folder.widened(input.get().add(start * folder.input_size()), len, buffer)
+            items(start, len, buffers.get().wrapping_add(worker * buffer_bytes))
         };
         if shared_chunks > 0 {
             cpu.team(workers).for_each(shared_chunks.div_ceil(TASK_CHUNKS), &|worker, task| {

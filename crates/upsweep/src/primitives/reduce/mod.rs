@@ -14,10 +14,12 @@
 //! ```
 //!
 //! The result has the bits of the last item of an inclusive [scan](crate::scan#results), and like
-//! it is the same on every device.
+//! it is the same on every device. The input may be an [expression](crate::expr), which gives the bits
+//! that an array of its items would.
 
 mod cpu;
 pub(crate) mod cuda;
+pub(crate) mod fused;
 pub(crate) mod job;
 #[cfg(test)]
 mod tests;
@@ -25,10 +27,11 @@ mod tests;
 use bytemuck::{Pod, bytes_of};
 
 use crate::base::{Number, Op, Result, WidensTo};
+use crate::parts::expr::{FuncOp, Input, Resolved};
 use crate::parts::operator::Erase;
 use crate::parts::options::{LengthSource, length_option};
 use crate::parts::{AnyOp, CustomOp, Operator, Segments};
-use crate::runtime::{AnyView, AnyViewMut, Stream, View, ViewMut};
+use crate::runtime::{AnyView, AnyViewMut, Stream, ViewMut};
 
 /// How to reduce to a value of type `T`. A bare [`Operator`] stands for the defaults.
 #[derive(Clone, Copy, Debug)]
@@ -75,6 +78,12 @@ impl<'a, T, F> From<CustomOp<'a, T, F>> for Options<'_, T, CustomOp<'a, T, F>> {
     }
 }
 
+impl<'a, T> From<FuncOp<'a, T>> for Options<'_, T, FuncOp<'a, T>> {
+    fn from(op: FuncOp<'a, T>) -> Self {
+        Self::new(op)
+    }
+}
+
 impl<T> From<Op> for Options<'_, T> {
     fn from(op: Op) -> Self {
         Self::new(op)
@@ -84,29 +93,29 @@ impl<T> From<Op> for Options<'_, T> {
 /// Combines the items of `input`, and waits for the result.
 pub fn all<'a, T: Pod, O: Operator<T>>(
     stream: &Stream,
-    input: impl Into<View<'a, T>>,
+    input: impl Input<'a, T>,
     options: impl Into<Options<'a, T, O>>,
 ) -> Result<T> {
-    wait_for(stream, input.into(), options.into())
+    wait_for(stream, input, options.into())
 }
 
 /// [`all`], computed in a wider type. This is also how `f16` and `bf16` are reduced.
 pub fn all_widened<'a, T: WidensTo<U>, U: Number>(
     stream: &Stream,
-    input: impl Into<View<'a, T>>,
+    input: impl Input<'a, T>,
     options: impl Into<Options<'a, U>>,
 ) -> Result<U> {
-    wait_for(stream, input.into(), options.into())
+    wait_for(stream, input, options.into())
 }
 
 #[inline]
-fn wait_for<T: Pod, U: Pod, O: Operator<T, U>>(
+fn wait_for<'a, T: Pod, U: Pod, O: Operator<T, U>>(
     stream: &Stream,
-    input: View<T>,
-    options: Options<U, O>,
+    input: impl Input<'a, T>,
+    options: Options<'a, U, O>,
 ) -> Result<U> {
     let mut result = [U::zeroed()];
-    all_into(stream, input, &mut result, options)?;
+    reduce(stream, Resolved::new(input), None, AnyViewMut::new(&mut result), options.erase())?;
     Ok(result[0])
 }
 
@@ -125,11 +134,11 @@ fn wait_for<T: Pod, U: Pod, O: Operator<T, U>>(
 #[inline]
 pub fn all_into<'a, T: Pod, U: Pod, O: Operator<T, U>>(
     stream: &Stream,
-    input: impl Into<View<'a, T>>,
+    input: impl Input<'a, T>,
     output: impl Into<ViewMut<'a, U>>,
     options: impl Into<Options<'a, U, O>>,
 ) -> Result<()> {
-    job::reduce(stream, AnyView::new(input), None, AnyViewMut::new(output), options.into().erase())
+    reduce(stream, Resolved::new(input), None, AnyViewMut::new(output), options.into().erase())
 }
 
 /// Combines the items of each row or segment into an item of `output`, whose type may be wider.
@@ -146,11 +155,27 @@ pub fn all_into<'a, T: Pod, U: Pod, O: Operator<T, U>>(
 /// ```
 pub fn each<'a, T: Pod, U: Pod, O: Operator<T, U>>(
     stream: &Stream,
-    input: impl Into<View<'a, T>>,
+    input: impl Input<'a, T>,
     segments: impl Into<Segments<'a>>,
     output: impl Into<ViewMut<'a, U>>,
     options: impl Into<Options<'a, U, O>>,
 ) -> Result<()> {
-    let (input, output) = (AnyView::new(input), AnyViewMut::new(output));
-    job::reduce(stream, input, Some(segments.into()), output, options.into().erase())
+    let (input, output) = (Resolved::new(input), AnyViewMut::new(output));
+    reduce(stream, input, Some(segments.into()), output, options.into().erase())
+}
+
+#[inline]
+fn reduce<T: Pod>(
+    stream: &Stream,
+    input: Resolved<T>,
+    segments: Option<Segments>,
+    output: AnyViewMut,
+    options: Options<&[u8], AnyOp>,
+) -> Result<()> {
+    match input {
+        Resolved::Stored(input) => {
+            job::reduce(stream, AnyView::new(input), segments, output, options)
+        }
+        Resolved::Fused(ref input) => fused::reduce_fused(stream, input, segments, output, options),
+    }
 }

@@ -9,6 +9,7 @@ use crate::base::error::check_length;
 use crate::base::length::Length;
 use crate::base::op::{BuiltIn, Fold};
 use crate::parts::AnyOp;
+use crate::parts::program::AnyFused;
 use crate::parts::segmented::{self, BoundOp, Goal, Parts, Request};
 use crate::runtime::{AnyView, AnyViewMut, Job, Operand, Stream};
 
@@ -53,6 +54,30 @@ pub fn scan(
     };
     let plan = ScanPlan { fold, seed, exclusive, backward };
     stream.submit(Scan { plan, length, in_place: input.is_none() }, operands)
+}
+
+/// [`scan`], of an expression.
+pub fn scan_fused(
+    stream: &Stream,
+    input: &AnyFused,
+    output: AnyViewMut,
+    prefix: Prefix,
+    options: Options<&[u8], AnyOp>,
+) -> Result<()> {
+    let Options { op, direction, initial, length, parts } = options;
+    let len = input.len_or(Some(output.len()))?;
+    check_length("output", output.len(), len)?;
+    let (exclusive, backward) = (prefix == Prefix::Exclusive, direction == Direction::Backward);
+    let op =
+        op.bind(stream, [("input", input.item()?), ("output", output.item())], initial, exclusive)?;
+    let goal = if exclusive { Goal::Exclusive } else { Goal::Inclusive };
+    segmented::submit_fused(
+        stream,
+        op,
+        Request { goal, backward, parts, length },
+        (input, len),
+        output,
+    )
 }
 
 /// A scan without its types and arrays.

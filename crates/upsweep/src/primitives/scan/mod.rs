@@ -20,6 +20,8 @@
 //! # Ok::<(), upsweep::Error>(())
 //! ```
 //!
+//! The input may be an [expression](crate::expr), which gives the bits that an array of its items would.
+//!
 //! # Results
 //!
 //! Every result has the same bits on every device, thread count, instruction set, alignment, run
@@ -53,6 +55,7 @@ use bytemuck::{Pod, bytes_of};
 
 use self::job::{Prefix, ScanPlan};
 use crate::base::{Flag, Op, Result};
+use crate::parts::expr::{FuncOp, Input, Resolved};
 use crate::parts::options::{LengthSource, length_option};
 use crate::parts::segmented::Parts;
 use crate::parts::{CustomOp, Operator, Segments};
@@ -153,6 +156,12 @@ impl<'a, T, F> From<CustomOp<'a, T, F>> for Options<'_, T, CustomOp<'a, T, F>> {
     }
 }
 
+impl<'a, T> From<FuncOp<'a, T>> for Options<'_, T, FuncOp<'a, T>> {
+    fn from(op: FuncOp<'a, T>) -> Self {
+        Self::new(op)
+    }
+}
+
 impl<T> From<Op> for Options<'_, T> {
     fn from(op: Op) -> Self {
         Self::new(op)
@@ -174,11 +183,11 @@ impl<T> From<Op> for Options<'_, T> {
 /// ```
 pub fn inclusive<'a, T: Pod, U: Pod, O: Operator<T, U>>(
     stream: &Stream,
-    input: impl Into<View<'a, T>>,
+    input: impl Input<'a, T>,
     output: impl Into<ViewMut<'a, U>>,
     options: impl Into<Options<'a, U, O>>,
 ) -> Result<()> {
-    scan(stream, Some(input.into()), output.into(), options.into(), Prefix::Inclusive)
+    scan(stream, Some(Resolved::new(input)), output.into(), options.into(), Prefix::Inclusive)
 }
 
 /// Writes to `output[i]` the combination of the items before `input[i]`.
@@ -186,11 +195,11 @@ pub fn inclusive<'a, T: Pod, U: Pod, O: Operator<T, U>>(
 /// `output` has the length of `input`. Its type may be wider, and is the one computed in.
 pub fn exclusive<'a, T: Pod, U: Pod, O: Operator<T, U>>(
     stream: &Stream,
-    input: impl Into<View<'a, T>>,
+    input: impl Input<'a, T>,
     output: impl Into<ViewMut<'a, U>>,
     options: impl Into<Options<'a, U, O>>,
 ) -> Result<()> {
-    scan(stream, Some(input.into()), output.into(), options.into(), Prefix::Exclusive)
+    scan(stream, Some(Resolved::new(input)), output.into(), options.into(), Prefix::Exclusive)
 }
 
 /// [`inclusive`], with the results replacing the items.
@@ -223,7 +232,7 @@ pub fn exclusive_in_place<'a, T: Pod, O: Operator<T>>(
 #[inline]
 fn scan<T: Pod, U: Pod, O: Operator<T, U>>(
     stream: &Stream,
-    input: Option<View<T>>,
+    input: Option<Resolved<T>>,
     output: ViewMut<U>,
     options: Options<U, O>,
     prefix: Prefix,
@@ -236,5 +245,12 @@ fn scan<T: Pod, U: Pod, O: Operator<T, U>>(
         length,
         parts,
     };
-    job::scan(stream, input.map(AnyView::new), AnyViewMut::new(output), prefix, options)
+    let output = AnyViewMut::new(output);
+    match input {
+        None => job::scan(stream, None, output, prefix, options),
+        Some(Resolved::Stored(input)) => {
+            job::scan(stream, Some(AnyView::new(input)), output, prefix, options)
+        }
+        Some(Resolved::Fused(ref input)) => job::scan_fused(stream, input, output, prefix, options),
+    }
 }

@@ -141,7 +141,7 @@ fn stored_length(stream: &Stream) {
         expected.resize(items.len(), Guarded::poison());
         let scan = |input: View<f32>, output: ViewMut<f32>, options: Options<f32>| {
             let prefix = if case.exclusive { Prefix::Exclusive } else { Prefix::Inclusive };
-            scan(stream, Some(input), output, options, prefix).unwrap();
+            scan(stream, Some(Resolved::Stored(input)), output, options, prefix).unwrap();
         };
 
         let (input, wide) = (stream.upload(&items).unwrap(), stream.upload(&[count]).unwrap());

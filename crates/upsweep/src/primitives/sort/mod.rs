@@ -37,6 +37,7 @@ use bytemuck::Pod;
 use self::job::{Arrays, Payload, SortPlan};
 use crate::base::{Element, Index, Result};
 use crate::parts::Segments;
+use crate::parts::expr::{Input, Resolved};
 use crate::parts::options::{LengthSource, length_option};
 use crate::runtime::{AnyView, AnyViewMut, Buffer, Stream, View, ViewMut};
 
@@ -196,21 +197,43 @@ pub fn pairs_into<'a, K: Element, V: Pod>(
 ///
 /// `indices` has the length of `keys`. With `u32` indices that is at most 2^32, or the width of
 /// a row is.
+///
+/// The keys may be an [expression](crate::expr), whose items the call holds in a buffer meanwhile.
 pub fn indices<'a, K: Element, I: Index>(
     stream: &Stream,
-    keys: impl Into<View<'a, K>>,
+    keys: impl Input<'a, K>,
     indices: impl Into<ViewMut<'a, I>>,
     options: impl Into<Options<'a>>,
 ) -> Result<()> {
-    job::sort_indices(stream, AnyView::new(keys), AnyViewMut::new(indices), options.into())
+    let (indices, options) = (AnyViewMut::new(indices), options.into());
+    with_stored(stream, keys, |keys| {
+        job::sort_indices(stream, AnyView::new(keys), indices, options)
+    })
 }
 
 /// [`indices`], into a new buffer. [`sorted`] has an example.
 pub fn sorted_indices<'a, I: Index, K: Element>(
     stream: &Stream,
-    keys: impl Into<View<'a, K>>,
+    keys: impl Input<'a, K>,
     options: impl Into<Options<'a>>,
 ) -> Result<Buffer<I>> {
-    let (keys, options) = (keys.into(), options.into());
-    stream.output(keys.len(), |output| indices(stream, keys, output, options))
+    let options = options.into();
+    with_stored(stream, keys, |keys| {
+        stream.output(keys.len(), |output| indices(stream, keys, output, options))
+    })
+}
+
+/// A sort reads its keys several times, so those of an expression are stored first.
+#[inline]
+fn with_stored<'a, K: Element, T>(
+    stream: &Stream,
+    keys: impl Input<'a, K>,
+    sort: impl FnOnce(View<K>) -> Result<T>,
+) -> Result<T> {
+    match Resolved::new(keys) {
+        Resolved::Stored(keys) => sort(keys),
+        Resolved::Fused(ref keys) => {
+            sort((&super::map::fused::evaluated::<K>(stream, keys)?).into())
+        }
+    }
 }

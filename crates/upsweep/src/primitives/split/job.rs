@@ -7,7 +7,7 @@ use super::{cpu, cuda};
 use crate::backend::cpu::{Cpu, HostArray};
 use crate::backend::cuda::{Address, Gpu};
 use crate::base::error::{Fault, check_length};
-use crate::base::{Error, Result};
+use crate::base::{ElementType, Error, Result};
 use crate::parts::function::{BoundFunction, Function, MapLoop};
 use crate::runtime::{AnyView, AnyViewMut, Job, Operand, Stream};
 
@@ -40,7 +40,10 @@ pub fn split(
     let [values, split_values] =
         values.map_or(Ok([Operand::ABSENT; 2]), |it| moved(["values", "split_values"], it, len))?;
     let bucket_of = match buckets {
-        AnyBuckets::Function(function) => BucketOf::Function(function.bind(stream)?, key.layout()),
+        AnyBuckets::Function(function) => BucketOf::Function(
+            function.checked(&[key], ElementType::U32)?.bind(stream)?,
+            key.layout(),
+        ),
         AnyBuckets::Bits(bits) => {
             let width = key.word("keys")?.bits();
             if bits.start > bits.end || bits.end > width || bits.len() > 32 {

@@ -32,6 +32,7 @@ use bytemuck::Pod;
 use self::job::AnyBuckets;
 use crate::base::{Element, Index, Result};
 use crate::parts::custom::Code;
+use crate::parts::expr::{Expr, Func, Item};
 use crate::parts::function::InnerLoops;
 use crate::parts::{Custom, Function};
 use crate::runtime::{AnyView, AnyViewMut, Stream, View, ViewMut};
@@ -87,6 +88,13 @@ impl<K: Element> From<Range<u32>> for Buckets<K> {
 impl<K: Pod, F: Fn(K) -> u32 + Send + Sync + 'static> From<&Custom<F>> for Buckets<K> {
     fn from(custom: &Custom<F>) -> Self {
         let Function { code, inner_loops } = Function::unary::<K, u32, u32, F>(custom);
+        Self { bits: 0..0, function: Some((code.clone(), inner_loops)), key: PhantomData }
+    }
+}
+
+impl<K: Item> From<&Func<K, Expr<u32>>> for Buckets<K::Stored> {
+    fn from(function: &Func<K, Expr<u32>>) -> Self {
+        let Function { code, inner_loops } = (&function.any).into();
         Self { bits: 0..0, function: Some((code.clone(), inner_loops)), key: PhantomData }
     }
 }

@@ -3,8 +3,8 @@
 use std::ops::Range;
 use std::slice;
 
-use super::Combiner;
 use super::heads::{self, Heads, offsets_within};
+use super::{Combiner, Computed};
 use crate::backend::cpu::fold::{CHUNK_BYTES, Headed, Relay, ScanPiece, Tree};
 use crate::backend::cpu::{Cpu, SharedPtr};
 use crate::base::Result;
@@ -18,6 +18,8 @@ pub(super) struct Array<'a, C> {
     pub backward: bool,
     pub heads: Heads<'a>,
     pub input: SharedPtr,
+    /// If there is one, it stands for `input`.
+    pub computed: Option<Computed<'a>>,
     pub output: SharedPtr,
     pub len: usize,
     /// Whether to store past the cache.
@@ -92,6 +94,27 @@ impl<C: Combiner> Array<'_, C> {
         self.input.get().wrapping_add(index * self.combiner.input_size())
     }
 
+    /// Gives `len` items from `index` on as the output type, in `buffer` unless they lie ready.
+    #[inline]
+    pub unsafe fn items(&self, index: usize, len: usize, buffer: *mut u8) -> *const u8 {
+        // SAFETY: the caller's items lie within the input, and fit the buffer.
+        unsafe {
+            let Some(Computed { expression, wide, first }) = self.computed else {
+                return self.combiner.widened(self.input_at(index), len, buffer);
+            };
+            expression.write_widened(first + index..first + index + len, buffer, wide);
+        }
+        buffer
+    }
+
+    /// The items from `index` on, and their size, to prefetch. An expression fetches its own.
+    pub fn ahead(&self, index: usize, buffer: *mut u8) -> (*const u8, usize) {
+        match self.computed {
+            None => (self.input_at(index), self.combiner.input_size()),
+            Some(_) => (buffer, 0),
+        }
+    }
+
     pub fn output_at(&self, index: usize) -> *mut u8 {
         self.output.get().wrapping_add(index * self.combiner.size())
     }
@@ -111,9 +134,9 @@ impl<C: Combiner> Array<'_, C> {
 
     /// The balanced total of an aligned block within a chunk, counted in the scan's order.
     unsafe fn block(&self, start: usize, len: usize, buffer: *mut u8) -> C::Value {
-        let items = self.input_at(self.oriented(start, start + len).start);
+        let first = self.oriented(start, start + len).start;
         // SAFETY: the block lies within the array, and fits the buffer.
-        unsafe { self.combiner.total(self.combiner.widened(items, len, buffer), len) }
+        unsafe { self.combiner.total(self.items(first, len, buffer), len) }
     }
 
     /// The total of a whole chunk. From its last head on, the tree joins ever larger blocks.
@@ -149,14 +172,14 @@ impl<C: Combiner> Array<'_, C> {
                 let ahead = next.map_or(self.len, |next| next.start);
                 combiner.scan(ScanPiece {
                     tree,
-                    input: combiner.widened(self.input_at(place.start), place.len(), buffer),
+                    input: self.items(place.start, place.len(), buffer),
                     output,
                     heads: self.heads_of(place.clone(), buffer).map(<[u8]>::as_ptr),
                     len: place.len(),
                     exclusive: self.goal == Goal::Exclusive,
                     backward: self.backward,
                     stream,
-                    ahead: [(self.input_at(ahead), combiner.input_size()), self.heads.ahead(ahead)],
+                    ahead: [self.ahead(ahead, buffer), self.heads.ahead(ahead)],
                 });
             };
             match (self.goal, self.heads) {
@@ -214,7 +237,7 @@ impl<C: Combiner> Array<'_, C> {
 /// # Safety
 /// Both must be valid for `size` bytes, and apart.
 #[inline(always)]
-unsafe fn copy_item(from: *const u8, to: *mut u8, size: usize) {
+pub(super) unsafe fn copy_item(from: *const u8, to: *mut u8, size: usize) {
     // SAFETY: both have `size` bytes, and lie apart.
     unsafe {
         match size {

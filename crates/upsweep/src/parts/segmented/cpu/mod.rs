@@ -3,20 +3,24 @@
 mod array;
 mod custom;
 mod heads;
+mod levels;
 mod rows;
 mod short_rows;
 mod vectorised;
 
 use bytemuck::Pod;
+use upsweep_expr::Type;
 
 use self::array::Array;
 pub(super) use self::custom::Scalar;
 use self::heads::Heads;
+pub(super) use self::levels::{Item as LevelItem, Levels};
 pub(super) use self::vectorised::Vectorised;
 use super::{Arrays, FoldPlan, Shape};
 use crate::backend::cpu::fold::{self, CHUNK_BYTES, Combine, ScanPiece, streams};
 use crate::backend::cpu::{Cpu, SharedPtr};
 use crate::base::Result;
+use crate::parts::program::HostExpression;
 
 /// The fewest chunks for a worker: less is over before another thread has woken.
 const WORKER_CHUNKS: usize = 4;
@@ -62,13 +66,30 @@ pub(super) trait Combiner: Combine<Value: Pod> + Sync {
     }
 }
 
+/// An input that is computed rather than stored.
+#[derive(Clone, Copy)]
+pub(crate) struct Computed<'a> {
+    expression: &'a HostExpression<'a>,
+    /// The output's type, if that is a number.
+    wide: Option<Type>,
+    /// The expression's index of the first item.
+    first: usize,
+}
+
+impl<'a> Computed<'a> {
+    pub fn new(expression: &'a HostExpression<'a>, wide: Option<Type>) -> Self {
+        Self { expression, wide, first: 0 }
+    }
+}
+
 /// # Safety
-/// The arrays must be those of the plan, with the combiner's types.
+/// The arrays must be those of the plan, with the combiner's types. `computed` stands for the input.
 pub(super) unsafe fn fold<C: Combiner>(
     cpu: &mut Cpu,
     combiner: &C,
     plan: &FoldPlan,
     arrays: Arrays<*mut u8, &[u8]>,
+    computed: Option<Computed>,
 ) -> Result<()> {
     // SAFETY: the arrays have the combiner's types, and the checked cuts keep each segment within
     // them.
@@ -80,6 +101,7 @@ pub(super) unsafe fn fold<C: Combiner>(
             backward: plan.backward,
             heads: Heads::None,
             input: SharedPtr::new(arrays.input),
+            computed,
             output: SharedPtr::new(arrays.output),
             len,
             stream: streams(arrays.input, arrays.output, len * combiner.size()),

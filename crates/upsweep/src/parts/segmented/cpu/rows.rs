@@ -1,7 +1,7 @@
 //! Rows: workers share each of a few long ones, and take many by the batch.
 
 use super::short_rows::{SHORT, ShortRows};
-use super::{Array, Combiner};
+use super::{Array, Combiner, Computed};
 use crate::backend::cpu::fold::CHUNK_BYTES;
 use crate::backend::cpu::{Cpu, SharedPtr};
 use crate::base::Result;
@@ -26,7 +26,8 @@ pub(super) unsafe fn fold<C: Combiner>(cpu: &mut Cpu, whole: Array<C>, rows: Row
         let [input, output] = [whole.input_at(start), output].map(SharedPtr::new);
         // Streaming costs a wait at the end of each run, which is a row unless that is short.
         let stream = whole.stream && (width <= SHORT || width >= combiner.chunk_len());
-        Array { input, output, len: width, stream, ..whole }
+        let computed = whole.computed.map(|it| Computed { first: start, ..it });
+        Array { input, computed, output, len: width, stream, ..whole }
     };
     let row_workers = combiner.workers(cpu, width);
     if row_workers > 1 && height < WORKER_ROWS * row_workers {

@@ -60,16 +60,16 @@ impl<'a, C: Combiner> ShortRows<'a, C> {
         let is_packed = pitch == places && width == places;
         for start in (0..height).step_by(batch_rows) {
             let count = batch_rows.min(height - start);
-            let (input, output) = (first.input_at(start * pitch), first.output_at(start * pitch));
+            let output = first.output_at(start * pitch);
             let goes_straight_out = is_packed && first.goal != Goal::Totals;
             // SAFETY: the batch lies within the rows, and fits the buffers.
             unsafe {
                 combiner.scan(ScanPiece {
                     tree: &mut Tree::new(combiner.initial()),
                     input: if is_packed {
-                        combiner.widened(input, count * width, self.packed)
+                        first.items(start * pitch, count * width, self.packed)
                     } else {
-                        self.pack(input, count)
+                        self.pack(start * pitch, count)
                     },
                     output: if goes_straight_out { output } else { self.results },
                     heads: Some(self.heads),
@@ -77,10 +77,7 @@ impl<'a, C: Combiner> ShortRows<'a, C> {
                     exclusive: first.goal == Goal::Exclusive,
                     backward: first.backward,
                     stream: goes_straight_out && first.stream,
-                    ahead: [
-                        (first.input_at((start + count) * pitch), combiner.input_size()),
-                        (ptr::null(), 0),
-                    ],
+                    ahead: [first.ahead((start + count) * pitch, self.packed), (ptr::null(), 0)],
                 });
                 let (size, stride) = (combiner.size(), places * combiner.size());
                 if first.goal == Goal::Totals {
@@ -98,21 +95,24 @@ impl<'a, C: Combiner> ShortRows<'a, C> {
         buffer.wrapping_add((row * self.places + self.indent + column) * self.first.combiner.size())
     }
 
-    unsafe fn pack(&self, input: *const u8, count: usize) -> *const u8 {
-        let (combiner, Rows { width, pitch, .. }) = (self.first.combiner, self.rows);
-        let (size, stride) = (combiner.size(), pitch * combiner.input_size());
+    /// Puts the `count` rows from item `index` on in their places.
+    unsafe fn pack(&self, index: usize, count: usize) -> *const u8 {
+        let (first, Rows { width, pitch, .. }) = (&self.first, self.rows);
+        let size = first.combiner.size();
+        // An evaluator is slow to start, so it does all the rows at once if they fit the results' place.
+        let is_at_once = match first.computed {
+            None => first.combiner.input_size() == size,
+            Some(_) => pitch <= self.places,
+        };
         // SAFETY: the caller's rows lie within the input, and fit the buffer.
         unsafe {
-            if combiner.input_size() == size {
+            if is_at_once {
+                let items = first.items(index, (count - 1) * pitch + width, self.results);
                 let packed = (self.item(self.packed, 0, 0), self.places * size);
-                copy_rows((input, stride), packed, width * size, count);
+                copy_rows((items, pitch * size), packed, width * size, count);
             } else {
                 for row in 0..count {
-                    combiner.widened(
-                        input.add(row * stride),
-                        width,
-                        self.item(self.packed, row, 0),
-                    );
+                    first.items(index + row * pitch, width, self.item(self.packed, row, 0));
                 }
             }
         }

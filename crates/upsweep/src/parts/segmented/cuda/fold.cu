@@ -1,7 +1,9 @@
 // A scan or a reduction of segments in one pass. It is a scan of the whole array by `Segmented`, so
 // no mix of lengths unbalances it; a reduction stores only each segment's last prefix.
 //
-// The host defines CUTS, REDUCES, BLOCKS_PER_SM and PREFETCH_TILES, and perhaps ANY_INPUT.
+// The host defines CUTS, REDUCES, BLOCKS_PER_SM and PREFETCH_TILES, and perhaps ANY_INPUT. For an
+// expression it defines FUSED_BATCH, the items that a thread fetches at once.
+#include "expression.cuh"
 #include "heads.cuh"
 #include "keys.cuh"
 #include "offsets.cuh"
@@ -31,6 +33,9 @@ struct Arguments {
     u64 initial[16];
     u64 of_nothing[16];
     Parameters parameters;
+#ifdef FUSED
+    Expression expression;
+#endif
 };
 
 __forceinline__ Item item_of(const u64 (&words)[16]) {
@@ -47,6 +52,27 @@ __forceinline__ Segmented operator_of(const Arguments& arguments) {
 #endif
 }
 
+#ifdef FUSED
+// Computes a warp's share, which is never narrower than `Input`.
+__forceinline__ bool fetch_input(const Arguments& arguments, const Share& share) {
+#pragma unroll 1
+    for (int first = 0; first < RUN_ITEMS; first += FUSED_BATCH) {
+        Expression::Operands operands[FUSED_BATCH] = {};
+#pragma unroll
+        for (int i = 0; i < FUSED_BATCH; ++i) {
+            int place = striped(first + i);
+            if (share.has(place)) operands[i] = arguments.expression.fetch(share.index(place));
+        }
+#pragma unroll
+        for (int i = 0; i < FUSED_BATCH; ++i) {
+            int place = striped(first + i);
+            warp_item(place) =
+                Item(arguments.expression.compute_as<Input>(operands[i], share.index(place)));
+        }
+    }
+    return false;
+}
+#else
 // Starts fetching a warp's share, and returns whether the input is narrower than `Input`.
 __forceinline__ bool fetch_input(const Arguments& arguments, const Share& share) {
 #ifdef ANY_INPUT
@@ -58,6 +84,7 @@ __forceinline__ bool fetch_input(const Arguments& arguments, const Share& share)
     fetch_runs(arguments.input, share);
     return false;
 }
+#endif
 
 __forceinline__ void store_row_totals(const Arguments& arguments, const Layout& layout,
                                       const Share& share) {

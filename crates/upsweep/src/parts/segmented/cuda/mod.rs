@@ -21,6 +21,7 @@ use crate::base::length::Length;
 use crate::base::op::{BuiltIn, Fold};
 use crate::base::{ElementType, Result, mirrored};
 use crate::parts::custom::{Parameters, Snippet};
+use crate::parts::program::{BoundExpression, DeviceInputs, INPUTS};
 use crate::parts::segments::DeviceSegments;
 
 /// Arrays up to this size are quicker in small tiles, which spread over more multiprocessors.
@@ -46,6 +47,11 @@ mirrored! {
         initial: ItemWords,
         of_nothing: ItemWords,
         parameters: Parameters,
+    }
+
+    struct FusedArguments {
+        plain: Arguments as [],
+        expression: DeviceInputs,
     }
 
     /// `Narrow` of `widen.cuh`: the input's type, for a kernel that learns it at run time.
@@ -117,16 +123,26 @@ impl Operator<'_> {
     }
 }
 
+/// What a fold may have beside its arrays.
+#[derive(Clone, Copy)]
+pub(super) enum Extra<'a> {
+    None,
+    /// With the bytes of one.
+    Keys(Keyed, usize),
+    /// With its operands. It stands for the input.
+    Expression(&'a BoundExpression, [Address; INPUTS]),
+}
+
 /// # Safety
-/// The arrays must be those of the plan, with the operator's types. With keys, which come with
-/// their bytes, the plan is for the totals of the whole array.
+/// The arrays must be those of the plan, with the operator's types. With keys, the plan is for the totals of the whole array.
 pub(super) unsafe fn fold(
     gpu: &mut Gpu,
     operator: Operator,
     plan: &FoldPlan,
     arrays: Arrays<Address>,
-    keys: Option<(Keyed, usize)>,
+    extra: Extra,
 ) -> Result<()> {
+    let keys = if let Extra::Keys(keyed, bytes) = extra { Some((keyed, bytes)) } else { None };
     let one_row = Rows { height: 1, width: plan.length.capacity, pitch: 0 };
     let (cuts, Rows { height, width, pitch }) = match plan.shape {
         Shape::Whole if keys.is_some() => ("BY_KEYS", one_row),
@@ -149,6 +165,11 @@ pub(super) unsafe fn fold(
     let (keyed, key_bytes) = keys.unwrap_or((Keyed::zeroed(), 0));
     let variant = Variant {
         operator,
+        expression: if let Extra::Expression(expression, _) = extra {
+            Some(expression)
+        } else {
+            None
+        },
         cuts,
         key_bytes,
         has_many_runs: u32::try_from(width).is_err(),
@@ -181,5 +202,11 @@ pub(super) unsafe fn fold(
         parameters,
     };
     // SAFETY: the kernel stays within the arrays, whatever the flags or the offsets say.
-    unsafe { gpu.launch(&kernel, blocks, &arguments) }
+    unsafe {
+        let Extra::Expression(expression, inputs) = extra else {
+            return gpu.launch(&kernel, blocks, &arguments);
+        };
+        let expression = expression.on_device(inputs, &[]);
+        gpu.launch(&kernel, blocks, &FusedArguments { plain: arguments, expression })
+    }
 }

@@ -3,31 +3,34 @@
 
 use std::alloc::Layout;
 
+use upsweep_expr::Type;
+
 use super::Operator;
 use crate::backend::cuda::coverage::Coverage;
 use crate::backend::cuda::tile_fold::{folds, with_fold};
 use crate::backend::cuda::{KernelSpec, Source, Target, embed};
-use crate::base::Op;
 use crate::base::element::Scalar;
 use crate::base::op::{BuiltIn, Fold};
+use crate::base::{ElementType, Op};
 use crate::parts::custom::Snippet;
+use crate::parts::program::{AnyFunc, BoundExpression};
 
-static SOURCE: Source = Source::new::<super::Arguments>(
-    c"fold_segments",
-    embed![
-        "fold.cu",
-        "heads.cuh",
-        "keys.cuh",
-        "offsets.cuh",
-        "operator.cuh",
-        "rounded_run.cuh",
-        "run_items.cuh",
-        "run_tree.cuh",
-        "runs.cuh",
-        "widen.cuh",
-        "window.cuh"
-    ],
-);
+static SOURCE: Source = Source::new::<super::Arguments>(c"fold_segments", FILES);
+static FUSED: Source = Source::new::<super::FusedArguments>(c"fold_segments", FILES);
+
+const FILES: &[(&str, &str)] = embed![
+    "fold.cu",
+    "heads.cuh",
+    "keys.cuh",
+    "offsets.cuh",
+    "operator.cuh",
+    "rounded_run.cuh",
+    "run_items.cuh",
+    "run_tree.cuh",
+    "runs.cuh",
+    "widen.cuh",
+    "window.cuh"
+];
 
 /// How far ahead of its own tile a block asks L2 for input, on cards whose L2 is large. On an
 /// H100, 8 MiB with their flags are evicted before they are used.
@@ -39,6 +42,7 @@ const KEYED_PREFETCH_BYTES: usize = 12 << 20;
 #[derive(Clone, Copy)]
 pub(super) struct Variant<'a> {
     pub operator: Operator<'a>,
+    pub expression: Option<&'a BoundExpression>,
     /// One of `Cuts` in `operator.cuh`.
     pub cuts: &'static str,
     /// 0 without keys.
@@ -74,7 +78,13 @@ impl Variant<'_> {
         let run_bytes = (run_items * widest + size_of::<u32>()).next_multiple_of(16) | 16;
         let tile_items = threads * run_items;
         let prefetch_bytes = if self.key_bytes > 0 { KEYED_PREFETCH_BYTES } else { PREFETCH_BYTES };
-        let spec = KernelSpec::new(&SOURCE, target, threads)
+        let spec = match self.expression {
+            None => KernelSpec::new(&SOURCE, target, threads),
+            Some(expression) => expression
+                .add_to(KernelSpec::new(&FUSED, target, threads))
+                .number("FUSED_BATCH", expression.items_at_once(4).min(run_items)),
+        };
+        let spec = spec
             .shared_bytes(threads * run_bytes)
             .number("KEY_BYTES", self.key_bytes.max(1))
             .number("HEAD_BYTES", self.head_bytes(target))
@@ -85,10 +95,16 @@ impl Variant<'_> {
             .number("BLOCKS_PER_SM", if size <= 32 { 3 } else { 1 })
             .number(
                 "PREFETCH_TILES",
-                if is_large { prefetch_bytes / (tile_items * (size + self.key_bytes)) } else { 0 },
+                if is_large && self.expression.is_none() {
+                    prefetch_bytes / (tile_items * (size + self.key_bytes))
+                } else {
+                    0
+                },
             );
         let spec = match self.operator {
-            Operator::BuiltIn(BuiltIn { fold, .. }) if target.packed => {
+            Operator::BuiltIn(BuiltIn { fold, .. })
+                if target.packed && self.expression.is_none() =>
+            {
                 with_fold(spec, Fold { input: fold.output, ..fold }).number("ANY_INPUT", 1)
             }
             Operator::BuiltIn(built_in) => with_fold(spec, built_in.fold),
@@ -140,6 +156,7 @@ pub(crate) fn kernels(target: Target, coverage: Coverage) -> Vec<KernelSpec> {
                     let backward = false;
                     Variant {
                         operator,
+                        expression: None,
                         cuts,
                         key_bytes,
                         has_many_runs,
@@ -153,5 +170,22 @@ pub(crate) fn kernels(target: Target, coverage: Coverage) -> Vec<KernelSpec> {
             }
         }
     }
+    let fold = Fold { input: ElementType::BF16, output: ElementType::F32, op: Op::Add };
+    let fused = Variant {
+        operator: Operator::BuiltIn(BuiltIn::new(fold, None, false)),
+        expression: Some(&BoundExpression::sample(&[fold.input.into()])),
+        cuts: "BY_ROWS",
+        key_bytes: 0,
+        has_many_runs: false,
+        reduces: false,
+        backward: false,
+        is_small: false,
+    };
+    let operator = AnyFunc::sample(&[Type::F32]).compiled().snippet().expect("it has no position");
+    let operator =
+        Operator::Custom { snippet: &operator, item: Layout::new::<f32>(), initial: &[] };
+    let expression = BoundExpression::sample(&[Type::F32]);
+    let with_operator = Variant { operator, expression: Some(&expression), ..fused };
+    specs.extend([fused, with_operator].map(|variant| variant.spec(target).0));
     specs
 }

@@ -10,6 +10,9 @@ mod neon;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
+use std::mem::MaybeUninit;
+use std::ops::Range;
+use std::slice;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -18,6 +21,7 @@ use super::job::{CompactPlan, Keep};
 use crate::backend::cpu::{self, CACHE_LINE, Cpu, HostArray, Published, Simd};
 use crate::base::Result;
 use crate::base::element::{with_item_size, with_word};
+use crate::parts::program::HostExpression;
 
 const CHUNK_BYTES: usize = 64 << 10;
 /// The items whose flags are made at once.
@@ -35,11 +39,64 @@ pub(super) fn compact(
     [input, flags]: [&[u8]; 2],
     output: HostArray,
 ) -> Result<usize> {
-    if input.is_empty() {
+    let (size, simd) = (plan.item.size(), cpu.simd);
+    compact_chunks(cpu, plan, input.len() / size, output, &|chunk, to| {
+        select(
+            simd,
+            size,
+            keep,
+            &input[chunk.start * size..chunk.end * size],
+            (flags, chunk.start),
+            to,
+        )
+    })
+}
+
+/// [`compact`] for an expression.
+///
+/// # Safety
+/// It has `len` items, each of which is one of the plan's type and the `bool` that keeps it.
+pub(super) unsafe fn filter(
+    cpu: &mut Cpu,
+    plan: &CompactPlan,
+    expression: &HostExpression,
+    len: usize,
+    output: HostArray,
+) -> Result<usize> {
+    const RUN_WORDS: usize = 1 << 10;
+    let (size, simd) = (plan.item.size(), cpu.simd);
+    let run_len = 1 << (8 * RUN_WORDS / size).ilog2();
+    compact_chunks(cpu, plan, len, output, &|chunk, to| {
+        let mut memory = [MaybeUninit::<[u64; RUN_WORDS]>::uninit(); 2];
+        let [items, flags] = memory.each_mut().map(|it| it.as_mut_ptr().cast::<u8>());
+        chunk.clone().step_by(run_len).fold(0, |kept, start| {
+            let len = run_len.min(chunk.end - start);
+            // SAFETY: the run lies below the length, and fits both arrays, which it fills.
+            let (items, flags) = unsafe {
+                expression.write(start..start + len, [items, flags]);
+                (slice::from_raw_parts(items, len * size), slice::from_raw_parts(flags, len))
+            };
+            kept + gather_run(simd, size, items, flags, &mut to[kept * size..])
+        })
+    })
+}
+
+/// Copies the selected items of a chunk to a buffer, in the array's order, and gives their number. The
+/// buffer has room for all, and [`SLACK_BYTES`].
+type Select<'a> = dyn Fn(Range<usize>, &mut [u8]) -> usize + Sync + 'a;
+
+fn compact_chunks(
+    cpu: &mut Cpu,
+    plan: &CompactPlan,
+    len: usize,
+    output: HostArray,
+    select: &Select,
+) -> Result<usize> {
+    if len == 0 {
         return Ok(0);
     }
     let (size, simd) = (plan.item.size(), cpu.simd);
-    let (len, output) = (input.len() / size, output.shared(plan.output_len * size));
+    let output = output.shared(plan.output_len * size);
     let chunk_len = len.min(CHUNK_BYTES / size);
     let chunks = len.div_ceil(chunk_len);
     let workers = cpu.workers(chunks / WORKER_CHUNKS);
@@ -55,8 +112,13 @@ pub(super) fn compact(
         {
             let (start, end) = (chunk * chunk_len, len.min((chunk + 1) * chunk_len));
             let first = if plan.backward { len - end } else { start };
-            let items = &input[first * size..][..(end - start) * size];
-            let count = || select(simd, plan, keep, items, (flags, first), buffer) as u64;
+            let count = || {
+                let kept = select(first..first + (end - start), buffer);
+                if plan.backward {
+                    reverse(&mut buffer[..kept * size], size);
+                }
+                kept as u64
+            };
             let kept = counts[chunk].set_by(count) as usize;
             before +=
                 counts[summed..chunk].iter().map(|count| count.wait() as usize).sum::<usize>();
@@ -78,17 +140,16 @@ pub(super) fn compact(
     Ok(counts.iter().map(|count| count.wait() as usize).sum())
 }
 
-/// Copies the selected ones of `items` to `to`, in the plan's direction, and gives their number.
-/// The items start at index `first` of the flags. `to` is as long as they are, and [`SLACK_BYTES`].
+/// A [`Select`] for stored `items` of `size` bytes, which start at index `first` of the flags.
 fn select(
     simd: Simd,
-    plan: &CompactPlan,
+    size: usize,
     keep: &Keep,
     items: &[u8],
     (flags, first): (&[u8], usize),
     to: &mut [u8],
 ) -> usize {
-    let (size, mut spare, mut kept) = (plan.item.size(), [0; RUN_ITEMS], 0);
+    let (mut spare, mut kept) = ([0; RUN_ITEMS], 0);
     let len = items.len() / size;
     for start in (0..len).step_by(RUN_ITEMS) {
         let spare = &mut spare[..RUN_ITEMS.min(len - start)];
@@ -110,9 +171,6 @@ fn select(
             }
         };
         kept += gather_run(simd, size, run, flags, &mut to[kept * size..]);
-    }
-    if plan.backward {
-        reverse(&mut to[..kept * size], size);
     }
     kept
 }

@@ -4,20 +4,10 @@
 // The host defines ROWS, WORD_BYTES, ITEM_WORDS, FLAG_BYTES (0 for a predicate) and PREFETCH_TILES.
 #include "custom.cuh"
 #include "fetch.cuh"
-#include "lookback.cuh"
-#include "op.cuh"
+#include "kept.cuh"
 #include "tile_input.cuh"
-#include "warp.cuh"
 
-using Word = If<WORD_BYTES == 16, uint4, Unsigned<WORD_BYTES>>;
 using Flag = Unsigned<FLAG_BYTES == 4 ? 4 : 1>;
-
-struct Item {
-    Word words[ITEM_WORDS];
-};
-
-constexpr int WARP_ITEMS = ROWS * LANES;
-constexpr int TILE_ITEMS = WARPS * WARP_ITEMS;
 
 struct Arguments {
     Item* input;
@@ -83,16 +73,6 @@ __forceinline__ u32 close_gaps(const Arguments& arguments, Item* items, const Fl
     return kept;
 }
 
-// The lanes start at an aligned address, so that no store splits a sector.
-__forceinline__ void write_out(const Item* items, int step, int count, Item* output) {
-    Word* words = output->words;
-    int skipped = (u64)words / sizeof(Word) % LANES;
-#pragma unroll 4
-    for (int index = lane_index() - skipped; index < count * ITEM_WORDS; index += LANES) {
-        if (index >= 0) words[index] = items[index / ITEM_WORDS * step].words[index % ITEM_WORDS];
-    }
-}
-
 extern "C" __global__ void __launch_bounds__(THREADS, 3)
     compact(const __grid_constant__ Arguments arguments) {
     u64 length = arguments.length.get();
@@ -118,14 +98,5 @@ extern "C" __global__ void __launch_bounds__(THREADS, 3)
 
     u64 kept = backward ? close_gaps<-1>(arguments, items, flags, count)
                         : close_gaps<1>(arguments, items, flags, count);
-    Span<u64> span = span_of_warp(Add<u64>(), arguments.signals, ticket, warp, kept, 0, true);
-    u64 first = min(span.before, arguments.output_len), end = min(span.after, arguments.output_len);
-    write_out(items, input.step(), end - first, arguments.output + first);
-
-    if (tile_start + TILE_ITEMS < length || threadIdx.x != THREADS - 1) return;
-    if (arguments.count_bytes == 4) {
-        *static_cast<u32*>(arguments.count) = span.after;
-    } else {
-        *static_cast<u64*>(arguments.count) = span.after;
-    }
+    deliver(arguments, ticket, warp, items, input.step(), kept, tile_start + TILE_ITEMS >= length);
 }

@@ -5,6 +5,8 @@
 
 use std::alloc::Layout;
 
+use upsweep_expr::Type;
+
 use super::job::{CompactPlan, Selection};
 use crate::backend::cuda::coverage::{Coverage, word_layouts};
 use crate::backend::cuda::tile_fold::prepare_lookback;
@@ -13,8 +15,10 @@ use crate::backend::cuda::{
 };
 use crate::base::{Result, mirrored};
 use crate::parts::custom::{Parameters, Snippet};
+use crate::parts::program::{BoundExpression, DeviceInputs, INPUTS};
 
-static SOURCE: Source = Source::new::<Arguments>(c"compact", embed!["compact.cu"]);
+static SOURCE: Source = Source::new::<Arguments>(c"compact", embed!["compact.cu", "kept.cuh"]);
+static FILTER: Source = Source::new::<FilterArguments>(c"filter", embed!["filter.cu", "kept.cuh"]);
 
 /// Arrays up to this size are quicker in small tiles, which spread over more multiprocessors.
 const SMALL_BYTES: u64 = 8 << 20;
@@ -29,6 +33,16 @@ mirrored! {
         output_len: u64,
         count_bytes: u32,
         backward: u32,
+    }
+
+    struct FilterArguments {
+        arrays: [Address; 2] as [output, count],
+        length: DeviceLength,
+        signals: Signals,
+        output_len: u64,
+        count_bytes: u32,
+        backward: u32,
+        expression: DeviceInputs,
     }
 }
 
@@ -97,6 +111,53 @@ pub(super) unsafe fn compact(
     unsafe { gpu.launch(&kernel, blocks, &arguments) }
 }
 
+/// The kernel for an expression, and the items in its tile.
+fn filter_spec(
+    target: Target,
+    item: Layout,
+    expression: &BoundExpression,
+    is_small: bool,
+) -> (KernelSpec, usize) {
+    let is_large = target.has_large_shared_memory() && !is_small;
+    // The loads pass through the L1 cache, so the tiles leave it much of the multiprocessor's memory.
+    let budget = if is_large { 32 << 10 } else { 16 << 10 };
+    let threads = if item.size() <= 16 { 256 } else { 128 };
+    let rows: usize = 1 << (budget / (threads * item.size())).min(32).ilog2();
+    let spec = KernelSpec::new(&FILTER, target, threads)
+        .shared_bytes(threads * rows * item.size())
+        .number("ROWS", rows)
+        .number("BATCH", expression.items_at_once(8).min(rows))
+        .number("WORD_BYTES", item.align())
+        .number("ITEM_WORDS", item.size() / item.align());
+    (expression.add_to(spec), threads * rows)
+}
+
+/// # Safety
+/// The expression, which comes with its operands, and the output and the count must be the plan's.
+pub(super) unsafe fn filter(
+    gpu: &mut Gpu,
+    plan: &CompactPlan,
+    (expression, inputs): (&BoundExpression, [Address; INPUTS]),
+    arrays: [Address; 2],
+    length: DeviceLength,
+) -> Result<()> {
+    let is_small = length.capacity <= SMALL_BYTES / plan.item.size() as u64;
+    let (spec, tile_items) = filter_spec(gpu.target, plan.item, expression, is_small);
+    let [kernel] = gpu.kernels([spec])?;
+    let (blocks, signals) = prepare_lookback(gpu, length.capacity, tile_items, size_of::<u64>())?;
+    let arguments = FilterArguments {
+        arrays,
+        length,
+        signals,
+        output_len: plan.output_len as u64,
+        count_bytes: plan.count_bytes as u32,
+        backward: plan.backward.into(),
+        expression: expression.on_device(inputs, &[]),
+    };
+    // SAFETY: the kernel stays within the arrays, whatever the expression says.
+    unsafe { gpu.launch(&kernel, blocks, &arguments) }
+}
+
 pub(crate) fn kernels(target: Target, coverage: Coverage) -> Vec<KernelSpec> {
     let positive = Snippet::sample(
         "using Item = float; struct Function { bool operator()(Item x) const { return x > 0; } };",
@@ -114,5 +175,7 @@ pub(crate) fn kernels(target: Target, coverage: Coverage) -> Vec<KernelSpec> {
     let both_sizes = |(item, selection): &(Layout, Selection)| {
         [false, true].map(|is_small| spec(target, *item, item.align(), selection, is_small).0)
     };
-    variants.iter().flat_map(both_sizes).collect()
+    let fused = BoundExpression::sample(&[Type::F32, Type::Bool]);
+    let fused = filter_spec(target, Layout::new::<f32>(), &fused, false).0;
+    variants.iter().flat_map(both_sizes).chain([fused]).collect()
 }

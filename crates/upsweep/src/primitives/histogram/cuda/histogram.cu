@@ -1,7 +1,8 @@
 // A histogram, added to counts that are zero. A block counts in shared memory if the bins fit: in
 // several copies, so that its lanes do not meet in a bank.
 //
-// The host defines BIN_BYTES, COUNT_BYTES and IS_SHARED.
+// The host defines BIN_BYTES, COUNT_BYTES and IS_SHARED, and for an expression FUSED_BATCH.
+#include "expression.cuh"
 #include "pack.cuh"
 #include "status.cuh"
 
@@ -20,10 +21,53 @@ struct Arguments {
     // spares a branch.
     u64 copy_bits;
     Status bad_bin;
+#ifdef FUSED
+    Expression expression;
+#endif
 };
 
-extern "C" __global__ void __launch_bounds__(THREADS) histogram(Arguments arguments) {
+// Calls `add` with each of this thread's bins.
+template <class Add>
+__forceinline__ void for_each_bin(const Arguments& arguments, Add add) {
+#ifdef FUSED
+    u64 length = arguments.length.get(), first = blockIdx.x * THREADS * FUSED_BATCH + threadIdx.x;
+    for (; first < length; first += gridDim.x * THREADS * FUSED_BATCH) {
+        Expression::Operands batch[FUSED_BATCH];
+#pragma unroll
+        for (int turn = 0; turn < FUSED_BATCH; ++turn)
+            batch[turn] = arguments.expression.fetch(min(first + turn * THREADS, length - 1));
+#pragma unroll
+        for (int turn = 0; turn < FUSED_BATCH; ++turn) {
+            u64 index = first + turn * THREADS;
+            if (index < length) add(arguments.expression.compute_as<Bin>(batch[turn], index));
+        }
+    }
+#else
     constexpr int BATCH = 4;
+    u64 length = arguments.length.get(), thread = blockIdx.x * THREADS + threadIdx.x;
+    u64 head = min(length, (0 - (u64)arguments.bins) % sizeof(Bins) / BIN_BYTES);
+    u64 pack_count = (length - head) / PACK_BINS, tail = head + pack_count * PACK_BINS;
+    if (thread < head) add(arguments.bins[thread]);
+    if (tail + thread < length) add(arguments.bins[tail + thread]);
+    const Bins* packs = reinterpret_cast<const Bins*>(arguments.bins + head);
+    u64 first = blockIdx.x * THREADS * BATCH + threadIdx.x;
+    for (; first < pack_count; first += gridDim.x * THREADS * BATCH) {
+        Bins batch[BATCH];
+#pragma unroll
+        for (int turn = 0; turn < BATCH; ++turn)
+            batch[turn] = packs[min(first + turn * THREADS, pack_count - 1)];
+#pragma unroll
+        for (int turn = 0; turn < BATCH; ++turn) {
+            if (first + turn * THREADS >= pack_count) continue;
+#pragma unroll
+            for (int i = 0; i < PACK_BINS; ++i)
+                add(batch[turn][i]);
+        }
+    }
+#endif
+}
+
+extern "C" __global__ void __launch_bounds__(THREADS) histogram(Arguments arguments) {
     u32* slots = dynamic_shared<u32[SLOTS]>();
     u32 copy_bits = arguments.copy_bits,
         slot_count = IS_SHARED ? arguments.reachable + 1 << copy_bits : 0;
@@ -45,26 +89,7 @@ extern "C" __global__ void __launch_bounds__(THREADS) histogram(Arguments argume
         }
     };
 
-    u64 length = arguments.length.get(), thread = blockIdx.x * THREADS + threadIdx.x;
-    u64 head = min(length, (0 - (u64)arguments.bins) % sizeof(Bins) / BIN_BYTES);
-    u64 pack_count = (length - head) / PACK_BINS, tail = head + pack_count * PACK_BINS;
-    if (thread < head) add(arguments.bins[thread]);
-    if (tail + thread < length) add(arguments.bins[tail + thread]);
-    const Bins* packs = reinterpret_cast<const Bins*>(arguments.bins + head);
-    u64 first = blockIdx.x * THREADS * BATCH + threadIdx.x;
-    for (; first < pack_count; first += gridDim.x * THREADS * BATCH) {
-        Bins batch[BATCH];
-#pragma unroll
-        for (int turn = 0; turn < BATCH; ++turn)
-            batch[turn] = packs[min(first + turn * THREADS, pack_count - 1)];
-#pragma unroll
-        for (int turn = 0; turn < BATCH; ++turn) {
-            if (first + turn * THREADS >= pack_count) continue;
-#pragma unroll
-            for (int i = 0; i < PACK_BINS; ++i)
-                add(batch[turn][i]);
-        }
-    }
+    for_each_bin(arguments, add);
     if (__syncthreads_or(has_bad) && threadIdx.x == 0) arguments.bad_bin.report();
 
     for (u32 bin = threadIdx.x; bin < slot_count >> copy_bits; bin += THREADS) {

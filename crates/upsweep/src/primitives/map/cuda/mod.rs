@@ -1,17 +1,27 @@
-//! Launching `map.cu` and `cast.cu`.
+//! Launching `map.cu`, `cast.cu` and `evaluate.cu`.
 
 use std::alloc::Layout;
+
+use upsweep_expr::{MOST_OUTPUTS, Type};
 
 use crate::backend::cuda::coverage::Coverage;
 use crate::backend::cuda::elementwise::{Elementwise, word_bytes};
 use crate::backend::cuda::{Address, DeviceLength, Gpu, KernelSpec, Source, Target, embed};
 use crate::base::{ElementType, Result, mirrored};
 use crate::parts::custom::{Parameters, Snippet};
+use crate::parts::program::{BoundExpression, DeviceInputs, INPUTS};
 
 static MAP: Source = Source::new::<MapArguments>(c"map_items", embed!["map.cu"]);
 static CAST: Source = Source::new::<CastArguments>(c"cast_items", embed!["cast.cu"]);
+static EVALUATE: Source = Source::new::<EvaluateArguments>(c"evaluate", embed!["evaluate.cu"]);
 
 mirrored! {
+    struct EvaluateArguments {
+        outputs: [Address; MOST_OUTPUTS],
+        length: DeviceLength,
+        expression: DeviceInputs,
+    }
+
     struct MapArguments {
         arrays: [Address; 3] as [input, other, output],
         length: DeviceLength,
@@ -83,6 +93,27 @@ pub(super) unsafe fn map(
     }
 }
 
+fn evaluation(target: Target, expression: &BoundExpression) -> Elementwise {
+    Elementwise::with_rows(&EVALUATE, target, expression.items_at_once(8), |it| {
+        expression.add_to(it)
+    })
+}
+
+/// # Safety
+/// The arrays are the expression's, and have this length.
+pub(super) unsafe fn evaluate(
+    gpu: &Gpu,
+    expression: &BoundExpression,
+    inputs: [Address; INPUTS],
+    outputs: [Address; MOST_OUTPUTS],
+    length: DeviceLength,
+) -> Result<()> {
+    let arguments =
+        EvaluateArguments { outputs, length, expression: expression.on_device(inputs, &outputs) };
+    // SAFETY: the kernel is compiled for the expression's types, and stops at the length.
+    unsafe { evaluation(gpu.target, expression).launch(gpu, length.capacity, &arguments) }
+}
+
 /// The kernel of a map between aligned arrays of words, whose sizes are those of `Function::Custom`.
 pub(crate) fn spec_for_words(target: Target, snippet: Snippet, sizes: [usize; 3]) -> KernelSpec {
     let item =
@@ -102,5 +133,6 @@ pub(crate) fn kernels(target: Target, coverage: Coverage) -> Vec<KernelSpec> {
     );
     let custom = Function::Custom(&sum, Layout::new::<f32>(), [4, 2, 8]);
     let functions = casts.into_iter().map(|(from, to)| Function::Cast(from, to)).chain([custom]);
-    functions.map(|function| function.kernel(target, [0; 3]).spec).collect()
+    let fused = evaluation(target, &BoundExpression::sample(&[Type::F16, Type::I64]));
+    functions.map(|function| function.kernel(target, [0; 3]).spec).chain([fused.spec]).collect()
 }
