@@ -21,6 +21,7 @@
 
 mod cpu;
 pub(crate) mod cuda;
+mod entries;
 pub(crate) mod job;
 mod slots;
 mod strips;
@@ -33,10 +34,11 @@ use bytemuck::bytes_of;
 
 use self::job::AnyMatrix;
 use crate::base::{Index, Number, Result};
-use crate::runtime::{AnyView, AnyViewMut, Device, Stream, View, ViewMut};
+use crate::parts::expr::Numeric;
+use crate::runtime::{AnyView, AnyViewMut, Buffer, Device, Stream, View, ViewMut};
 
 /// A type of a matrix's entries: an integer or a float of 32 or 64 bits.
-pub trait Value: Number + From<u8> {}
+pub trait Value: Number + Numeric + From<u8> {}
 
 impl Value for i32 {}
 impl Value for u32 {}
@@ -45,10 +47,15 @@ impl Value for u64 {}
 impl Value for f32 {}
 impl Value for f64 {}
 
-/// A sparse matrix on a device, laid out for fast products. It never changes, so any number of
-/// streams may use it at once.
+/// A sparse matrix on a device, laid out for fast products. Products only read it, so any number
+/// of streams may use it at once.
 #[derive(Debug)]
-pub struct Matrix<T>(AnyMatrix, PhantomData<T>);
+pub struct Matrix<T> {
+    any: AnyMatrix,
+    /// Where each entry lay among the coordinates that the matrix was made of, if it was.
+    order: Option<Buffer<u32>>,
+    entry: PhantomData<T>,
+}
 
 impl<T: Value> Matrix<T> {
     /// The greatest height and width.
@@ -71,28 +78,28 @@ impl<T: Value> Matrix<T> {
         values: impl Into<View<'a, T>>,
     ) -> Result<Self> {
         let (offsets, columns) = (AnyView::new(offsets), AnyView::new(columns));
-        let matrix = AnyMatrix::from_csr(stream, width, offsets, columns, AnyView::new(values))?;
-        Ok(Self(matrix, PhantomData))
+        let any = AnyMatrix::from_csr(stream, width, offsets, columns, AnyView::new(values))?;
+        Ok(Self { any, order: None, entry: PhantomData })
     }
 
     /// The number of rows, which is the length of `y`.
     pub fn height(&self) -> usize {
-        self.0.height
+        self.any.height
     }
 
     /// The number of columns, which is the length of `x`.
     pub fn width(&self) -> usize {
-        self.0.width
+        self.any.width
     }
 
     /// The number of entries that it was given, zeros and repeats included.
     pub fn entries(&self) -> usize {
-        self.0.entries
+        self.any.entries
     }
 
     /// The device that holds it.
     pub fn device(&self) -> &Device {
-        self.0.slots.columns.device()
+        self.any.slots.columns.device()
     }
 }
 
@@ -127,5 +134,5 @@ pub fn multiply_add<'a, T: Value>(
     y: impl Into<ViewMut<'a, T>>,
 ) -> Result<()> {
     let (alpha, beta) = (Some(bytes_of(&alpha)), Some(bytes_of(&beta)));
-    matrix.0.multiply_add(stream, alpha, AnyView::new(x), beta, AnyViewMut::new(y))
+    matrix.any.multiply_add(stream, alpha, AnyView::new(x), beta, AnyViewMut::new(y))
 }

@@ -7,7 +7,7 @@ use crate::Error;
 use crate::backend::cpu::testing;
 use crate::testing::{
     Guarded, Sample, assert_same, boundary_lengths, check_huge, gpu_stream, on_every_device,
-    random, repeat_on_device,
+    random, refusal, repeat_on_device, through_a_graph,
 };
 
 /// A type with serial arithmetic that is exact, or far more precise than its own.
@@ -100,10 +100,10 @@ impl<T: Checked> Csr<T> {
     /// Checks the product with and without strips, which must give the same bits.
     fn check_both_ways(&self, stream: &Stream) {
         let mut matrix = self.matrix(stream);
-        assert!(matrix.0.strips.is_none());
+        assert!(matrix.any.strips.is_none());
         let direct = self.check(stream, &matrix);
-        matrix.0.strips = Some(Strips::new(stream, &mut matrix.0.slots, self.width).unwrap());
-        matrix.0.is_scattered = true;
+        matrix.any.strips = Some(Strips::new(stream, &mut matrix.any.slots, self.width).unwrap());
+        matrix.any.is_scattered = true;
         assert_same(&self.check(stream, &matrix), &direct, "in strips");
     }
 }
@@ -136,14 +136,14 @@ fn few_shapes(stream: &Stream) {
 fn choice_of_strips(stream: &Stream) {
     let mut csr = Csr::<f64>::new(1 << 20, iter::repeat_n(5, 850_000));
     let scattered = csr.matrix(stream);
-    assert!(scattered.0.strips.is_some());
+    assert!(scattered.any.strips.is_some());
     csr.check(stream, &scattered);
 
     csr.columns.sort_unstable();
-    assert!(!csr.matrix(stream).0.is_scattered);
+    assert!(!csr.matrix(stream).any.is_scattered);
     let wide = Csr::<f64>::new(1 << 20, iter::repeat_n(5, 20_000));
     let matrix = wide.matrix(stream);
-    assert!(matrix.0.is_scattered && matrix.0.strips.is_none());
+    assert!(matrix.any.is_scattered && matrix.any.strips.is_none());
     wide.check(stream, &matrix);
 }
 
@@ -197,7 +197,7 @@ fn malformed_matrices(stream: &Stream) {
 fn replays(stream: &Stream) {
     let csr = Csr::<u32>::new(9000, skewed_lengths(9000));
     let mut matrix = csr.matrix(stream);
-    matrix.0.strips = Some(Strips::new(stream, &mut matrix.0.slots, csr.width).unwrap());
+    matrix.any.strips = Some(Strips::new(stream, &mut matrix.any.slots, csr.width).unwrap());
     let mut expected = u32::draw(9000, 6);
     let (mut x, mut y) = (stream.upload(&expected).unwrap(), stream.zeros(9000).unwrap());
 
@@ -218,7 +218,55 @@ fn replays(stream: &Stream) {
     }
 }
 
+/// Against a loop over the coordinates, with and without empty rows and strips.
+fn coordinates_new_values_and_transposes(stream: &Stream) {
+    for (height, width, entries) in [(0, 3, 0), (40, 7, 5000), (9000, 200_001, 10_000)] {
+        let below = |side: usize, seed| {
+            Vec::from_iter(random::<u32>(entries, seed).iter().map(|it| it % side as u32))
+        };
+        let (rows, columns) = (below(height, 1), below(width, 2));
+        let check = |matrix: &Matrix<i64>, [rows, columns]: [&[u32]; 2], values: &[i64]| {
+            let (x, mut y) = (random::<i64>(matrix.width(), 3), vec![0; matrix.height()]);
+            multiply(stream, matrix, &x, &mut y).unwrap();
+            for ((&row, &column), value) in iter::zip(rows, columns).zip(values) {
+                y[row as usize] =
+                    y[row as usize].wrapping_sub(value.wrapping_mul(x[column as usize]));
+            }
+            assert!(y.iter().all(|&left| left == 0), "{matrix:?}");
+        };
+        let (first, second) = (random::<i64>(entries, 4), random::<i64>(entries, 5));
+        let mut matrix =
+            Matrix::from_coordinates(stream, height, width, &rows, &columns, &first).unwrap();
+        check(&matrix, [&rows, &columns], &first);
+        if width > entries {
+            matrix.any.strips = Some(Strips::new(stream, &mut matrix.any.slots, width).unwrap());
+        }
+        let mut turned = matrix.transposed(stream).unwrap();
+        check(&turned, [&columns, &rows], &first);
+
+        let on_device = stream.upload(&second).unwrap();
+        through_a_graph(stream, |capture| {
+            matrix.set_values(capture, &on_device).and(turned.set_values(capture, &on_device))
+        });
+        check(&matrix, [&rows, &columns], &second);
+        check(&turned, [&columns, &rows], &second);
+    }
+    for lengths in [[2, 1, 3], [2, 0, 3]] {
+        let mut csr = Csr::<f32>::new(5, lengths);
+        let mut matrix = csr.matrix(stream);
+        csr.values.reverse();
+        matrix.set_values(stream, &csr.values).unwrap();
+        csr.check(stream, &matrix);
+        csr.check(stream, &matrix.transposed(stream).unwrap().transposed(stream).unwrap());
+    }
+    for row in [-1, 2] {
+        let result = Matrix::from_coordinates(stream, 2, 2, &[0, row], &[0, 0], &[1.0, 1.0]);
+        assert_eq!(refusal(stream, result), format!("rows include {row}, but the height is 2"));
+    }
+}
+
 on_every_device! {
+    small_coordinates: coordinates_new_values_and_transposes;
     of_f32: every_shape::<f32>;
     of_f64: every_shape::<f64>;
     of_i32: every_shape::<i32>;
