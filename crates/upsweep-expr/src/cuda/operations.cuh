@@ -57,6 +57,18 @@ constexpr bool HAS_SIGN = T(-1) < T(0);
 template <class T>
 constexpr int WIDTH = 8 * sizeof(T);
 
+// Keeps narrow integers' arithmetic in 32 bits. The compiler would shrink it to a `neg.s16`, whose
+// result the assembler then widens without wrapping, so that -(-32768) comes out as 32768.
+__forceinline__ u32 opaque(u32 word) {
+    asm("" : "+r"(word));
+    return word;
+}
+
+template <class T>
+__forceinline__ T wrapped(Wrapping<T> value) {
+    return sizeof(T) < 4 ? T(opaque(value)) : T(value);
+}
+
 template <class T>
 __forceinline__ T from_bits(u64 bits) {
     T value;
@@ -114,6 +126,8 @@ __forceinline__ To cast(From value) {
         // Rounding may lift this bound to the next power of two, which is past the greatest too.
         if (value >= From(GREATEST)) return GREATEST;
         return value > From(LEAST) ? To(value) : value == value ? LEAST : 0;
+    } else if constexpr (sizeof(To) < 4 || sizeof(From) < 4) {
+        return To(i32(opaque(value)));
     } else {
         return To(value);
     }
@@ -143,7 +157,7 @@ __forceinline__ bf16 cast<bf16>(f32 value) {
 
 // clang-format off
 #define OPERATION template <class T> __forceinline__
-OPERATION T neg_(T a) { return -Wrapping<T>(a); }
+OPERATION T neg_(T a) { return wrapped<T>(-Wrapping<T>(a)); }
 OPERATION T not_(T a) { return ~a; }
 __forceinline__ bool not_(bool a) { return !a; }
 OPERATION T abs_(T a) { return HAS_SIGN<T> && a <= 0 ? neg_(a) : a; }
@@ -157,9 +171,9 @@ OPERATION T round_(T a) { return rint(a); }
 OPERATION T count_ones_(T a) { return __popcll(to_bits(a)); }
 OPERATION T leading_zeros_(T a) { return sizeof(T) == 8 ? __clzll(a) : __clz(to_bits(a)) - (32 - WIDTH<T>); }
 OPERATION T trailing_zeros_(T a) { return count_ones_(T(~a & Wrapping<T>(a) - 1)); }
-OPERATION T add_(T a, T b) { return Wrapping<T>(a) + Wrapping<T>(b); }
-OPERATION T sub_(T a, T b) { return Wrapping<T>(a) - Wrapping<T>(b); }
-OPERATION T mul_(T a, T b) { return Wrapping<T>(a) * Wrapping<T>(b); }
+OPERATION T add_(T a, T b) { return wrapped<T>(Wrapping<T>(a) + Wrapping<T>(b)); }
+OPERATION T sub_(T a, T b) { return wrapped<T>(Wrapping<T>(a) - Wrapping<T>(b)); }
+OPERATION T mul_(T a, T b) { return wrapped<T>(Wrapping<T>(a) * Wrapping<T>(b)); }
 OPERATION T div_(T a, T b) { return IS_REAL<T> ? a / b : b == 0 ? 0 : HAS_SIGN<T> && b == T(-1) ? neg_(a) : a / b; }
 OPERATION T rem_(T a, T b) { return sub_(a, mul_(div_(a, b), b)); }
 // For floats, PTX's min and max ignore a NaN and put -0 below +0.

@@ -63,6 +63,13 @@ pub fn every_operation(ty: Type) -> Vec<Program> {
     for &operation in Operation::ALL {
         values.extend(builder.apply(operation, &inputs[..operation.arity()]));
     }
+    // A narrow result must have wrapped before it is widened, which storing it would hide.
+    if ty.is_integer() && ty.size() < 4 {
+        let wide = builder.cast(a, Type::I32).unwrap();
+        let negated = builder.apply(Operation::Neg, &[wide]).unwrap();
+        values.extend(builder.cast(negated, ty));
+        values.extend(Vec::from_iter(values.iter().flat_map(|&it| builder.cast(it, Type::I32))));
+    }
     let condition = builder.cast(c, Type::Bool).unwrap();
     values.extend(builder.apply(Operation::Select, &[condition, a, b]));
     for &to in Type::ALL {
