@@ -13,14 +13,18 @@
 #include <cub/device/device_segmented_reduce.cuh>
 #include <cub/device/device_segmented_sort.cuh>
 #include <cub/device/device_select.cuh>
+#include <cub/device/device_transform.cuh>
 #include <cub/version.cuh>
 #include <cuda/std/functional>
 #include <cuda/std/iterator>
+#include <cuda/std/tuple>
 #include <thrust/binary_search.h>
 #include <thrust/execution_policy.h>
 #include <thrust/for_each.h>
 #include <thrust/gather.h>
 #include <thrust/iterator/counting_iterator.h>
+#include <thrust/iterator/transform_iterator.h>
+#include <thrust/iterator/zip_iterator.h>
 #include <thrust/scatter.h>
 #include <thrust/transform.h>
 
@@ -264,6 +268,54 @@ cudaError_t squares(Call& call) {
     });
 }
 
+// `plain` of src/price.rs.
+struct Price {
+    __host__ __device__ float operator()(float base, float discount, float tax) const {
+        float gross = base * (1 - discount) * (1 + tax);
+        return (gross > 0.5f ? gross * 0.75f : gross) + (tax - discount) * tax;
+    }
+
+    __host__ __device__ float operator()(cuda::std::tuple<float, float, float> row) const {
+        return (*this)(cuda::std::get<0>(row), cuda::std::get<1>(row), cuda::std::get<2>(row));
+    }
+};
+
+struct IsKept {
+    __device__ bool operator()(float price) const { return price > 0.25f; }
+};
+
+// The second and third columns come as the values and their output.
+template <class Make>
+auto price_columns(const Call& call, Make make) {
+    return make(static_cast<const float*>(call.input), static_cast<const float*>(call.values_input),
+                static_cast<const float*>(call.values_output));
+}
+
+auto prices(const Call& call) {
+    auto zip = [](auto... columns) { return thrust::make_zip_iterator(columns...); };
+    return thrust::make_transform_iterator(price_columns(call, zip), Price{});
+}
+
+cudaError_t map_prices(Call& call) {
+    if (!call.scratch) return cudaSuccess;
+    auto tie = [](auto... columns) { return cuda::std::make_tuple(columns...); };
+    return cub::DeviceTransform::Transform(price_columns(call, tie),
+                                           static_cast<float*>(call.output), int(call.length),
+                                           Price{}, call.stream);
+}
+
+cudaError_t sum_prices(Call& call) {
+    return cub::DeviceReduce::Sum(call.scratch, call.scratch_bytes, prices(call),
+                                  static_cast<float*>(call.output), call.length, call.stream);
+}
+
+// The count goes out as the offsets.
+cudaError_t filter_prices(Call& call) {
+    return cub::DeviceSelect::If(
+        call.scratch, call.scratch_bytes, prices(call), static_cast<float*>(call.output),
+        const_cast<int*>(call.segment_offsets), call.length, IsKept{}, call.stream);
+}
+
 // Writes each place's segment to the input, and its rank there to the output.
 struct Locate {
     Call call;
@@ -365,6 +417,9 @@ ROUTINE(histogram_u32, count_bins<uint32_t>(call))
 ROUTINE(gather_u32, gather(call))
 ROUTINE(scatter_u32, scatter(call))
 ROUTINE(square_u32, squares(call))
+ROUTINE(price_map, map_prices(call))
+ROUTINE(price_sum, sum_prices(call))
+ROUTINE(price_filter, filter_prices(call))
 ROUTINE(expand_u32, expand(call))
 ROUTINE(argmin_u32, argmin(call))
 ROUTINE(lower_bound_u32, lower_bounds(call))

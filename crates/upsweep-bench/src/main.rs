@@ -15,6 +15,7 @@ mod key_sets;
 mod lengths;
 mod linked_list;
 mod matrices;
+mod price;
 mod python_source;
 mod real_keys;
 mod report;

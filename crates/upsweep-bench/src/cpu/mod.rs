@@ -1,6 +1,7 @@
 //! The CPU's cases. Both sides work on plain slices, with the same number of threads.
 
 mod compact;
+mod expression;
 mod hash;
 mod list;
 mod merge_sort;
@@ -49,6 +50,7 @@ impl Rig for Cpu {
         [
             sums::cases(),
             compact::cases(),
+            expression::cases(),
             sort::cases(),
             merge_sort::cases(),
             segmented_sort::cases(),

@@ -3,6 +3,7 @@
 mod compact;
 mod cub;
 mod cusparse;
+mod expression;
 mod harness;
 mod hash;
 mod launch;
@@ -71,6 +72,7 @@ impl Rig for Gpu {
             reduce::cases(),
             segmented_sums::cases(),
             compact::cases(),
+            expression::cases(),
             sort::cases(),
             merge_sort::cases(),
             segmented_sort::cases(),
