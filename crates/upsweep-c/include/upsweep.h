@@ -45,7 +45,15 @@ typedef struct upsweep_event upsweep_event;
 // A graph that is ready to replay. One call at a time may use it.
 typedef struct upsweep_executable upsweep_executable;
 
-// An operator, predicate, comparison, bucket function or map: C for the CPU, CUDA C++ for a GPU.
+// An *expression* in the making: a function of one item that is written once, and gives the same bits
+// on every device. On a GPU it needs NVRTC.
+//
+// Each step checks its types, and one that fails adds nothing to the results. Nothing converts by
+// itself. There may be 16 inputs, 8 outputs, 1024 values and 256 32-bit words of parameters.
+typedef struct upsweep_expr upsweep_expr;
+
+// An operator, predicate, comparison, bucket function or map: an expression, or else C for the CPU and
+// CUDA C++ for a GPU.
 typedef struct upsweep_function upsweep_function;
 
 // A stream of random numbers, with its state on one device. One call at a time may use it.
@@ -103,7 +111,7 @@ typedef uint32_t upsweep_place;
 // The first item must lie at a multiple of the greatest power of two, up to 16, that divides an
 // item's size. An array that a call writes may not overlap another of that call.
 typedef struct upsweep_array {
-    // An address, or the `upsweep_buffer*`.
+    // An address, or the `upsweep_buffer*` or `upsweep_fused*`.
     const void *base;
     // The number of items between `base` and the array.
     size_t first;
@@ -175,6 +183,12 @@ typedef struct upsweep_rows {
     size_t pitch;
 } upsweep_rows;
 
+// One of an expression's values.
+typedef uint32_t upsweep_value;
+
+// Where the item lies for which an expression runs.
+typedef uint32_t upsweep_position;
+
 // Computes `*result` of the item `*a`, and for two operands `*b`. An operator writes an item, a
 // predicate or comparison one byte that is not zero for "true", and a bucket function a `uint32_t`.
 // Many threads call it at once.
@@ -183,6 +197,25 @@ typedef void (*upsweep_item_callback)(void *context, const void *a, const void *
 // Tells the caller that Upsweep is done with a `context`. It is called once, on any thread, even if
 // the call that was given the context fails.
 typedef void (*upsweep_release)(void *context);
+
+// Which item of its array an expression's input gets.
+typedef uint32_t upsweep_access;
+
+// An expression with its arrays: items that are computed as a call needs them, and never stored.
+typedef struct upsweep_fused {
+    // `sizeof(upsweep_fused)`.
+    size_t size;
+    // From `upsweep_expr_function`.
+    const struct upsweep_function *function;
+    // An array for each of its inputs.
+    const struct upsweep_array *inputs;
+    // Their number.
+    size_t input_count;
+    // One for each input, or NULL if all are `UPSWEEP_PER_ITEM`.
+    const upsweep_access *accesses;
+    // The items in a row. With 0, the rows are those of the call's options, if it has any.
+    size_t width;
+} upsweep_fused;
 
 // The shape of a launch. A grid without blocks launches nothing.
 typedef struct upsweep_launch {
@@ -433,6 +466,30 @@ typedef struct upsweep_options {
 // In an `upsweep_buffer`. The range is checked, and calls on any streams wait for each other.
 #define UPSWEEP_BUFFER 2
 
+// Nowhere: see `upsweep_fused_array`.
+#define UPSWEEP_FUSED 3
+
+// The type of a comparison's result, which only expressions have. An array holds one as a `uint8_t`.
+#define UPSWEEP_BOOL 13
+
+// Its index.
+#define UPSWEEP_INDEX 0
+
+// Its index divided by the width of a row.
+#define UPSWEEP_ROW 1
+
+// The remainder of that.
+#define UPSWEEP_COLUMN 2
+
+// That at the index. A table has this too.
+#define UPSWEEP_PER_ITEM 0
+
+// The only one, read when the call runs, so that it can stay on the device.
+#define UPSWEEP_SCALAR 1
+
+// That at the row.
+#define UPSWEEP_PER_ROW 2
+
 // Machine code.
 #define UPSWEEP_CUBIN 0
 
@@ -600,6 +657,14 @@ upsweep_status upsweep_compact_if(const struct upsweep_stream *stream,
                                   const struct upsweep_array *count,
                                   const struct upsweep_options *options);
 
+// `upsweep_compact` of an `upsweep_fused_array`, whose expression has two outputs: an item, and the
+// `UPSWEEP_BOOL` that keeps it.
+upsweep_status upsweep_filter(const struct upsweep_stream *stream,
+                              const struct upsweep_array *input,
+                              const struct upsweep_array *output,
+                              const struct upsweep_array *count,
+                              const struct upsweep_options *options);
+
 // Fills integers of 32 or 64 bits with the engine's own words.
 upsweep_status upsweep_random_bits(const struct upsweep_stream *stream,
                                    const struct upsweep_generator *generator,
@@ -704,6 +769,16 @@ upsweep_status upsweep_list_values(const struct upsweep_stream *stream,
                                    size_t head,
                                    const struct upsweep_array *values,
                                    const struct upsweep_array *ordered);
+
+// Stores the items of `input`, an `upsweep_fused_array`, in `outputs`: one for each of the expression's.
+// An output may be the very same as one of its `UPSWEEP_PER_ITEM` inputs.
+//
+// Options: `length`.
+upsweep_status upsweep_evaluate(const struct upsweep_stream *stream,
+                                const struct upsweep_array *input,
+                                const struct upsweep_array *outputs,
+                                size_t output_count,
+                                const struct upsweep_options *options);
 
 // Writes `function(input[i], other[i])` to `output[i]`. `other` may be NULL. The arrays may have any
 // types of up to 128 bytes.
@@ -1055,6 +1130,90 @@ struct upsweep_array upsweep_buffer_array(const struct upsweep_buffer *buffer,
                                           size_t first,
                                           size_t len);
 
+// Makes an expression without inputs or outputs.
+upsweep_status upsweep_expr_create(struct upsweep_expr **expr);
+
+// Declares the next input, whose items are `lanes` values side by side, from 1 to 16, and writes so
+// many to `values`. The array of more than one lane has the type `UPSWEEP_BYTES`.
+upsweep_status upsweep_expr_input(const struct upsweep_expr *expr,
+                                  upsweep_type type,
+                                  size_t lanes,
+                                  upsweep_value *values);
+
+// Declares the next input as a table of numbers, of any length, and gives its place among the inputs.
+upsweep_status upsweep_expr_table(const struct upsweep_expr *expr,
+                                  upsweep_type type,
+                                  size_t *table);
+
+// A value that reaches a kernel as an argument, so that an expression which differs only in it
+// compiles nothing new. `number` is one item of the type, which is copied.
+upsweep_status upsweep_expr_parameter(const struct upsweep_expr *expr,
+                                      upsweep_type type,
+                                      const void *number,
+                                      upsweep_value *value);
+
+// `upsweep_expr_parameter` for a value that is compiled into a kernel.
+upsweep_status upsweep_expr_constant(const struct upsweep_expr *expr,
+                                     upsweep_type type,
+                                     const void *number,
+                                     upsweep_value *value);
+
+// Where the item lies, as an integer of 32 or 64 bits, which wraps.
+upsweep_status upsweep_expr_position(const struct upsweep_expr *expr,
+                                     upsweep_position position,
+                                     upsweep_type type,
+                                     upsweep_value *value);
+
+// The item of a table at the integer `index`, or `missing` if it has none there.
+upsweep_status upsweep_expr_lookup(const struct upsweep_expr *expr,
+                                   size_t table,
+                                   upsweep_value index,
+                                   upsweep_value missing,
+                                   upsweep_value *value);
+
+// The result of an operation on `count` operands of one type.
+//
+// - Of numbers: neg, abs, add, sub, mul, div, min, max, lt, le, gt, ge.
+// - Of floats: sqrt, floor, ceil, trunc, round, exp, log, sin, cos, tanh, pow, fma.
+// - Of integers: rem, shl, shr, count_ones, leading_zeros, trailing_zeros.
+// - Of integers or bools: not, and, or, xor.
+// - Of any type: eq, ne, and select, whose first operand is a bool.
+//
+// Integers wrap, x / 0 is 0, x % 0 is x, and a shift's count is taken modulo the type's bits. `round`
+// takes the even one of two, and a NaN loses to any number in `min` and `max`.
+upsweep_status upsweep_expr_apply(const struct upsweep_expr *expr,
+                                  const char *operation,
+                                  const upsweep_value *operands,
+                                  size_t count,
+                                  upsweep_value *value);
+
+// Converts as `upsweep_cast` does. A bool is 0 or 1, and a number is the bool that says whether it
+// differs from zero.
+upsweep_status upsweep_expr_cast(const struct upsweep_expr *expr,
+                                 upsweep_value operand,
+                                 upsweep_type type,
+                                 upsweep_value *value);
+
+// The same bits as another number of that size. Those of a NaN are the same on every device.
+upsweep_status upsweep_expr_bit_cast(const struct upsweep_expr *expr,
+                                     upsweep_value operand,
+                                     upsweep_type type,
+                                     upsweep_value *value);
+
+// Declares the next output, whose items are `lanes` values of one type side by side.
+upsweep_status upsweep_expr_output(const struct upsweep_expr *expr,
+                                   const upsweep_value *values,
+                                   size_t lanes);
+
+// Makes the function of the expression's inputs and outputs so far, for an `upsweep_fused`. Without
+// tables and positions, and with up to 128 bytes of parameters, it also serves as an operator over items
+// of up to 64 bytes, a predicate, a bucket function or a map. It cannot be a sort's comparison.
+upsweep_status upsweep_expr_function(const struct upsweep_expr *expr,
+                                     struct upsweep_function **function);
+
+// Destroys the expression. Its functions live on.
+upsweep_status upsweep_expr_destroy(struct upsweep_expr *expr);
+
 // Makes a function of a `callback`, a `snippet`, or both. What runs it needs the one for its device.
 //
 // The snippet is CUDA C++ without `__device__` marks or includes, and needs NVRTC. It defines a
@@ -1072,6 +1231,10 @@ upsweep_status upsweep_function_create(upsweep_item_callback callback,
 
 // Destroys the handle. Graphs that use the function keep it.
 upsweep_status upsweep_function_destroy(struct upsweep_function *function);
+
+// `len` items of an expression. It can be the input of `upsweep_evaluate`, `upsweep_filter`,
+// `upsweep_reduce`, the scans and `upsweep_histogram`. `fused` must last until that call returns.
+struct upsweep_array upsweep_fused_array(const struct upsweep_fused *fused, size_t len);
 
 // Frees the bytes and clears the struct. A cleared struct, or NULL, is ignored.
 void upsweep_bytes_free(struct upsweep_bytes *bytes);

@@ -21,6 +21,8 @@ pub const UPSWEEP_HOST: upsweep_place = 0;
 pub const UPSWEEP_DEVICE: upsweep_place = 1;
 /// In an `upsweep_buffer`. The range is checked, and calls on any streams wait for each other.
 pub const UPSWEEP_BUFFER: upsweep_place = 2;
+/// Nowhere: see `upsweep_fused_array`.
+pub const UPSWEEP_FUSED: upsweep_place = 3;
 
 /// Typed items in memory. It owns nothing, and a call does not keep the struct.
 ///
@@ -29,16 +31,16 @@ pub const UPSWEEP_BUFFER: upsweep_place = 2;
 #[derive(Clone, Copy, PartialEq)]
 #[repr(C)]
 pub struct upsweep_array {
-    /// An address, or the `upsweep_buffer*`.
-    base: *const c_void,
+    /// An address, or the `upsweep_buffer*` or `upsweep_fused*`.
+    pub(crate) base: *const c_void,
     /// The number of items between `base` and the array.
-    first: usize,
+    pub(crate) first: usize,
     /// The number of items.
-    len: usize,
+    pub(crate) len: usize,
     /// Their type.
-    r#type: upsweep_type,
+    pub(crate) r#type: upsweep_type,
     /// What `base` is.
-    place: upsweep_place,
+    pub(crate) place: upsweep_place,
 }
 
 /// An array in host memory.
@@ -94,6 +96,9 @@ impl Array {
         stream: Option<&Stream>,
     ) -> Result<Self> {
         let &upsweep_array { base, first, len, place, .. } = given;
+        if place == UPSWEEP_FUSED {
+            return Err(Failure::invalid(name, "cannot be an expression here; evaluate it first"));
+        }
         let item = item_type(name, given.r#type)?;
         let (size, alignment) = (item.size(), item.alignment());
         let end = first.checked_add(len).and_then(|end| end.checked_mul(size));

@@ -4,6 +4,8 @@ use std::ffi::c_void;
 use std::ptr;
 use std::sync::Arc;
 
+use upsweep::dynamic::Function;
+use upsweep::dynamic::expr::AnyFunc;
 use upsweep::{Custom, Stream};
 
 use crate::handle::{self, Object};
@@ -72,8 +74,16 @@ impl Drop for Context {
     }
 }
 
-/// An operator, predicate, comparison, bucket function or map: C for the CPU, CUDA C++ for a GPU.
-pub struct upsweep_function {
+/// An operator, predicate, comparison, bucket function or map: an expression, or else C for the CPU and
+/// CUDA C++ for a GPU.
+pub struct upsweep_function(pub(crate) Body);
+
+pub(crate) enum Body {
+    Expression(AnyFunc),
+    Written(Arc<Written>),
+}
+
+pub(crate) struct Written {
     callback: upsweep_item_callback,
     context: Context,
     snippet: Option<(Arc<str>, Vec<u8>)>,
@@ -116,7 +126,7 @@ pub unsafe extern "C" fn upsweep_function_create(
             true => None,
             false => Some((snippet.get("snippet")?.into(), parameters.to_vec())),
         };
-        Ok(upsweep_function { callback, context, snippet })
+        Ok(upsweep_function(Body::Written(Arc::new(Written { callback, context, snippet }))))
     })
 }
 
@@ -126,13 +136,44 @@ pub extern "C" fn upsweep_function_destroy(function: *mut upsweep_function) -> u
     handle::destroy(function)
 }
 
-/// The function of a handle, if `stream` can run it, for `dynamic::Function::new`.
-#[allow(clippy::type_complexity, reason = "a closure's type cannot be given a name")]
+/// The function of a handle, which must be an expression.
+pub(crate) fn expression(function: *const upsweep_function) -> Result<AnyFunc> {
+    match &handle::get(function)?.0 {
+        Body::Expression(expression) => Ok(expression.clone()),
+        Body::Written(_) => {
+            Err(Failure::invalid("the function", "must be an expression to be fused"))
+        }
+    }
+}
+
+/// A handle's function, for the length of one call. `F` is the closure that calls C.
+pub(crate) enum Runnable<F> {
+    Expression(AnyFunc),
+    Written(Custom<F>),
+}
+
+pub(crate) trait OverBytes: Fn(&[u8], &[u8], &mut [u8]) + Send + Sync + 'static {}
+
+impl<F: Fn(&[u8], &[u8], &mut [u8]) + Send + Sync + 'static> OverBytes for F {}
+
+impl<F: OverBytes> Runnable<F> {
+    pub(crate) fn view(&self) -> Function<'_> {
+        match self {
+            Self::Expression(expression) => expression.into(),
+            Self::Written(custom) => Function::new(custom),
+        }
+    }
+}
+
+/// The function of a handle, if `stream` can run it.
 pub(crate) fn custom(
     stream: &Stream,
     function: *const upsweep_function,
-) -> Result<Custom<impl Fn(&[u8], &[u8], &mut [u8]) + Send + Sync + use<>>> {
-    let function = handle::get(function)?;
+) -> Result<Runnable<impl OverBytes + use<>>> {
+    let function = match &handle::get(function)?.0 {
+        Body::Expression(expression) => return Ok(Runnable::Expression(expression.clone())),
+        Body::Written(written) => written.clone(),
+    };
     let lacking =
         |what| Failure::new(UPSWEEP_ERROR_UNSUPPORTED, format!("a function without {what}"));
     match stream.device().cuda_ordinal() {
@@ -154,9 +195,9 @@ pub(crate) fn custom(
             }
         }
     });
-    Ok(match &function.snippet {
+    Ok(Runnable::Written(match &function.snippet {
         // SAFETY: the caller of `upsweep_function_create` vouches for the snippet.
         Some((source, parameters)) => unsafe { custom.with_cuda_bytes(source.clone(), parameters) },
         None => custom,
-    })
+    }))
 }

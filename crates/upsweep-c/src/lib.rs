@@ -11,7 +11,9 @@
 mod algorithms;
 mod array;
 mod call;
+mod expr;
 mod function;
+mod fused;
 mod handle;
 mod memory;
 mod objects;

@@ -107,7 +107,7 @@ int main(int argument_count, char** arguments) {
 
     const Test* lists[] = {scan_tests,    sort_tests,   step_tests,   solver_tests,
                            text_tests,    memory_tests, random_tests, error_tests,
-                           runtime_tests, graph_tests,  kernel_tests};
+                           runtime_tests, graph_tests,  kernel_tests, expression_tests};
     for (place = UPSWEEP_HOST; place <= UPSWEEP_BUFFER; place++) {
         if (place == UPSWEEP_DEVICE && !on_gpu) continue;
         for (size_t list = 0; list < sizeof lists / sizeof *lists; list++) {

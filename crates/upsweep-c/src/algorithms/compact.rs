@@ -1,11 +1,12 @@
 //! Compaction.
 
 use upsweep::compact;
-use upsweep::dynamic::{self, Function};
+use upsweep::dynamic;
 
 use crate::array::upsweep_array;
 use crate::call::on_stream;
 use crate::function::{custom, upsweep_function};
+use crate::fused::Fused;
 use crate::objects::upsweep_stream;
 use crate::options::{GivenOptions, Options, Takes};
 use crate::status::*;
@@ -50,9 +51,27 @@ pub extern "C" fn upsweep_compact_if(
         let (input, predicate) = (call.input("input", input)?, custom(stream, predicate)?);
         let (mut output, mut count) =
             (call.output("output", output)?, call.output("count", count)?);
-        let (predicate, output, count) =
-            (Function::new(&predicate), output.view_mut(), count.view_mut());
+        let (predicate, output, count) = (predicate.view(), output.view_mut(), count.view_mut());
         Ok(dynamic::compact_if(stream, input.view(), predicate, output, count, converted(&given))?)
+    })
+}
+
+/// `upsweep_compact` of an `upsweep_fused_array`, whose expression has two outputs: an item, and the
+/// `UPSWEEP_BOOL` that keeps it.
+#[unsafe(no_mangle)]
+pub extern "C" fn upsweep_filter(
+    stream: *const upsweep_stream,
+    input: Option<&upsweep_array>,
+    output: Option<&upsweep_array>,
+    count: Option<&upsweep_array>,
+    options: GivenOptions,
+) -> upsweep_status {
+    on_stream(stream, |stream, call| {
+        let (given, input) = (options.check(call, TAKES)?, Fused::new(call, input, &[])?);
+        let (mut output, mut count) =
+            (call.output("output", output)?, call.output("count", count)?);
+        let (output, count) = (output.view_mut(), count.view_mut());
+        Ok(dynamic::filter(stream, &input.view(), output, count, converted(&given))?)
     })
 }
 

@@ -1,6 +1,6 @@
 //! The operators of scans and reductions.
 
-use upsweep::dynamic::{AnyOp, Function, ItemType};
+use upsweep::dynamic::{AnyOp, ItemType};
 use upsweep::{Op, Stream};
 
 use crate::function::custom;
@@ -39,7 +39,7 @@ pub(super) fn with_operator(
         [given.initial, given.identity].map(|it| unsafe { item(it, output.size()) });
     if op == UPSWEEP_CUSTOM {
         let (combine, identity) = (custom(stream, given.combine)?, required("identity", identity)?);
-        return Ok(body(AnyOp::Custom { function: Function::new(&combine), identity }, initial)?);
+        return Ok(body(AnyOp::Custom { function: combine.view(), identity }, initial)?);
     }
     if !given.combine.is_null() {
         return Err(Failure::invalid("combine", "needs UPSWEEP_CUSTOM"));

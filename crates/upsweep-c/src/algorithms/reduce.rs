@@ -7,6 +7,7 @@ use upsweep::{Stream, extrema, reduce};
 use super::operator::{upsweep_op, with_operator};
 use crate::array::upsweep_array;
 use crate::call::{Call, on_stream};
+use crate::fused::Input;
 use crate::objects::upsweep_stream;
 use crate::options::{GivenOptions, Options, Takes};
 use crate::status::*;
@@ -25,10 +26,17 @@ pub extern "C" fn upsweep_reduce(
 ) -> upsweep_status {
     on_stream(stream, |stream, call| {
         let given = options.check(call, &[Takes::Operator, Takes::Length, Takes::Segments])?;
-        let (input, mut output) = (call.input("input", input)?, call.output("output", output)?);
+        let (input, mut output) =
+            (Input::new(call, "input", input)?, call.output("output", output)?);
         with_operator(stream, (op, &given), output.item, |op, initial| {
             let options = converted(op, initial, &given);
-            dynamic::reduce(stream, input.view(), given.segments(), output.view_mut(), options)
+            let (segments, output) = (given.segments(), output.view_mut());
+            match &input {
+                Input::Stored(it) => dynamic::reduce(stream, it.view(), segments, output, options),
+                Input::Fused(it) => {
+                    dynamic::reduce_fused(stream, &it.view(), segments, output, options)
+                }
+            }
         })
     })
 }

@@ -6,6 +6,7 @@ use upsweep::{Stream, scan};
 use super::operator::{upsweep_op, with_operator};
 use crate::array::{Array, upsweep_array};
 use crate::call::{Call, on_stream};
+use crate::fused::Input;
 use crate::objects::upsweep_stream;
 use crate::options::{GivenOptions, Takes};
 use crate::status::*;
@@ -52,7 +53,7 @@ fn scan(
 ) -> Result {
     let takes = [Takes::Backward, Takes::Operator, Takes::Length, Takes::Segments, Takes::Heads];
     let given = options.check(call, &takes)?;
-    let input = (input != output).then(|| call.input("input", input)).transpose()?;
+    let input = (input != output).then(|| Input::new(call, "input", input)).transpose()?;
     let mut output = call.output("output", output)?;
     with_operator(stream, (op, &given), output.item, |op, initial| {
         let options =
@@ -61,6 +62,15 @@ fn scan(
         let options = given.segments().into_iter().fold(options, scan::Options::segments);
         let options =
             given.heads.iter().map(Array::view).fold(options, scan::Options::dynamic_heads);
-        dynamic::scan(stream, input.as_ref().map(Array::view), output.view_mut(), prefix, options)
+        let output = output.view_mut();
+        match &input {
+            None => dynamic::scan(stream, None, output, prefix, options),
+            Some(Input::Stored(it)) => {
+                dynamic::scan(stream, Some(it.view()), output, prefix, options)
+            }
+            Some(Input::Fused(it)) => {
+                dynamic::scan_fused(stream, &it.view(), output, prefix, options)
+            }
+        }
     })
 }

@@ -5,6 +5,7 @@ use upsweep::{Stream, histogram, search};
 
 use crate::array::{Array, upsweep_array};
 use crate::call::{Call, on_stream};
+use crate::fused::Input;
 use crate::objects::upsweep_stream;
 use crate::options::{GivenOptions, Takes};
 use crate::status::*;
@@ -73,7 +74,12 @@ pub extern "C" fn upsweep_histogram(
     on_stream(stream, |stream, call| {
         let given = options.check(call, &[Takes::Length])?;
         let options = histogram::Options::default().dynamic_length(given.length());
-        let (bins, mut counts) = (call.input("bins", bins)?, call.output("counts", counts)?);
-        Ok(dynamic::histogram(stream, bins.view(), counts.view_mut(), options)?)
+        let (bins, mut counts) = (Input::new(call, "bins", bins)?, call.output("counts", counts)?);
+        Ok(match bins {
+            Input::Stored(it) => dynamic::histogram(stream, it.view(), counts.view_mut(), options),
+            Input::Fused(it) => {
+                dynamic::histogram_fused(stream, &it.view(), counts.view_mut(), options)
+            }
+        }?)
     })
 }

@@ -1,6 +1,6 @@
 //! Sorts.
 
-use upsweep::dynamic::{self, Function};
+use upsweep::dynamic;
 use upsweep::sort;
 
 use crate::array::{Array, Pair, upsweep_array};
@@ -93,7 +93,7 @@ pub extern "C" fn upsweep_sort_by(
         let given = options.check(call, &[Takes::Descending, Takes::Length])?;
         let (mut keys, less) = (call.output("keys", keys)?, custom(stream, less)?);
         let mut values = call.optional_output("values", values)?;
-        let (values, less) = (values.as_mut().map(Array::view_mut), Function::new(&less));
+        let (values, less) = (values.as_mut().map(Array::view_mut), less.view());
         Ok(dynamic::sort_by(stream, keys.view_mut(), values, less, converted(&given))?)
     })
 }

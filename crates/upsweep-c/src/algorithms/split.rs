@@ -1,7 +1,7 @@
 //! Multisplit.
 
 use upsweep::Stream;
-use upsweep::dynamic::{self, AnyBuckets, Function};
+use upsweep::dynamic::{self, AnyBuckets};
 
 use crate::array::{Pair, upsweep_array};
 use crate::call::{Call, on_stream};
@@ -44,7 +44,7 @@ pub extern "C" fn upsweep_split_by(
 ) -> upsweep_status {
     on_stream(stream, |stream, call| {
         let arrays = [keys, values, split_keys, split_values, offsets];
-        split(stream, call, arrays, AnyBuckets::Function(Function::new(&custom(stream, bucket)?)))
+        split(stream, call, arrays, AnyBuckets::Function(custom(stream, bucket)?.view()))
     })
 }
 

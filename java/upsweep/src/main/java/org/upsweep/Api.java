@@ -19,6 +19,7 @@ final class Api {
   static native int upsweep_bzip2_destroy(long bzip2);
   static native int upsweep_compact(long stream, long input, long flags, long output, long count, long options);
   static native int upsweep_compact_if(long stream, long input, long predicate, long output, long count, long options);
+  static native int upsweep_filter(long stream, long input, long output, long count, long options);
   static native int upsweep_random_bits(long stream, long generator, long output);
   static native int upsweep_random_integers(long stream, long generator, long output, long least, long greatest);
   static native int upsweep_random_uniform(long stream, long generator, long output, int interval);
@@ -35,6 +36,7 @@ final class Api {
   static native int upsweep_table_destroy(long table);
   static native int upsweep_list_ranks(long stream, long successors, long head, long ranks);
   static native int upsweep_list_values(long stream, long successors, long head, long values, long ordered);
+  static native int upsweep_evaluate(long stream, long input, long outputs, long output_count, long options);
   static native int upsweep_map(long stream, long input, long other, long function, long output, long options);
   static native int upsweep_cast(long stream, long input, long output, long options);
   static native int upsweep_iota(long stream, long output, long first);
@@ -77,6 +79,19 @@ final class Api {
   static native int upsweep_compress(long stream, long text, long compressed, long offsets, long words);
   static native int upsweep_decompress(long stream, long compressed, long offsets, long words, long text);
   static native int upsweep_solve_tridiagonal(long stream, long lower, long diagonal, long upper, long right, long x, long systems);
+  static native int upsweep_expr_create(long expr);
+  static native int upsweep_expr_input(long expr, int type, long lanes, long values);
+  static native int upsweep_expr_table(long expr, int type, long table);
+  static native int upsweep_expr_parameter(long expr, int type, long number, long value);
+  static native int upsweep_expr_constant(long expr, int type, long number, long value);
+  static native int upsweep_expr_position(long expr, int position, int type, long value);
+  static native int upsweep_expr_lookup(long expr, long table, int index, int missing, long value);
+  static native int upsweep_expr_apply(long expr, long operation, long operands, long count, long value);
+  static native int upsweep_expr_cast(long expr, int operand, int type, long value);
+  static native int upsweep_expr_bit_cast(long expr, int operand, int type, long value);
+  static native int upsweep_expr_output(long expr, long values, long lanes);
+  static native int upsweep_expr_function(long expr, long function);
+  static native int upsweep_expr_destroy(long expr);
   static native int upsweep_function_create(long callback, long context, long release, long snippet, long parameters, long parameter_bytes, long function);
   static native int upsweep_function_destroy(long function);
   static native void upsweep_bytes_free(long bytes);

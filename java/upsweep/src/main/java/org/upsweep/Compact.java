@@ -36,6 +36,30 @@ public final class Compact {
                 Option.pass(call, output, options)));
   }
 
+  /** Keeps the items of an expression for which {@code keep} holds, and gives their number. */
+  public static <T> long filter(
+      DeviceStream stream, Expr<T> value, Expr<Boolean> keep, Items<T> output, Option... options) {
+    return Items.fetch(Type.U64, count -> filter(stream, value, keep, output, count, options));
+  }
+
+  /** Writes the number to the one index of {@code count}. */
+  public static <T> void filter(
+      DeviceStream stream,
+      Expr<T> value,
+      Expr<Boolean> keep,
+      Items<T> output,
+      Items<?> count,
+      Option... options) {
+    Call.run(
+        call ->
+            Api.upsweep_filter(
+                call.handle(stream),
+                new ExprBuilder(call).output(value).output(keep).array(call::input),
+                call.output(output),
+                call.output(count),
+                Option.pass(call, output, options)));
+  }
+
   /** Keeps the items for which {@code predicate} holds, and gives their number. */
   public static <T> long where(
       DeviceStream stream,

@@ -15,8 +15,8 @@ import java.util.function.ToIntFunction;
  * for a GPU. What runs it needs the one for its device.
  *
  * <p>Many threads call the Java form at once, each time across the native boundary, so it is far
- * slower than a built-in. Its exception reaches the caller, and leaves outputs on the device
- * unspecified.
+ * slower than a built-in or an {@link Expr}. Its exception reaches the caller, and leaves outputs
+ * on the device unspecified.
  *
  * <p>The CUDA form has no {@code __device__} marks or includes, and needs NVRTC. It defines a type
  * {@code Item}, and a struct {@code Function} with a {@code const} call operator; for a map also

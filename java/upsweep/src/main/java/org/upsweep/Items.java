@@ -23,7 +23,7 @@ import java.util.function.IntFunction;
  * <p><i>Indices</i>, offsets and counts are integers of 32 or 64 bits, and <i>flags</i> of 8 or 32.
  * A negative index or offset is invalid data.
  */
-public abstract sealed class Items<T> permits HostItems, DeviceView {
+public abstract sealed class Items<T> permits HostItems, DeviceView, ComputedItems {
   final Type<T> type;
   final long length;
 

@@ -12,10 +12,10 @@ public final class Operator<T> {
   private static final int CUSTOM = 4;
 
   final int code;
-  final Custom<BinaryOperator<T>> combine;
+  final NativeFunction<T> combine;
   final T identity;
 
-  private Operator(int code, Custom<BinaryOperator<T>> combine, T identity) {
+  private Operator(int code, NativeFunction<T> combine, T identity) {
     this.code = code;
     this.combine = combine;
     this.identity = identity;
@@ -55,7 +55,21 @@ public final class Operator<T> {
    * @param identity the item that it changes nothing with
    */
   public static <T> Operator<T> of(T identity, Custom<BinaryOperator<T>> combine) {
+    Objects.requireNonNull(combine);
     return new Operator<>(
-        CUSTOM, Objects.requireNonNull(combine), Objects.requireNonNull(identity));
+        CUSTOM,
+        (call, type) -> Custom.operator(call, combine, type),
+        Objects.requireNonNull(identity));
+  }
+
+  /**
+   * Likewise, of a lambda over {@link Expr}s, which each call runs once. It serves every device.
+   */
+  public static <T> Operator<T> traced(T identity, BinaryOperator<Expr<T>> combine) {
+    Objects.requireNonNull(combine);
+    return new Operator<>(
+        CUSTOM,
+        (call, type) -> ExprBuilder.trace(call, type, 2, it -> combine.apply(it.get(0), it.get(1))),
+        Objects.requireNonNull(identity));
   }
 }

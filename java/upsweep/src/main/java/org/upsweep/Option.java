@@ -101,7 +101,7 @@ public final class Option {
       return pass(call, output, options);
     }
     Struct struct = struct(call, output.type, options).at(COMBINE_OFFSET);
-    struct.putLong(Custom.operator(call, operator.combine, output.type));
+    struct.putLong(operator.combine.pass(call, output.type));
     return struct.putLong(call.item(output.type, operator.identity)).address();
   }
 

@@ -1,6 +1,7 @@
 package org.upsweep;
 
 import java.util.Objects;
+import java.util.function.Function;
 import java.util.function.ToIntFunction;
 
 /**
@@ -12,9 +13,9 @@ public final class Split {
   public static final class Buckets<K> {
     private final int firstBit;
     private final int endBit;
-    private final Custom<ToIntFunction<K>> function;
+    private final NativeFunction<K> function;
 
-    private Buckets(int firstBit, int endBit, Custom<ToIntFunction<K>> function) {
+    private Buckets(int firstBit, int endBit, NativeFunction<K> function) {
       this.firstBit = firstBit;
       this.endBit = endBit;
       this.function = function;
@@ -30,7 +31,18 @@ public final class Split {
 
     /** By a function, which is asked several times for each key. */
     public static <K> Buckets<K> of(Custom<ToIntFunction<K>> function) {
-      return new Buckets<>(0, 0, Objects.requireNonNull(function));
+      Objects.requireNonNull(function);
+      return new Buckets<>(0, 0, (call, type) -> Custom.bucket(call, function, type));
+    }
+
+    /** By a lambda over {@link Expr}s, which each call runs once. It serves every device. */
+    public static <K> Buckets<K> traced(Function<Expr<K>, Expr<Integer>> function) {
+      Objects.requireNonNull(function);
+      return new Buckets<>(
+          0,
+          0,
+          (call, type) ->
+              ExprBuilder.trace(call, type, 1, it -> function.apply(it.get(0)).cast(Type.U32)));
     }
   }
 
@@ -83,7 +95,7 @@ public final class Split {
       return Api.upsweep_split(
           queue, from, values, to, splitValues, starts, buckets.firstBit, buckets.endBit);
     }
-    long function = Custom.bucket(call, buckets.function, keys.type);
+    long function = buckets.function.pass(call, keys.type);
     return Api.upsweep_split_by(queue, from, values, to, splitValues, starts, function);
   }
 }

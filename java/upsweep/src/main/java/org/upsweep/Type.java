@@ -33,6 +33,9 @@ public final class Type<T> {
   public static final Type<Float> F32 = new Type<>("F32", 11, 4, Kind.FLOAT);
   public static final Type<Double> F64 = new Type<>("F64", 12, 8, Kind.FLOAT);
 
+  /** That of a comparison in an {@link Expr}. No array has it. */
+  static final Type<Boolean> BOOL = new Type<>("BOOL", 13, 1, Kind.RECORD);
+
   final int code;
   private final String name;
   private final int size;

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.function.ToIntFunction;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
@@ -52,9 +53,21 @@ class HeaderTest {
     for (Type<?> type :
         List.of(
             Type.I8, Type.U8, Type.I16, Type.U16, Type.I32, Type.U32, Type.I64, Type.U64, Type.F16,
-            Type.BF16, Type.F32, Type.F64)) {
+            Type.BF16, Type.F32, Type.F64, Type.BOOL)) {
       assertEquals(constant(type.toString()), type.code);
     }
+    assertEquals(
+        Stream.of("INDEX", "ROW", "COLUMN", "PER_ITEM", "SCALAR", "PER_ROW", "FUSED")
+            .map(HeaderTest::constant)
+            .toList(),
+        List.of(
+            ExprBuilder.INDEX,
+            ExprBuilder.ROW,
+            ExprBuilder.COLUMN,
+            ExprBuilder.PER_ITEM,
+            ExprBuilder.SCALAR,
+            ExprBuilder.PER_ROW,
+            ExprBuilder.FUSED));
     for (UpsweepException.Status status : UpsweepException.Status.values()) {
       RuntimeException error = UpsweepException.last(constant("ERROR_" + status));
       assertEquals(status, assertInstanceOf(UpsweepException.class, error).status());
