@@ -8,6 +8,7 @@ mod heap;
 
 use std::sync::Mutex;
 
+use upsweep::expr::{Expr, Func, func};
 use upsweep::hash::{CompactingTable, MultiTable, Span, Table};
 use upsweep::random::{self, Engine, Generator, Poisson};
 use upsweep::scan::Direction::Forward;
@@ -35,6 +36,8 @@ struct Inputs {
     /// From 0 to [`LEN`].
     offsets: Vec<u32>,
     bytes: Vec<u8>,
+    halved: Func<Expr<u32>, Expr<u32>>,
+    if_odd: Func<Expr<u32>, (Expr<u32>, Expr<bool>)>,
 }
 
 impl Inputs {
@@ -45,6 +48,8 @@ impl Inputs {
             indices: (0..LEN).map(|_| rng.u32(..LEN as u32)).collect(),
             offsets: [0, 3, 3, 500, 1500, LEN as u32].into(),
             bytes: (0..LEN).map(|_| rng.u8(..3)).collect(),
+            halved: func(|key: Expr<u32>| key >> 1),
+            if_odd: func(|key: Expr<u32>| (key, (key & 1).eq(1))),
         }
     }
 
@@ -64,6 +69,13 @@ const CALLS: &[(&str, Call)] = &[
     }),
     ("compact", |stream, it, out| {
         compact::by_flags(stream, &it.keys, &it.bytes, out, Forward).map(drop)
+    }),
+    ("fused scan", |stream, it, out| scan::inclusive(stream, it.halved.of(&it.keys), out, Op::Add)),
+    ("filter", |stream, it, out| {
+        compact::filter(stream, it.if_odd.of(&it.keys), out, Forward).map(drop)
+    }),
+    ("sort by a key", |stream, it, out| {
+        sort::indices(stream, it.halved.of(&it.keys), out, Ascending)
     }),
     ("sort", |stream, it, out| sort::keys_into(stream, &it.keys, out, Ascending)),
     ("sort of pairs", |stream, it, out| {
