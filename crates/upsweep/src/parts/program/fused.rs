@@ -4,13 +4,16 @@ use arrayvec::ArrayVec;
 use upsweep_expr::{Access, MOST_INPUTS, Position, Program};
 
 use super::bound::{BoundExpression, Origin};
-use super::{AnyFunc, check_holds, item_type};
+use super::{AnyFunc, check_holds, holds, item_type};
 use crate::base::error::check_length;
 use crate::base::{Error, ItemType, Result};
 use crate::runtime::{AnyView, Operand};
 
 /// The operands that a job keeps for an expression's inputs, after its own.
 pub(crate) const INPUTS: usize = MOST_INPUTS;
+
+/// No array bounds the length of an expression without columns, and its bytes must not overflow a size.
+const MOST_ITEMS: u64 = 1 << 48;
 
 const NAMES: [&str; INPUTS] = [
     "input 0", "input 1", "input 2", "input 3", "input 4", "input 5", "input 6", "input 7",
@@ -88,6 +91,14 @@ impl<'a> AnyFused<'a> {
         }
     }
 
+    /// [`Self::item`] for a fold into `output`. Plain items may be described with any alignment that holds
+    /// them, so those take the output's description.
+    pub(crate) fn item_for(&self, output: ItemType) -> Result<ItemType> {
+        let own = self.item()?;
+        let is_alike = output.element().is_none() && holds(output, self.program()?.outputs()[0]);
+        Ok(if is_alike { output } else { own })
+    }
+
     /// The number of items: the stated one, or that of the first column, or else `fallback`.
     pub(crate) fn len_or(&self, fallback: Option<usize>) -> Result<usize> {
         let mut pairs = self.arguments.iter().zip(self.program()?.inputs());
@@ -114,8 +125,11 @@ impl<'a> AnyFused<'a> {
                 format!("has {} inputs, but was given {}", program.inputs().len(), self.given);
             return Err(Error::invalid("the expression", problem));
         }
-        if isize::try_from(len).is_err() {
-            return Err(Error::invalid("the expression", format!("cannot have {len} items")));
+        if len as u64 > MOST_ITEMS {
+            return Err(Error::invalid(
+                "the expression",
+                format!("has {len} items; the most is {MOST_ITEMS}"),
+            ));
         }
         let width = self.width(program, len, pitch)?;
         let (mut origins, mut operands) = (ArrayVec::new(), [Operand::ABSENT; INPUTS]);

@@ -25,8 +25,12 @@ pub fn reduce_fused(
         check_length("output", output.len(), 1)?;
     }
     let len = input.len_or(segments.and_then(Segments::rows).map(|rows| rows.span()))?;
-    let op =
-        op.bind(stream, [("input", input.item()?), ("output", output.item())], initial, false)?;
+    let op = op.bind(
+        stream,
+        [("input", input.item_for(output.item())?), ("output", output.item())],
+        initial,
+        false,
+    )?;
     let (None, &BoundOp::BuiltIn(plan)) = (segments, &op) else {
         let parts = segments.map_or(Parts::Whole, Parts::Segments);
         let request = Request { goal: Goal::Totals, backward: false, parts, length };

@@ -68,8 +68,12 @@ pub fn scan_fused(
     let len = input.len_or(Some(output.len()))?;
     check_length("output", output.len(), len)?;
     let (exclusive, backward) = (prefix == Prefix::Exclusive, direction == Direction::Backward);
-    let op =
-        op.bind(stream, [("input", input.item()?), ("output", output.item())], initial, exclusive)?;
+    let op = op.bind(
+        stream,
+        [("input", input.item_for(output.item())?), ("output", output.item())],
+        initial,
+        exclusive,
+    )?;
     let goal = if exclusive { Goal::Exclusive } else { Goal::Inclusive };
     segmented::submit_fused(
         stream,

@@ -146,6 +146,13 @@ fn stored_items_with_an_operator(stream: &Stream) {
     assert_eq!(items, sums);
 }
 
+/// An array of one value is no number, though the expression's item is one.
+fn items_of_one_lane(stream: &Stream) {
+    let (wrap, xor) =
+        (func(|x: Expr<u8>| [x]), func(|[a]: [Expr<u8>; 1], [b]: [Expr<u8>; 1]| [a ^ b]));
+    assert_eq!(reduce::all(stream, wrap.of(&[1, 3, 4]), xor.operator([0])).unwrap(), [6]);
+}
+
 fn rows_come_from_the_call(stream: &Stream) {
     let (place, mut sums) = (func(|| 10 * row::<u32>() + column::<u32>()), [0u32; 3]);
     reduce::each(stream, place.of(()), Pitched::new(2, 3, 5).unwrap(), &mut sums, Op::Add).unwrap();
@@ -172,6 +179,7 @@ on_every_device! {
     widened_folds: widened;
     operators_keep_the_brackets: operators;
     small_stored_items_with_an_operator: stored_items_with_an_operator;
+    small_items_of_one_lane: items_of_one_lane;
     small_rows_come_from_the_call: rows_come_from_the_call;
     long_scans_and_filters: long_inputs;
 }

@@ -203,6 +203,10 @@ fn refuses_what_does_not_fit(stream: &Stream) {
             .contains("at most 1024 values")
     );
 
+    assert!(
+        sum(func(|| index::<u32>().cast()).of(()).with_len(usize::MAX)).contains("the most is")
+    );
+
     let mut leaked = None;
     func(|x: Expr<f32>| *leaked.insert(x));
     assert!(
