@@ -52,6 +52,7 @@ pub use crate::primitives::permute::job::{gather, scatter};
 pub use crate::primitives::reduce::job::reduce;
 pub use crate::primitives::scan::job::{Prefix, scan};
 pub use crate::primitives::search::job::{Bound, search};
+pub use crate::primitives::select::job::{Selected, median, quantiles, select_ranks, top_k};
 pub use crate::primitives::sort::job::{sort, sort_indices, sort_into};
 pub use crate::primitives::sort::merge::job::sort_by;
 use crate::primitives::sort::merge::job::{SortLoop, sort_bytes_loop};

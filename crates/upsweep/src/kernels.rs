@@ -63,6 +63,7 @@ fn specs(targets: &[Target], coverage: Coverage) -> Vec<KernelSpec> {
         runs::cuda::kernels,
         histogram::cuda::kernels,
         extrema::cuda::kernels,
+        crate::primitives::select::cuda::kernels,
         hash::cuda::kernels,
         list::cuda::kernels,
         random::cuda::kernels,

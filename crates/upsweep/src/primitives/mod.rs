@@ -9,5 +9,6 @@ pub mod permute;
 pub mod reduce;
 pub mod scan;
 pub mod search;
+pub mod select;
 pub mod sort;
 pub mod split;

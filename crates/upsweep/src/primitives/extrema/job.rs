@@ -1,6 +1,6 @@
 //! The untyped entry of argmin and argmax, and its job.
 
-use super::{Options, cpu, cuda};
+use super::{Options, cuda};
 use crate::backend::cpu::{Cpu, HostArray};
 use crate::backend::cuda::{Address, DeviceLength, Gpu};
 use crate::base::Result;
@@ -9,7 +9,11 @@ use crate::base::error::check_length;
 use crate::base::key_map::KeyMap;
 use crate::base::length::Length;
 use crate::base::order::Order;
+use crate::primitives::select::job::{Selected, top_k};
+use crate::primitives::select::{self, steps::first_of_least};
 use crate::runtime::{AnyView, AnyViewMut, Job, Stream};
+
+const ITEMS_PER_WORKER: usize = 1 << 17;
 
 /// Where the key lies that comes first in `order`: [`argmin_into`](super::argmin_into) if that is
 /// ascending, and [`argmax_into`](super::argmax_into) if not.
@@ -20,6 +24,11 @@ pub fn extremum(
     order: Order,
     options: Options,
 ) -> Result<()> {
+    if let Some(segments) = options.segments {
+        let each = select::Options::new(order).float_order(options.float_order).segments(segments);
+        let selected = Selected { indices: Some(index), ..Selected::default() };
+        return top_k(stream, keys, 1, selected, each.dynamic_length(options.length.0).or_fewer());
+    }
     check_length("index", index.len(), 1)?;
     let (key, index_bytes) =
         (keys.item().number("keys")?, index.item().index_up_to("index", keys.len())?);
@@ -41,9 +50,11 @@ impl Job<3> for Extremum {
 
     fn run_on_cpu(&self, cpu: &mut Cpu, [keys, index, stored]: [HostArray; 3]) -> Result<()> {
         let len = self.length.read(stored.read());
-        let found =
-            with_word!(self.key_bytes, W => cpu::find(cpu, self.map, &keys.read::<W>()[..len]));
-        write_index(index.write(), self.index_bytes, 0, found);
+        let team = cpu.team(cpu.workers(len / ITEMS_PER_WORKER));
+        let found = with_word!(self.key_bytes, W => {
+            first_of_least(cpu.simd, team, self.map, &keys.read::<W>()[..len])
+        });
+        write_index(index.write(), self.index_bytes, 0, found.unwrap_or(usize::MAX));
         Ok(())
     }
 

@@ -20,7 +20,6 @@
 //! NaN loses to any number, and [`Options::float_order`] can pass it on. Results are the same on
 //! every device.
 
-mod cpu;
 pub(crate) mod cuda;
 pub(crate) mod job;
 #[cfg(test)]
@@ -28,6 +27,7 @@ mod tests;
 
 use crate::base::order::{FloatOrder, Order};
 use crate::base::{Element, Index, Result};
+use crate::parts::Segments;
 use crate::parts::options::{LengthSource, length_option};
 use crate::runtime::{AnyView, AnyViewMut, Stream, View, ViewMut};
 
@@ -36,11 +36,12 @@ use crate::runtime::{AnyView, AnyViewMut, Stream, View, ViewMut};
 pub struct Options<'a> {
     float_order: FloatOrder,
     length: LengthSource<'a>,
+    segments: Option<Segments<'a>>,
 }
 
 impl Default for Options<'_> {
     fn default() -> Self {
-        Self { float_order: FloatOrder::NanLast, length: LengthSource::default() }
+        Self { float_order: FloatOrder::NanLast, length: LengthSource::default(), segments: None }
     }
 }
 
@@ -61,6 +62,23 @@ impl<'a> Options<'a> {
     }
 
     length_option!("keys");
+
+    /// Finds one in each row or segment, for [`argmin_into`] and [`argmax_into`]. Indices count from
+    /// the start of each. It cannot be combined with a [`length`](Self::length), and has the limit
+    /// of [`select::MOST_ITEMS`](crate::select::MOST_ITEMS).
+    ///
+    /// ```
+    /// # use upsweep::{Segments, extrema};
+    /// # let stream = upsweep::Device::best().stream()?;
+    /// let each = extrema::Options::default().segments(Segments::offsets(&[0u32, 2, 2, 5]));
+    /// let mut indices = [0i32; 3];
+    /// extrema::argmax_into(&stream, &[1, 4, 7, 2, 7], &mut indices, each)?;
+    /// assert_eq!(indices, [1, -1, 0]);
+    /// # Ok::<(), upsweep::Error>(())
+    /// ```
+    pub fn segments(self, segments: impl Into<Segments<'a>>) -> Self {
+        Self { segments: Some(segments.into()), ..self }
+    }
 }
 
 /// Waits, and gives the index of the first least key, if there are keys. The [module](self) has an
@@ -82,7 +100,7 @@ pub fn argmax<'a, K: Element>(
     wait_for(stream, AnyView::new(keys), options, Order::Descending)
 }
 
-/// [`argmin`], into an array of one. Without keys, that gets all its bits set, which is -1 or the
+/// [`argmin`], into an array of one for each segment. Without keys, that gets all its bits set, which is -1 or the
 /// type's greatest value. The call only queues work, and can be captured.
 pub fn argmin_into<'a, K: Element, I: Index>(
     stream: &Stream,

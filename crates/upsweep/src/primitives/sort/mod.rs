@@ -26,6 +26,7 @@ mod cpu;
 pub(crate) mod cuda;
 pub(crate) mod job;
 pub(crate) mod merge;
+pub(crate) mod steps;
 pub(crate) mod strings;
 #[cfg(test)]
 mod tests;

@@ -1,0 +1,3 @@
+//! What other algorithms' jobs use of the selections.
+
+pub(crate) use super::cpu::least::first_of_least;
