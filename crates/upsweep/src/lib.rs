@@ -50,10 +50,10 @@ pub use composed::text;
 pub use composed::{hash, random, runs, sparse, tridiagonal};
 pub use half::{bf16, f16};
 pub use parts::{Custom, CustomOp, Operator, Segments};
-pub use primitives::select;
 pub use primitives::{
     compact, extrema, histogram, list, map, permute, reduce, scan, search, sort, split,
 };
+pub use primitives::{merge, select};
 #[cfg(feature = "cudarc")]
 pub use runtime::cudarc;
 pub use runtime::{

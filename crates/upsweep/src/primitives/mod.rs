@@ -5,6 +5,7 @@ pub mod extrema;
 pub mod histogram;
 pub mod list;
 pub mod map;
+pub mod merge;
 pub mod permute;
 pub mod reduce;
 pub mod scan;

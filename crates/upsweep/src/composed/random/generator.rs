@@ -44,6 +44,8 @@ pub struct Generator {
     /// The engine's table: jumps, parameters or direction vectors.
     pub(super) constants: Buffer<u32>,
     poisson_table: Option<PoissonTable>,
+    /// Where a choice has its numbers drawn. It is kept, so that a warm call allocates nothing.
+    pub(super) uniforms: Option<Buffer<f64>>,
     /// False once a fill that was not captured has skipped the offset.
     may_owe_offset: bool,
     /// See [`Generator::into_curands`].
@@ -105,6 +107,7 @@ impl Generator {
             lanes: stream.zeros(layout.lane_words())?,
             constants,
             poisson_table: None,
+            uniforms: None,
             may_owe_offset: false,
             repeats_as_curand: false,
         })
@@ -237,6 +240,7 @@ impl Generator {
             lanes: copy(stream, &self.lanes)?,
             constants: copy(stream, &self.constants)?,
             poisson_table: None,
+            uniforms: None,
             ..*self
         })
     }
@@ -277,7 +281,7 @@ impl Generator {
         Ok(())
     }
 
-    fn check_device(&self, stream: &Stream) -> Result<()> {
+    pub(super) fn check_device(&self, stream: &Stream) -> Result<()> {
         stream.device().check_owns("the generator", self.device())
     }
 }

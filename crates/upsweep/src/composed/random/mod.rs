@@ -39,6 +39,7 @@
 //!
 //! None of these generators is fit for cryptography.
 
+pub(crate) mod choice;
 pub(crate) mod cuda;
 pub(crate) mod distribution;
 mod generator;
@@ -58,6 +59,7 @@ mod sobol;
 mod tests;
 mod work;
 
+pub use choice::{ChoiceOptions, choose_with};
 pub use distribution::{Bits, Distribution, LogNormal, Normal, Poisson, PoissonMethod, Uniform};
 pub use generator::Generator;
 pub use md5::cudpp_md5;

@@ -2,10 +2,12 @@
 
 mod cpu;
 pub(crate) mod cuda;
+pub(crate) mod floats;
 pub(crate) mod job;
 #[cfg(test)]
 mod tests;
 
+pub use self::floats::{Bins, count_floats};
 use crate::base::{Index, Integer, Result};
 pub use crate::parts::options::Options;
 use crate::runtime::{AnyView, AnyViewMut, Stream, View, ViewMut};

@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 
+use super::steps::resolve_segments;
 use super::targets::{MOST_TARGETS, Rule, Target};
 use super::{MOST_ITEMS, Options, QuantileOptions, cpu, cuda};
 use crate::backend::cpu::{Cpu, HostArray};
@@ -12,9 +13,8 @@ use crate::base::key_map::KeyMap;
 use crate::base::length::Length;
 use crate::base::order::{FloatOrder, Order};
 use crate::base::{ElementType, Error, Result};
-use crate::parts::Segments;
 use crate::parts::segments::{Cuts, Segmentation};
-use crate::runtime::{AnyView, AnyViewMut, Job, Operand, Pitched, Stream};
+use crate::runtime::{AnyView, AnyViewMut, Job, Operand, Stream};
 
 pub(super) const TOO_SHORT: Fault =
     Fault::new("a segment, or the length on the device, has too few items for k or for a rank");
@@ -43,6 +43,9 @@ pub fn top_k(
     let (mut job, bounds) = Selection::new(keys, &options, Rule::Rank, k)?;
     if let Some(len) = job.known_length().filter(|&len| k > len) {
         return Err(Error::invalid("k", format!("is {k}, but there are only {len} items")));
+    }
+    if k > MOST_ITEMS {
+        return Err(Error::invalid("k", format!("is {k}; the most is {MOST_ITEMS}")));
     }
     job.is_top = true;
     job.targets.extend(k.checked_sub(1).map(|last| Target { place: last as u64, column: 0 }));
@@ -147,23 +150,8 @@ impl Selection {
         per_segment: usize,
     ) -> Result<(Self, Operand<'a>)> {
         let key = keys.item().number("keys")?;
-        let (length, stored) = options.length.resolve(keys.len())?;
-        if length.is_stored() && options.segments.is_some() {
-            return Err(Error::invalid("length", "cannot be combined with segments"));
-        }
-        let whole = || Pitched::dense(keys.len(), 1).map(Segments::from);
-        let described = options.segments.map_or_else(whole, Ok)?;
-        let (mut segments, offsets) = described.resolve(keys.len())?;
-        // Rows without items still have results.
-        segments.count = described.count();
-        if segments.longest.max(per_segment) > MOST_ITEMS {
-            let (argument, items) = match segments.longest > MOST_ITEMS {
-                true => ("keys", segments.longest),
-                false => ("k", per_segment),
-            };
-            let problem = format!("has {items} items to a segment; the most is {MOST_ITEMS}");
-            return Err(Error::invalid(argument, problem));
-        }
+        let (length, segments, bounds) =
+            resolve_segments(("keys", keys.len()), options.length, options.segments)?;
         let job = Self {
             key,
             map: KeyMap::new(key, options.order, options.float_order),
@@ -179,7 +167,7 @@ impl Selection {
             index_bytes: 0,
             value_bytes: 0,
         };
-        Ok((job, if length.is_stored() { stored } else { offsets }))
+        Ok((job, bounds))
     }
 
     /// The most items that a segment has, if too few are an error that needs no data.

@@ -1,5 +1,6 @@
 // For a top-k that no block can hold: lists, in any order, the indices of each segment's items up
 // to its k-th.
+#include "batch.cuh"
 #include "request.cuh"
 
 struct Arguments {
@@ -20,9 +21,9 @@ extern "C" __global__ void __launch_bounds__(THREADS) select_collect(Arguments a
     u32* indices = arguments.indices + segment * arguments.k;
     for (u64 start = u64(blockIdx.x / segments) * Own::BLOCK_ITEMS; start < keys.count;
          start += u64(gridDim.x / segments) * Own::BLOCK_ITEMS) {
-        Own batch(keys, start + warp_index() * Own::WARP_ITEMS,
-                  [&](Entry entry) { return !(last < entry); });
-        batch.store(claim_for_block(batch, arguments.cursors + segment), arguments.k,
+        Own batch(keys, start + warp_index() * Own::WARP_ITEMS);
+        u32 kept = batch.rows_up_to(last);
+        batch.store(keys, kept, claim_for_block(kept, arguments.cursors + segment), arguments.k,
                     [&](u32 place, Entry entry) { indices[place] = entry.index; });
     }
 }

@@ -11,9 +11,9 @@ __forceinline__ bool is_bracketed(const Rounds& rounds, const Slot& slot, u32 ta
     u32 round = threadIdx.x / MOST_TARGETS, bracket = threadIdx.x % MOST_TARGETS;
     bool is_outside = false;
     if (round < rounds.round && bracket < rounds.request.targets.count) {
-        const Record& record = slot.record(round);
-        is_outside = (bracket <= target && first < record.lows[bracket]) ||
-                     (bracket >= target && record.highs[bracket] < last);
+        Bracket ends = slot.record(round).brackets[bracket];
+        is_outside = (bracket <= target && first < ends.low) ||
+                     (bracket >= target && ends.high < last);
     }
     return !__syncthreads_or(is_outside);
 }

@@ -9,9 +9,8 @@ constexpr int SHARE_BITS = 20;
 
 // What one round has learnt of one slot.
 struct Record {
-    Entry lows[MOST_TARGETS];
-    Entry highs[MOST_TARGETS];
-    // The entries that lie below each bracket, and above the one before it.
+    Bracket brackets[MOST_TARGETS];
+    // The entries that lie below each bracket, and above those before it.
     u32 dropped[MOST_TARGETS];
     u32 kept;
     // Of the segment, in the first round.

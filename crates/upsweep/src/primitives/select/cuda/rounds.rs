@@ -150,7 +150,7 @@ impl Rounds {
     }
 
     pub fn prepare(self, gpu: &mut Gpu, request: Request) -> Result<Prepared> {
-        let kernels = gpu.kernels(self.variant.rounds(self.targets))?;
+        let kernels = gpu.kernels(self.variant.rounds())?;
         let [totals, claims, records, samples, lists @ ..] = gpu.scratch(self.sizes())?;
         let each = |of: fn(&Round) -> usize| {
             std::array::from_fn(|round| self.rounds.get(round).map_or(0, of) as u64)

@@ -32,6 +32,6 @@ extern "C" __global__ void __launch_bounds__(THREADS, 1)
         Found found = find(source, targets.last_number, false, nearest_rank);
         if (u32(end_rank(found.numbers)) < sample.size) end = found.at.entry;
     }
-    Record& record = slot.record(rounds.round);
-    if (threadIdx.x == 0) (is_high ? record.highs : record.lows)[target] = end;
+    Bracket& bracket = slot.record(rounds.round).brackets[target];
+    if (threadIdx.x == 0) (is_high ? bracket.high : bracket.low) = end;
 }

@@ -4,6 +4,7 @@
 //
 // The host defines CAPACITY, the entries of the list: a power of two.
 #pragma once
+#include "batch.cuh"
 #include "narrowing.cuh"
 #include "sampling.cuh"
 
@@ -84,13 +85,15 @@ __forceinline__ Tally list_bracket(const Source& source, Bracket bracket, Image 
     u32 below = 0, nans = 0;
     for (u64 start = 0; start < source.count; start += Own::BLOCK_ITEMS) {
         prefetch_part(source, start + BATCHES_AHEAD * Own::BLOCK_ITEMS, Own::BLOCK_ITEMS);
-        Own batch(source, start + warp_index() * Own::WARP_ITEMS, [&](Entry entry) {
-            if (FROM_FIRST) return !(bracket.high < entry);
-            below += entry < bracket.low;
-            nans += entry.image > last_number;
-            return bracket.holds(entry);
-        });
-        batch.store(batch.claim(&shared_tally.kept), CAPACITY,
+        Own batch(source, start + warp_index() * Own::WARP_ITEMS);
+        u32 kept = batch.rows_up_to(bracket.high);
+        if (!FROM_FIRST) {
+            u32 early = batch.rows_before(bracket.low);
+            kept &= ~early;
+            below += __popc(early);
+            nans += batch.count_above(last_number);
+        }
+        batch.store(source, kept, claim_for_warp(kept, &shared_tally.kept), CAPACITY,
                     [](u32 place, Entry entry) { shortlist()[place] = entry; });
     }
     return end_tally(below, nans);

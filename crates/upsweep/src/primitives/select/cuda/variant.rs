@@ -5,7 +5,6 @@ use super::many::{CollectArguments, PutArguments};
 use super::rounds::RoundArguments;
 use crate::backend::cuda::coverage::Coverage;
 use crate::backend::cuda::{KernelSpec, Source, Target, embed};
-use crate::primitives::select::targets::MOST_TARGETS;
 
 macro_rules! source {
     ($name:ident, $arguments:ty, $entry:literal, $file:literal) => {
@@ -14,6 +13,7 @@ macro_rules! source {
             embed![
                 $file,
                 "answers.cuh",
+                "batch.cuh",
                 "claims.cuh",
                 "entries.cuh",
                 "least.cuh",
@@ -110,17 +110,10 @@ impl Variant {
     }
 
     /// The kernels of the rounds: to sample, to set brackets, to sift keys and entries, to finish.
-    pub fn rounds(self, targets: usize) -> [KernelSpec; 5] {
-        let brackets = match targets {
-            _ if self.is_top => 0,
-            1 => 1,
-            _ => MOST_TARGETS,
-        };
+    pub fn rounds(self) -> [KernelSpec; 5] {
         let sift = |variant: Self, reads_keys: bool| {
-            variant
-                .plain(&SIFT)
-                .number("READS_KEYS", reads_keys.into())
-                .number("BRACKETS", brackets)
+            let spec = variant.plain(&SIFT).number("READS_KEYS", reads_keys.into());
+            spec.number("IS_TOP", self.is_top.into())
         };
         [
             self.plain(&DRAW_SAMPLES),
@@ -146,16 +139,13 @@ pub(crate) fn kernels(target: Target, coverage: Coverage) -> Vec<KernelSpec> {
             variant(2, true).alone(Block::Large),
             variant(4, true).firsts(),
         ];
-        let [.., sift_top, _, finish_top] = variant(4, true).rounds(1);
-        let [.., sift_one, _, _] = variant(4, false).rounds(1);
-        let rounds = variant(8, false).rounds(MOST_TARGETS);
-        return [&alone[..], &[sift_top, sift_one, finish_top], &rounds, &variant(4, false).many()]
-            .concat();
+        let [.., sift_top, _, finish_top] = variant(4, true).rounds();
+        let ranks = variant(8, false).rounds();
+        return [&alone[..], &[sift_top, finish_top], &ranks, &variant(4, false).many()].concat();
     }
     let of = |variant: Variant| {
         let alone = [Block::Warp, Block::Small, Block::Large].map(|block| variant.alone(block));
-        let rounds = [1, MOST_TARGETS].map(|targets| variant.rounds(targets));
-        [&alone[..], rounds.as_flattened(), &variant.many(), &[variant.firsts()]].concat()
+        [&alone[..], &variant.rounds(), &variant.many(), &[variant.firsts()]].concat()
     };
     let variants = [1, 2, 4, 8].map(|key_bytes| [true, false].map(|top| variant(key_bytes, top)));
     variants.into_iter().flatten().flat_map(of).collect()

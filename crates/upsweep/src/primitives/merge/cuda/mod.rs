@@ -1,0 +1,159 @@
+//! The GPU's merge and set operations. `find_cuts.cu` cuts the inputs into tiles of equal size, and
+//! a block of `merge.cu` or `sets.cu` does each in shared memory. The shapes here were chosen on an
+//! H100.
+
+use super::job::Merge;
+use crate::backend::cuda::coverage::Coverage;
+use crate::backend::cuda::elementwise::word_bytes;
+use crate::backend::cuda::tile_fold::prepare_lookback;
+use crate::backend::cuda::{
+    Address, DeviceLength, Gpu, KernelSpec, Signals, Source, Target, embed,
+};
+use crate::base::key_map::KeyMap;
+use crate::base::{Result, mirrored};
+
+macro_rules! with_headers {
+    ($file:literal) => {
+        embed![$file, "cuts.cuh", "tile.cuh", "../../../parts/merge_path.cuh"]
+    };
+}
+
+static FIND_CUTS: Source =
+    Source::new::<Arguments>(c"find_merge_cuts", with_headers!("find_cuts.cu"));
+static MERGE: Source = Source::new::<Arguments>(c"merge_sorted", with_headers!("merge.cu"));
+static SETS: Source = Source::new::<SetArguments>(c"combine_sets", with_headers!("sets.cu"));
+
+const THREADS: usize = 256;
+const CUT_THREADS: usize = 128;
+/// The cuts that a block of `find_cuts.cu` writes.
+const BLOCK_CUTS: usize = CUT_THREADS / 32 * 31;
+
+mirrored! {
+    struct Arguments {
+        arrays: [Address; 6] as [lefts, rights, left_values, right_values, output, second_output],
+        left_length: DeviceLength,
+        right_length: DeviceLength,
+        map: KeyMap,
+        cuts: Address,
+        cuts_cross: Address,
+        output_length: u64,
+        tile_items: u32,
+        kept: u32,
+        word_bytes: u32,
+        words: u32,
+    }
+
+    struct SetArguments {
+        merge: Arguments,
+        signals: Signals,
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Work {
+    Keys,
+    Pairs,
+    Sets,
+}
+
+#[derive(Clone, Copy)]
+struct Variant {
+    target: Target,
+    key_bytes: usize,
+    is_float: bool,
+    work: Work,
+}
+
+impl Variant {
+    fn window(self) -> usize {
+        match (self.key_bytes, self.work) {
+            (8, _) => 15,
+            (_, Work::Keys) => 31,
+            _ => 23,
+        }
+    }
+
+    /// A cut between sets may come one item early, and lengthen the next tile.
+    fn tile_items(self) -> usize {
+        THREADS * self.window() - usize::from(self.work == Work::Sets)
+    }
+
+    /// The kernels that find the cuts, and that do the tiles.
+    fn specs(self) -> [KernelSpec; 2] {
+        let spec = |source, target, threads| {
+            let spec = KernelSpec::new(source, target, threads).number("KEY_BYTES", self.key_bytes);
+            spec.number("IS_FLOAT", self.is_float.into())
+        };
+        let source = if self.work == Work::Sets { &SETS } else { &MERGE };
+        let tiles = spec(source, self.target, THREADS).number("WINDOW", self.window());
+        [
+            spec(&FIND_CUTS, self.target.without_gain(), CUT_THREADS),
+            tiles.number("HAS_VALUES", (self.work == Work::Pairs).into()),
+        ]
+    }
+}
+
+/// # Safety
+/// The operands are those of `job`.
+pub(super) unsafe fn merge(gpu: &mut Gpu, job: &Merge, operands: [Address; 8]) -> Result<()> {
+    let [arrays @ .., left_stored, right_stored] = operands;
+    let [_, _, left_values, right_values, _, second_output] = arrays;
+    let work = match (job.kept, job.second_bytes) {
+        (Some(_), _) => Work::Sets,
+        (None, 0) => Work::Keys,
+        (None, _) => Work::Pairs,
+    };
+    let is_float = job.map.negative_flip != 0;
+    let variant = Variant { target: gpu.target, key_bytes: job.key_bytes, is_float, work };
+    let [find_cuts, kernel] = gpu.kernels(variant.specs())?;
+    let capacity = job.lengths.iter().map(|length| length.capacity as u64).sum();
+    let total_bytes = if work == Work::Sets { size_of::<u64>() } else { 0 };
+    let (tiles, signals) = prepare_lookback(gpu, capacity, variant.tile_items(), total_bytes)?;
+    let cut_count = tiles as usize + 1;
+    let [cuts, cuts_cross] = match tiles {
+        1 => [0; 2],
+        _ => gpu.scratch([cut_count * size_of::<[u64; 2]>(), size_of::<u32>()])?,
+    };
+    let word_bytes = match word_bytes(job.second_bytes, &[left_values, right_values, second_output])
+    {
+        1 | 2 => 1,
+        bytes => bytes.min(8),
+    };
+    let merge = Arguments {
+        arrays,
+        left_length: DeviceLength::new(job.lengths[0], left_stored),
+        right_length: DeviceLength::new(job.lengths[1], right_stored),
+        map: job.map,
+        cuts,
+        cuts_cross,
+        output_length: job.output_len as u64,
+        tile_items: variant.tile_items() as u32,
+        kept: job.kept.map_or(0, |kept| kept.0.into()),
+        word_bytes: word_bytes as u32,
+        words: (job.second_bytes / word_bytes) as u32,
+    };
+    // SAFETY: the caller's contract. Each cut lies within the inputs, and cuts that cross are not
+    // used, so a tile has at most its size.
+    unsafe {
+        if tiles > 1 {
+            gpu.clear(cuts_cross, 1)?;
+            gpu.launch(&find_cuts, cut_count.div_ceil(BLOCK_CUTS) as u32, &merge)?;
+        }
+        match work {
+            Work::Sets => gpu.launch(&kernel, tiles, &SetArguments { merge, signals }),
+            _ => gpu.launch(&kernel, tiles, &merge),
+        }
+    }
+}
+
+pub(crate) fn kernels(target: Target, coverage: Coverage) -> Vec<KernelSpec> {
+    let keys = [(1, false), (2, false), (2, true), (4, false), (4, true), (8, false), (8, true)];
+    let variants = coverage.pick(
+        [((4, false), Work::Keys), ((2, true), Work::Pairs), ((8, true), Work::Sets)],
+        keys.into_iter()
+            .flat_map(|key| [Work::Keys, Work::Pairs, Work::Sets].map(|work| (key, work))),
+    );
+    let specs =
+        |((key_bytes, is_float), work)| Variant { target, key_bytes, is_float, work }.specs();
+    variants.into_iter().flat_map(specs).collect()
+}
