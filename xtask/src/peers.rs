@@ -15,11 +15,13 @@ const SOURCES: &str = "crates/upsweep-bench/peers";
 pub fn build(shell: &Shell, tools: &Tools, architecture: u32) -> Result<Vec<PathBuf>> {
     let toolkit_cccl = tools.cuda().join("include/cccl");
     let recent_cccl = tools::recent_cccl(shell)?;
+    let top_k_cccl = tools::top_k_cccl(shell)?;
     let folder = shell.create_dir("target/release/peers")?;
     [
         ("libharness.so", "harness.cu", &toolkit_cccl),
         ("libcub_toolkit.so", "cub.cu", &toolkit_cccl),
         ("libcub_recent.so", "cub.cu", &recent_cccl),
+        ("libselect.so", "select.cu", &top_k_cccl),
     ]
     .into_iter()
     .map(|(name, source, cccl)| {

@@ -21,6 +21,9 @@ const OLDEST_NVRTC: &[&str] = &["nvidia-cuda-nvrtc-cu12==12.0.*"];
 /// CUB 3.5, which the benchmark races beside the toolkit's own release.
 const RECENT_CCCL: &[&str] = &["nvidia-cuda-cccl==13.3.5.0.6"];
 
+/// CUB 3.6, for its top-k of rows. Only the headers of this wheel are used.
+const TOP_K_CCCL: &[&str] = &["--no-deps", "cuda-cccl==1.2.1"];
+
 /// The oracle of the generators. The tests allow for two defects of this very release.
 const CURAND: &[&str] = &["nvidia-curand==10.4.0.35"];
 
@@ -56,6 +59,11 @@ pub fn oldest_nvrtc(shell: &Shell) -> Result<PathBuf> {
 /// The include folder of the recent CCCL.
 pub fn recent_cccl(shell: &Shell) -> Result<PathBuf> {
     Ok(install(shell, "cccl", RECENT_CCCL)?.join("nvidia/cu13/include/cccl"))
+}
+
+/// The include folder of CUB 3.6.
+pub fn top_k_cccl(shell: &Shell) -> Result<PathBuf> {
+    Ok(install(shell, "cccl36", TOP_K_CCCL)?.join("cuda/cccl/headers/include"))
 }
 
 /// The path of cuRAND's library.

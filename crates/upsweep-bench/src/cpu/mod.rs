@@ -7,6 +7,7 @@ mod merge_sort;
 mod numpy;
 mod random;
 mod segmented_sort;
+mod select;
 mod small;
 mod sort;
 mod sparse;
@@ -52,6 +53,7 @@ impl Rig for Cpu {
             sort::cases(),
             merge_sort::cases(),
             segmented_sort::cases(),
+            select::cases(),
             strings::cases(),
             split::cases(),
             hash::cases(),

@@ -1,4 +1,4 @@
-//! `numpy.sort` as a peer, in a Python process that takes one sample at a time.
+//! NumPy as a peer, in a Python process that takes one sample at a time.
 
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Command, Stdio};
@@ -18,16 +18,32 @@ pub fn is_installed() -> bool {
     import.is_ok_and(|import| import.status.success())
 }
 
-/// Times the sort of keys at its best: on Zen 4, its AVX2 code beats its AVX-512 code.
 pub fn time_sort<K: Element>(unsorted: &[K]) -> Result<Peer> {
+    time(include_str!("../../peers/numpy_sort.py"), &[], unsorted)
+}
+
+/// Times `partition` or `argpartition` of each of so many rows.
+pub fn time_selection<K: Element>(
+    keys: &[K],
+    function: &str,
+    rows: usize,
+    rank: usize,
+) -> Result<Peer> {
+    let arguments = [function.to_owned(), rows.to_string(), rank.to_string()];
+    time(include_str!("../../peers/numpy_select.py"), &arguments, keys)
+}
+
+/// Times a script at its best: on Zen 4, NumPy's AVX2 code beats its AVX-512 code.
+fn time<K: Element>(script: &str, arguments: &[String], unsorted: &[K]) -> Result<Peer> {
     let mut heat = Heat::default();
     for (setting, disabled) in [("", ""), (" without AVX-512", AVX512)] {
         let mut python = Command::new("python3")
-            .args(["-c", include_str!("../../peers/numpy_sort.py")])
+            .args(["-c", script])
             .args([
                 format!("{}{}", &K::TYPE.to_string()[..1], size_of::<K>()),
                 unsorted.len().to_string(),
             ])
+            .args(arguments)
             .env("NPY_DISABLE_CPU_FEATURES", disabled)
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
@@ -37,7 +53,7 @@ pub fn time_sort<K: Element>(unsorted: &[K]) -> Result<Peer> {
         let mut answers = BufReader::new(output).lines();
         let mut ask = move |request: &[u8]| -> Result<String> {
             input.write_all(request)?;
-            Ok(answers.next().context("NumPy's sort failed")??)
+            Ok(answers.next().context("NumPy failed")??)
         };
         let version = ask(bytemuck::cast_slice(unsorted))?;
         // The sample owns the pipe, so Python ends with it.

@@ -3,11 +3,13 @@
 mod compact;
 mod cub;
 mod cusparse;
+mod float_histogram;
 mod harness;
 mod hash;
 mod launch;
 mod library;
 mod list;
+mod merge;
 mod merge_sort;
 mod random;
 mod real_keys;
@@ -16,6 +18,8 @@ mod row_rankings;
 mod scan;
 mod segmented_sort;
 mod segmented_sums;
+mod select;
+mod select_peers;
 mod sort;
 mod sparse;
 mod split;
@@ -33,6 +37,7 @@ use upsweep::{Buffer, Device, Element, Stream};
 
 use self::cub::Cub;
 use self::harness::{Harness, Pattern};
+use self::library::Library;
 use crate::case::{Case, Rig};
 use crate::{scratch, sweep};
 
@@ -42,6 +47,7 @@ pub struct Gpu {
     stream: Stream,
     harness: Harness,
     cub: Cub,
+    selection_peers: Library,
     /// The kernel caches of the start-up cases.
     caches: TempDir,
 }
@@ -54,6 +60,7 @@ impl Gpu {
             ordinal,
             harness: Harness::open(&folder, ordinal)?,
             cub: Cub::open(&folder, ordinal)?,
+            selection_peers: Library::open(&folder.join("libselect.so"), ordinal)?,
             caches: TempDir::new()?,
             stream,
         })
@@ -75,6 +82,9 @@ impl Rig for Gpu {
             merge_sort::cases(),
             segmented_sort::cases(),
             row_rankings::cases(),
+            select::cases(),
+            merge::cases(),
+            float_histogram::cases(),
             strings::cases(),
             split::cases(),
             steps::cases(),
