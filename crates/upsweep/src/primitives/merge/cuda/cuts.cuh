@@ -32,6 +32,8 @@ struct Arguments {
     // Set if the inputs are not sorted, and so some cut lies before the one of an earlier tile.
     u32* cuts_cross;
     u64 output_length;
+    // How many tiles ahead a block prefetches.
+    u64 lead;
     u32 tile_items;
     // 0 for a merge, or the bits of `Kept` in `job.rs`.
     u32 kept;
@@ -76,13 +78,32 @@ struct Inputs {
         return {left, count - left};
     }
 
-    // After `count` items or one fewer, so that each key's n-th copies are on the same side.
-    __forceinline__ Cut<Index> paired_cut(const KeyMap& map, Index count) const {
-        Cut<Index> at = cut(map, count);
+    // The same for inputs in global memory. Of two runs of `step` items, the one that ends lower
+    // lies among the first `2 * step - 1`. Steps are powers of two, so that neighbouring cuts read
+    // the same keys for as long as they can.
+    __forceinline__ Cut<Index> distant_cut(const KeyMap& map, Index count) const {
+        Cut<Index> at = {0, 0};
+        while (count > 0) {
+            Index step = Index(1) << bit_length(count + 1) - 2;
+            bool takes_right = at.left + step > left_count;
+            if (!takes_right && at.right + step <= right_count) {
+                takes_right = image_of(map, rights[at.right + step - 1]) <
+                              image_of(map, lefts[at.left + step - 1]);
+            }
+            at = takes_right ? Cut<Index>{at.left, at.right + step}
+                             : Cut<Index>{at.left + step, at.right};
+            count -= step;
+        }
+        return at;
+    }
+
+    // A cut of as many items or one fewer, with each key's n-th copies on the same side.
+    __forceinline__ Cut<Index> paired(const KeyMap& map, Cut<Index> at) const {
         if (at.left == 0 || at.right == right_count) return at;
         Word image = image_of(map, rights[at.right]);
         auto is_copy = [&](Key key) { return image_of(map, key) == image; };
-        Index left_copies = gallop(at.left, [&](Index i) { return is_copy(lefts[at.left - 1 - i]); });
+        Index left_copies =
+            gallop(at.left, [&](Index i) { return is_copy(lefts[at.left - 1 - i]); });
         Index right_copies = gallop(min(at.right, left_copies),
                                     [&](Index i) { return is_copy(rights[at.right - 1 - i]); });
         if (left_copies == right_copies) return at;

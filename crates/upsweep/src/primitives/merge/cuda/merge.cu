@@ -3,8 +3,6 @@
 // The host defines HAS_VALUES.
 #include "tile.cuh"
 
-static_assert(WINDOW < 32, "a mask has a bit for each item of a window");
-
 // Where in the tile's values, the left ones first, each of the output's comes from.
 __shared__ u16 origins[HAS_VALUES ? TILE_PLACES : 1];
 
@@ -32,17 +30,20 @@ __forceinline__ void move_values(const Arguments& arguments, const Tile& tile, u
             for (int i = 0; i < BATCH; ++i) {
                 u32 origin = origins[min(start + i * THREADS, count - 1)];
                 bool is_left = origin < tile.left.count;
-                parts[i] = (is_left ? lefts : rights)[(origin - (is_left ? 0 : tile.left.count)) * words + word];
+                parts[i] =
+                    (is_left ? lefts
+                             : rights)[(origin - (is_left ? 0 : tile.left.count)) * words + word];
             }
 #pragma unroll
             for (int i = 0; i < BATCH; ++i) {
-                if (start + i * THREADS < count) output[(start + i * THREADS) * words + word] = parts[i];
+                if (start + i * THREADS < count)
+                    output[(start + i * THREADS) * words + word] = parts[i];
             }
         }
     }
 }
 
-extern "C" __global__ void __launch_bounds__(THREADS, 1024 / THREADS)
+extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
     merge_sorted(const __grid_constant__ Arguments arguments) {
     __shared__ u32 window_starts[THREADS];
     Inputs<u64> whole = whole_inputs(arguments);

@@ -24,6 +24,8 @@ static MERGE: Source = Source::new::<Arguments>(c"merge_sorted", with_headers!("
 static SETS: Source = Source::new::<SetArguments>(c"combine_sets", with_headers!("sets.cu"));
 
 const THREADS: usize = 256;
+/// How many tiles ahead a block prefetches.
+const LEAD: u64 = 256;
 const CUT_THREADS: usize = 128;
 /// The cuts that a block of `find_cuts.cu` writes.
 const BLOCK_CUTS: usize = CUT_THREADS / 32 * 31;
@@ -37,6 +39,7 @@ mirrored! {
         cuts: Address,
         cuts_cross: Address,
         output_length: u64,
+        lead: u64,
         tile_items: u32,
         kept: u32,
         word_bytes: u32,
@@ -68,8 +71,18 @@ impl Variant {
     fn window(self) -> usize {
         match (self.key_bytes, self.work) {
             (8, _) => 15,
-            (_, Work::Keys) => 31,
-            _ => 23,
+            (_, Work::Pairs) => 23,
+            _ => 31,
+        }
+    }
+
+    /// A merge holds its window in registers, and a set operation does not.
+    fn blocks_per_sm(self) -> usize {
+        match self.work {
+            _ if !self.target.has_large_shared_memory() => 4,
+            Work::Sets => 6,
+            Work::Keys if self.key_bytes < 8 && !self.is_float => 5,
+            _ => 4,
         }
     }
 
@@ -85,7 +98,9 @@ impl Variant {
             spec.number("IS_FLOAT", self.is_float.into())
         };
         let source = if self.work == Work::Sets { &SETS } else { &MERGE };
-        let tiles = spec(source, self.target, THREADS).number("WINDOW", self.window());
+        let tiles = spec(source, self.target, THREADS)
+            .number("WINDOW", self.window())
+            .number("BLOCKS_PER_SM", self.blocks_per_sm());
         [
             spec(&FIND_CUTS, self.target.without_gain(), CUT_THREADS),
             tiles.number("HAS_VALUES", (self.work == Work::Pairs).into()),
@@ -127,6 +142,7 @@ pub(super) unsafe fn merge(gpu: &mut Gpu, job: &Merge, operands: [Address; 8]) -
         cuts,
         cuts_cross,
         output_length: job.output_len as u64,
+        lead: if tiles > 1 { LEAD } else { 0 },
         tile_items: variant.tile_items() as u32,
         kept: job.kept.map_or(0, |kept| kept.0.into()),
         word_bytes: word_bytes as u32,

@@ -1,12 +1,13 @@
 // A block's part of both inputs, in shared memory.
 //
-// The host defines WINDOW, the items of a thread: an odd number, so that the windows of a warp
-// start in different banks.
+// The host defines BLOCKS_PER_SM and WINDOW, the items of a thread: an odd number, so that the
+// windows of a warp start in different banks.
 #pragma once
 #include "cuts.cuh"
 #include "fetch.cuh"
 #include "warp.cuh"
 
+static_assert(WINDOW < 32, "a mask has a bit for each item of a window");
 constexpr int TILE_PLACES = THREADS * WINDOW;
 constexpr int QUAD_KEYS = 16 / KEY_BYTES;
 
@@ -57,7 +58,8 @@ struct Tile {
 };
 
 // Loads a tile that starts at or before the inputs' end. If the cuts cross, it is cut from the
-// inputs laid end to end, which loses nothing. The whole block calls it, and it ends with a barrier.
+// inputs laid end to end, which loses nothing. The whole block calls it, and it ends with a
+// barrier.
 __forceinline__ Tile load_tile(const Arguments& arguments, const Inputs<u64>& inputs, u64 number) {
     auto end_to_end = [&](u64 tiles) {
         u64 count = min(tiles * arguments.tile_items, inputs.left_count + inputs.right_count);
@@ -73,7 +75,15 @@ __forceinline__ Tile load_tile(const Arguments& arguments, const Inputs<u64>& in
     Fetched right(inputs.rights + start.right, end.right - start.right, left.end());
     left.fetch_quads();
     right.fetch_quads();
-    if (warp_index() == 0) left.copy_ends();
+    // Memory stays busy with a later tile while the blocks at hand search and merge.
+    u64 later = number + arguments.lead;
+    if (arguments.lead > 0 && *arguments.cuts_cross == 0 && threadIdx.x < (HOPPER ? 1 : THREADS) &&
+        later * arguments.tile_items < inputs.left_count + inputs.right_count) {
+        Cut<u64> from = arguments.cuts[later], to = arguments.cuts[later + 1];
+        prefetch(inputs.lefts + from.left, to.left - from.left);
+        prefetch(inputs.rights + from.right, to.right - from.right);
+    }
+    if (warp_index() == 2) left.copy_ends();
     if (warp_index() == 1) right.copy_ends();
     await_fetches();
     __syncthreads();

@@ -15,7 +15,10 @@ __forceinline__ u32 shift_in_greater(u32 mask, u64 image, u64 bound) {
     return 2 * mask + (image > bound);
 }
 
-template <class Source, int REGISTERS>
+// The parts into which `Batch::find_zones` can cut the entries.
+constexpr int ZONES = 16;
+
+template <class Source, int REGISTERS = 32>
 class Batch {
     using Item = typename Source::Item;
     static constexpr int ROWS = REGISTERS / ((sizeof(Item) + 3) / 4);
@@ -25,6 +28,16 @@ class Batch {
     u32 indices[ROWS];
     u32 first;
     u32 present;
+
+    __forceinline__ Entry entry(int row) const {
+        return {Source::IS_IN_ORDER ? first + lane_index() + row * LANES : indices[row],
+                images[row]};
+    }
+
+    // How many of the batch's places lie before `index`.
+    __forceinline__ u32 places_before(u32 index) const {
+        return min(index - min(index, first), WARP_ITEMS);
+    }
 
     // The rows in which this lane's item is among the batch's first `count`.
     static __forceinline__ u32 first_rows(u32 count) {
@@ -71,11 +84,11 @@ class Batch {
             u32 mask = 0;
 #pragma unroll
             for (int row = 0; row < ROWS; ++row)
-                mask |= u32(Entry{indices[row], images[row]} < bound) << row;
+                mask |= u32(entry(row) < bound) << row;
             return mask & present;
         }
         // In every batch but the bound's own, its ties all go one way, and the images decide.
-        u32 earlier = min(u32(bound.index) - min(u32(bound.index), first), WARP_ITEMS);
+        u32 earlier = places_before(bound.index);
         bool ties_lose = earlier < WARP_ITEMS;
         u32 mask = ~rows_above(bound.image - ties_lose);
         if (ties_lose && bound.image == 0) mask = 0;
@@ -83,8 +96,49 @@ class Batch {
         return mask & present;
     }
 
-    __forceinline__ u32 rows_up_to(Entry bound) const {
-        return rows_before({bound.index + (bound.index < NO_INDEX), bound.image});
+    __forceinline__ u32 rows_up_to(Entry bound) const { return rows_before(bound.successor()); }
+
+    // Calls `visit(zone)` for each row, from the last to the first, with the number of `bounds`
+    // that its entry is not before. There are ZONES - 1, in ascending order in shared memory. It
+    // declines where a search cannot tell, or rows are missing. The whole warp calls it.
+    template <class Visit>
+    __forceinline__ bool find_zones(const Entry* bounds, Visit visit) const {
+        if (__any_sync(ALL_LANES, __popc(present) < ROWS)) return false;
+        // Counting in bytes spares each step a multiplication.
+        auto search = [&](auto* table, u32 last_zone, auto is_past) {
+            constexpr u32 SIZE = sizeof *table;
+            const u8* bytes = reinterpret_cast<const u8*>(table);
+            auto middle = table[ZONES / 2 - 1];
+#pragma unroll
+            for (int row = ROWS - 1; row >= 0; --row) {
+                u32 offset = is_past(row, middle) ? ZONES / 2 * SIZE : 0;
+#pragma unroll
+                for (u32 step = ZONES / 4; step > 0; step /= 2) {
+                    auto bound = reinterpret_cast<decltype(table)>(bytes + offset)[step - 1];
+                    if (is_past(row, bound)) offset += step * SIZE;
+                }
+                visit(min(offset, last_zone * SIZE) / SIZE);
+            }
+        };
+        if constexpr (Source::IS_IN_ORDER) {
+            // As in `rows_before`, each bound is the least image that is not before it.
+            __shared__ Image all_floors[WARPS][ZONES];
+            Image* floors = all_floors[warp_index()];
+            Entry bound = bounds[min(lane_index(), ZONES - 2u)];
+            u32 earlier = places_before(bound.index);
+            if (__any_sync(ALL_LANES, earlier > 0 && earlier < WARP_ITEMS)) return false;
+            bool is_beyond = earlier > 0 && bound.image == LAST_IMAGE;
+            if (lane_index() < ZONES)
+                floors[lane_index()] = bound.image + (earlier > 0) - is_beyond;
+            __syncwarp();
+            u32 last_zone = __popc(__ballot_sync(ALL_LANES, !is_beyond));
+            search(static_cast<const Image*>(floors), last_zone,
+                   [&](int row, Image floor) { return images[row] >= floor; });
+            __syncwarp();
+        } else {
+            search(bounds, ZONES, [&](int row, Entry bound) { return !(entry(row) < bound); });
+        }
+        return true;
     }
 
     // It is quick where there are none.
@@ -96,10 +150,20 @@ class Batch {
         return greatest > bound ? __popc(rows_above(bound) & present) : 0;
     }
 
-    // Calls `put(place, entry)` for the entries of `rows`, unless they would pass `room`. They are
-    // few, so reading them again from the cache is quicker than a step for each row.
+    // Calls `put(place, entry)` for the entries of `rows`, unless they would pass `room`.
     template <class Put>
-    __forceinline__ void store(const Source& source, u32 rows, u32 place, u64 room, Put put) const {
+    __forceinline__ void store(u32 rows, u32 place, u64 room, Put put) const {
+        if (rows == 0 || place + __popc(rows) > room) return;
+#pragma unroll
+        for (int row = 0; row < ROWS; ++row) {
+            if (rows >> row & 1) put(place++, entry(row));
+        }
+    }
+
+    // The same for few entries: reading them again is quicker than a step for each row.
+    template <class Put>
+    __forceinline__ void store_few(const Source& source, u32 rows, u32 place, u64 room,
+                                   Put put) const {
         if (place + __popc(rows) > room) return;
         for (; rows != 0; rows &= rows - 1)
             put(place++, read_entry(source, first + lane_index() + (__ffs(rows) - 1) * LANES));

@@ -13,7 +13,7 @@ struct Arguments {
 };
 
 extern "C" __global__ void __launch_bounds__(THREADS) select_collect(Arguments arguments) {
-    using Own = Batch<Keys, 32>;
+    using Own = Batch<Keys>;
     u32 segments = arguments.input.segments.count, segment = blockIdx.x % segments;
     Keys keys = arguments.input[segment];
     u32 last_index = arguments.last_indices[segment];
@@ -23,7 +23,7 @@ extern "C" __global__ void __launch_bounds__(THREADS) select_collect(Arguments a
          start += u64(gridDim.x / segments) * Own::BLOCK_ITEMS) {
         Own batch(keys, start + warp_index() * Own::WARP_ITEMS);
         u32 kept = batch.rows_up_to(last);
-        batch.store(keys, kept, claim_for_block(kept, arguments.cursors + segment), arguments.k,
-                    [&](u32 place, Entry entry) { indices[place] = entry.index; });
+        batch.store_few(keys, kept, claim_for_block(kept, arguments.cursors + segment), arguments.k,
+                        [&](u32 place, Entry entry) { indices[place] = entry.index; });
     }
 }

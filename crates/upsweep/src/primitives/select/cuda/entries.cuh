@@ -18,6 +18,9 @@ struct alignas(2 * sizeof(Image)) Entry {
 
     static __forceinline__ Entry first() { return {0, 0}; }
     static __forceinline__ Entry last() { return {NO_INDEX, LAST_IMAGE}; }
+
+    // No key has NO_INDEX, so nothing lies between this and its successor.
+    __forceinline__ Entry successor() const { return {index + (index < NO_INDEX), image}; }
 };
 
 __forceinline__ bool operator<(Entry a, Entry b) {

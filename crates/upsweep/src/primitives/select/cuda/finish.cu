@@ -12,8 +12,8 @@ __forceinline__ bool is_bracketed(const Rounds& rounds, const Slot& slot, u32 ta
     bool is_outside = false;
     if (round < rounds.round && bracket < rounds.request.targets.count) {
         Bracket ends = slot.record(round).brackets[bracket];
-        is_outside = (bracket <= target && first < ends.low) ||
-                     (bracket >= target && ends.high < last);
+        is_outside =
+            (bracket <= target && first < ends.low) || (bracket >= target && ends.high < last);
     }
     return !__syncthreads_or(is_outside);
 }

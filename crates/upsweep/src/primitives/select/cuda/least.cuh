@@ -67,7 +67,8 @@ __noinline__ void sort_shortlist(u32 count) {
 __forceinline__ void keep_up_to(u32 count, Entry last) {
     start_tally();
     for (u32 first = 0; first < count; first += THREADS) {
-        Entry entry = first + threadIdx.x < count ? shortlist()[first + threadIdx.x] : Entry::last();
+        Entry entry =
+            first + threadIdx.x < count ? shortlist()[first + threadIdx.x] : Entry::last();
         // Only places that have been read are written.
         __syncthreads();
         if (!(last < entry)) shortlist()[atomicAdd(&shared_tally.kept, 1)] = entry;

@@ -97,7 +97,8 @@ struct Output {
     // Writes item `index` of a segment, which may be NO_INDEX.
     __forceinline__ void put(const Input& input, const Keys& keys, u64 place, u32 index) const {
         bool is_missing = index >= keys.count;
-        if (results) static_cast<Key*>(results)[place] = is_missing ? missing_key : keys.items[index];
+        if (results)
+            static_cast<Key*>(results)[place] = is_missing ? missing_key : keys.items[index];
         if (index_bytes == 4) static_cast<u32*>(indices)[place] = index;
         if (index_bytes == 8) static_cast<u64*>(indices)[place] = is_missing ? ~0ull : index;
         if (value_bytes == 0) return;

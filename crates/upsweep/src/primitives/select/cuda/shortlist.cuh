@@ -10,8 +10,10 @@
 
 // The reads that are under way when a search has to go through global memory.
 constexpr int SEARCH_UNROLL = 4;
-// How many of the block's batches are on their way to L2.
-constexpr u32 BATCHES_AHEAD = 2;
+
+// How many items are on their way to L2.
+template <class Source>
+constexpr u32 PREFETCHED = Batch<Source>::BLOCK_ITEMS;
 
 struct Tally {
     u32 kept;
@@ -76,15 +78,19 @@ __forceinline__ void prefetch_part(const Source& source, u64 first, u32 count) {
     if (first < source.count) prefetch(source.items + first, min(count, u32(source.count - first)));
 }
 
+// Keys around a rank are read again more often, so their batches must fit the L1 cache.
+template <bool FROM_FIRST, class Source>
+using BlockBatch = Batch<Source, FROM_FIRST || !Source::IS_IN_ORDER ? 32 : 16>;
+
 // Lists the entries within `bracket`, as far as they fit. FROM_FIRST says that none lie below it,
 // and that NaNs need no count.
 template <bool FROM_FIRST, class Source>
 __forceinline__ Tally list_bracket(const Source& source, Bracket bracket, Image last_number) {
-    using Own = Batch<Source, 16>;
+    using Own = BlockBatch<FROM_FIRST, Source>;
     start_tally();
     u32 below = 0, nans = 0;
     for (u64 start = 0; start < source.count; start += Own::BLOCK_ITEMS) {
-        prefetch_part(source, start + BATCHES_AHEAD * Own::BLOCK_ITEMS, Own::BLOCK_ITEMS);
+        prefetch_part(source, start + PREFETCHED<Source>, Own::BLOCK_ITEMS);
         Own batch(source, start + warp_index() * Own::WARP_ITEMS);
         u32 kept = batch.rows_up_to(bracket.high);
         if (!FROM_FIRST) {
@@ -93,8 +99,13 @@ __forceinline__ Tally list_bracket(const Source& source, Bracket bracket, Image 
             below += __popc(early);
             nans += batch.count_above(last_number);
         }
-        batch.store(source, kept, claim_for_warp(kept, &shared_tally.kept), CAPACITY,
-                    [](u32 place, Entry entry) { shortlist()[place] = entry; });
+        u32 place = claim_for_warp(kept, &shared_tally.kept);
+        auto put = [](u32 place, Entry entry) { shortlist()[place] = entry; };
+        if (Source::IS_IN_ORDER) {
+            batch.store_few(source, kept, place, CAPACITY, put);
+        } else {
+            batch.store(kept, place, CAPACITY, put);
+        }
     }
     return end_tally(below, nans);
 }
@@ -123,7 +134,7 @@ __forceinline__ Tally list_around(const Source& source, Image last_number, RankO
     u32 nans = list_sample(source, sample, last_number);
     if (fits) return {source.count, 0, nans};
 
-    prefetch_part(source, 0, BATCHES_AHEAD * Batch<Source, 16>::BLOCK_ITEMS);
+    prefetch_part(source, 0, PREFETCHED<Source>);
     int2 ranks = sample.bracket(rank_of(sample.scaled(sample.size - nans)), DEVIATIONS_ALONE);
     Bracket bracket = Bracket::all();
     if (!FROM_FIRST && ranks.x >= 0) {

@@ -1,4 +1,5 @@
-// A thread for each edge: checks it, brings it to the type of the comparisons, and clears its count.
+// A thread for each edge: checks it, brings it to the type of the comparisons, and clears its
+// count.
 #include "arguments.cuh"
 
 __forceinline__ f64 exact_edge(const Arguments& arguments, u32 number) {
