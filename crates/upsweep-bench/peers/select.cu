@@ -58,7 +58,8 @@ cudaError_t top_k_of_rows(Call& call) {
         rows_of<Key>(call.output, K),
         cuda::make_constant_iterator(cuda::counting_iterator<uint32_t>(0)),
         rows_of<uint32_t>(call.second, K), cuda::args::constant<WIDTH>{}, cuda::args::constant<K>{},
-        int(call.length / WIDTH), cuda::std::execution::env{cuda::stream_ref{call.stream}, loosest});
+        int(call.length / WIDTH),
+        cuda::std::execution::env{cuda::stream_ref{call.stream}, loosest});
 }
 
 cudaError_t merge(Call& call) {

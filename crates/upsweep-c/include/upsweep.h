@@ -121,6 +121,9 @@ typedef uint32_t upsweep_interval;
 // How Poisson values are drawn.
 typedef uint32_t upsweep_poisson_method;
 
+// What to keep of a key that the left input has `l` times and the right `r` times.
+typedef uint32_t upsweep_set_operation;
+
 // A generator's algorithm. The numbers are cuRAND's, with the same bits on every device.
 typedef uint32_t upsweep_engine;
 
@@ -153,6 +156,9 @@ typedef struct upsweep_generator_options {
 // or a wider one that holds all its values, and is never f16 or bf16. Integers wrap, and floats
 // have the same bits on every device.
 typedef uint32_t upsweep_op;
+
+// What a quantile is when it falls between two keys: NumPy's methods of the same names.
+typedef uint32_t upsweep_quantile_method;
 
 // What a Burrows-Wheeler transform sorts.
 typedef uint32_t upsweep_bwt_order;
@@ -342,6 +348,13 @@ typedef struct upsweep_options {
     uint32_t nan_last;
     // A *float order*: not zero if NaNs come first in both directions.
     uint32_t nan_first;
+    // Like `length`, for the right input of a merge.
+    const struct upsweep_array *right_length;
+    // Not zero if a selection may have too few items. One that is missing gets zeros for its key and
+    // its value, and an index with all bits set.
+    uint32_t or_fewer;
+    // Not zero if quantiles leave NaNs out.
+    uint32_t skip_nans;
 } upsweep_options;
 
 // The sum.
@@ -381,6 +394,18 @@ typedef struct upsweep_options {
 // The one to choose: Poisson for all those lambdas, from a table where that is faster.
 #define UPSWEEP_POISSON_DEFAULT 2
 
+// The greater of `l` and `r`.
+#define UPSWEEP_UNION 0
+
+// The lesser of `l` and `r`.
+#define UPSWEEP_INTERSECTION 1
+
+// `l - r`, or none.
+#define UPSWEEP_DIFFERENCE 2
+
+// `l - r` or `r - l`.
+#define UPSWEEP_SYMMETRIC_DIFFERENCE 3
+
 // Philox4x32-10: the one to choose unless old results must be matched.
 #define UPSWEEP_PHILOX 0
 
@@ -416,6 +441,21 @@ typedef struct upsweep_options {
 
 // For XORWOW only: each subsequence has a seed of its own.
 #define UPSWEEP_ORDERING_SEEDED 2
+
+// The point that far between them.
+#define UPSWEEP_QUANTILE_LINEAR 0
+
+// The lesser.
+#define UPSWEEP_QUANTILE_LOWER 1
+
+// The greater.
+#define UPSWEEP_QUANTILE_HIGHER 2
+
+// The nearer, or half-way the one of even rank.
+#define UPSWEEP_QUANTILE_NEAREST 3
+
+// The point half-way.
+#define UPSWEEP_QUANTILE_MIDPOINT 4
 
 // The suffixes.
 #define UPSWEEP_SUFFIXES 0
@@ -581,6 +621,29 @@ upsweep_status upsweep_bzip2_finish(const struct upsweep_bzip2 *bzip2,
 // Destroys the encoder, finished or not.
 upsweep_status upsweep_bzip2_destroy(struct upsweep_bzip2 *bzip2);
 
+// Writes to `choices` the index of one item of each segment, each as likely as its weight, a float.
+// Only the `top_k` heaviest are kept, and of those only as many as make up the share `top_p` of their
+// weight; `SIZE_MAX` and 1 keep all. Each segment takes the next uniform `f64` of the generator.
+// A weight that is negative, infinite or NaN is invalid data, and so is a segment without weight.
+//
+// Options: `length`, segments.
+upsweep_status upsweep_random_choose(const struct upsweep_stream *stream,
+                                     const struct upsweep_generator *generator,
+                                     const struct upsweep_array *weights,
+                                     size_t top_k,
+                                     double top_p,
+                                     const struct upsweep_array *choices,
+                                     const struct upsweep_options *options);
+
+// `upsweep_random_choose`, with an `f64` from 0 to 1 for each segment in place of a generator.
+upsweep_status upsweep_choose_with(const struct upsweep_stream *stream,
+                                   const struct upsweep_array *weights,
+                                   const struct upsweep_array *uniforms,
+                                   size_t top_k,
+                                   double top_p,
+                                   const struct upsweep_array *choices,
+                                   const struct upsweep_options *options);
+
 // Copies the items whose flags are not zero to `output`, in order, and writes their number to
 // `count`, an array of one index. `output` may have any length: it gets the first that fit.
 //
@@ -644,6 +707,25 @@ upsweep_status upsweep_random_poisson(const struct upsweep_stream *stream,
 upsweep_status upsweep_random_cudpp_md5(const struct upsweep_stream *stream,
                                         const struct upsweep_array *output,
                                         uint32_t seed);
+
+// Writes to the indices `counts` how many of the floats `items` lie in each of as many even bins
+// from `first` to `last`, as `numpy.histogram` does. NaNs and items outside the bins are left out.
+//
+// Options: `length`.
+upsweep_status upsweep_histogram_even(const struct upsweep_stream *stream,
+                                      const struct upsweep_array *items,
+                                      double first,
+                                      double last,
+                                      const struct upsweep_array *counts,
+                                      const struct upsweep_options *options);
+
+// `upsweep_histogram_even`, for the bins between `edges`, which number one more than the counts.
+// They are `f64` or of the items' type. Edges that fall are invalid data.
+upsweep_status upsweep_histogram_edges(const struct upsweep_stream *stream,
+                                       const struct upsweep_array *items,
+                                       const struct upsweep_array *edges,
+                                       const struct upsweep_array *counts,
+                                       const struct upsweep_options *options);
 
 // Builds a table that gives each key the value, of 4 or 8 bytes, at its index, and waits. Of equal
 // keys the first wins. `space` is the slots for each distinct key, from 1.05 to 2, or 0 for 1.5.
@@ -730,6 +812,31 @@ upsweep_status upsweep_iota(const struct upsweep_stream *stream,
                             const struct upsweep_array *output,
                             uint64_t first);
 
+// Merges two sorted arrays into `merged_keys`, which is as long as both. Of equal keys the left ones
+// come first. The three arrays of values are all NULL, or have items of up to 16 bytes. If the keys
+// are not sorted, each item is still written once.
+//
+// Options: `descending` and a float order, as the keys were sorted; `length`, of the left input;
+// `right_length`.
+upsweep_status upsweep_merge(const struct upsweep_stream *stream,
+                             const struct upsweep_array *left_keys,
+                             const struct upsweep_array *left_values,
+                             const struct upsweep_array *right_keys,
+                             const struct upsweep_array *right_values,
+                             const struct upsweep_array *merged_keys,
+                             const struct upsweep_array *merged_values,
+                             const struct upsweep_options *options);
+
+// Writes the sorted result of a set operation to the start of `output`, as far as it fits, and its
+// whole length to `count`, an array of one index. The options are those of `upsweep_merge`.
+upsweep_status upsweep_combine_sets(const struct upsweep_stream *stream,
+                                    const struct upsweep_array *left_keys,
+                                    const struct upsweep_array *right_keys,
+                                    upsweep_set_operation operation,
+                                    const struct upsweep_array *output,
+                                    const struct upsweep_array *count,
+                                    const struct upsweep_options *options);
+
 // Writes `input[indices[i]]` to `output[i]`. An index out of range is invalid data.
 //
 // Options: `length`, of the indices; segments, of the array that is indexed. Each segment takes
@@ -793,10 +900,10 @@ upsweep_status upsweep_reduce(const struct upsweep_stream *stream,
                               upsweep_op op,
                               const struct upsweep_options *options);
 
-// Writes where the least key first occurs to `index`, an array of one index; without keys, all its
-// bits are set. A NaN loses to any number; with `nan_first` the first NaN wins.
+// Writes where the least key first occurs to `index`, an array of one index for each segment;
+// without keys, all its bits are set. A NaN loses to any number; with `nan_first` the first NaN wins.
 //
-// Options: a float order, `length`.
+// Options: a float order, `length`, segments.
 upsweep_status upsweep_argmin(const struct upsweep_stream *stream,
                               const struct upsweep_array *keys,
                               const struct upsweep_array *index,
@@ -885,6 +992,50 @@ upsweep_status upsweep_histogram(const struct upsweep_stream *stream,
                                  const struct upsweep_array *bins,
                                  const struct upsweep_array *counts,
                                  const struct upsweep_options *options);
+
+// Writes the first `k` items that `upsweep_sort` would give for each segment: their keys, their
+// indices within the segment, and their values. Any output may be NULL, and `values` is NULL if
+// `selected_values` is. Fewer than `k` items are an error, unless `or_fewer` is set.
+//
+// Options: `descending`, a float order, `length`, segments, `or_fewer`.
+upsweep_status upsweep_top_k(const struct upsweep_stream *stream,
+                             const struct upsweep_array *keys,
+                             const struct upsweep_array *values,
+                             size_t k,
+                             const struct upsweep_array *selected_keys,
+                             const struct upsweep_array *indices,
+                             const struct upsweep_array *selected_values,
+                             const struct upsweep_options *options);
+
+// `upsweep_top_k`, for the items at `rank_count` ranks, which count from 0 and lie in host memory.
+upsweep_status upsweep_select_ranks(const struct upsweep_stream *stream,
+                                    const struct upsweep_array *keys,
+                                    const struct upsweep_array *values,
+                                    const size_t *ranks,
+                                    size_t rank_count,
+                                    const struct upsweep_array *selected_keys,
+                                    const struct upsweep_array *indices,
+                                    const struct upsweep_array *selected_values,
+                                    const struct upsweep_options *options);
+
+// Writes for each segment `quantile_count` results, of type `f32` or `f64`, as NumPy's `quantile`
+// gives them. The quantiles lie from 0 to 1, and in host memory. A result is NaN without keys, and
+// if a key is NaN unless `skip_nans` is set.
+//
+// Options: `length`, segments, `skip_nans`.
+upsweep_status upsweep_quantiles(const struct upsweep_stream *stream,
+                                 const struct upsweep_array *keys,
+                                 const double *quantiles,
+                                 size_t quantile_count,
+                                 upsweep_quantile_method method,
+                                 const struct upsweep_array *results,
+                                 const struct upsweep_options *options);
+
+// `upsweep_quantiles` for one half. That of an even number of keys is the mean of the middle two.
+upsweep_status upsweep_median(const struct upsweep_stream *stream,
+                              const struct upsweep_array *keys,
+                              const struct upsweep_array *results,
+                              const struct upsweep_options *options);
 
 // Sorts `keys` in place, and moves `values` with them, which is NULL or has items of up to 16 bytes.
 // Equal keys keep their order, in this and every other sort; but bare zeros and NaNs go by their bits.

@@ -72,6 +72,13 @@ pub struct upsweep_options {
     nan_last: u32,
     /// A *float order*: not zero if NaNs come first in both directions.
     nan_first: u32,
+    /// Like `length`, for the right input of a merge.
+    right_length: Option<&'static upsweep_array>,
+    /// Not zero if a selection may have too few items. One that is missing gets zeros for its key and
+    /// its value, and an index with all bits set.
+    or_fewer: u32,
+    /// Not zero if quantiles leave NaNs out.
+    skip_nans: u32,
 }
 
 /// A `const upsweep_options*`.
@@ -90,6 +97,9 @@ pub(crate) enum Takes {
     KeyLength,
     Segments,
     Heads,
+    RightLength,
+    OrFewer,
+    SkipNans,
     /// `initial`, `combine` and `identity`.
     Operator,
 }
@@ -102,6 +112,9 @@ pub(crate) struct Options {
     pub(crate) bits: Option<std::ops::Range<u32>>,
     length: Option<Array>,
     pub(crate) key_length: Option<Array>,
+    pub(crate) right_length: Option<Array>,
+    pub(crate) or_fewer: bool,
+    pub(crate) skip_nans: bool,
     pub(crate) heads: Option<Array>,
     pub(crate) combine: *const upsweep_function,
     rows: Option<Pitched>,
@@ -125,6 +138,9 @@ impl GivenOptions {
             ("initial", Takes::Operator, !given.initial.is_null()),
             ("length", Takes::Length, given.length.is_some()),
             ("key_length", Takes::KeyLength, given.key_length.is_some()),
+            ("right_length", Takes::RightLength, given.right_length.is_some()),
+            ("or_fewer", Takes::OrFewer, given.or_fewer != 0),
+            ("skip_nans", Takes::SkipNans, given.skip_nans != 0),
             ("rows", Takes::Segments, given.rows.is_some()),
             ("offsets", Takes::Segments, given.offsets.is_some()),
             ("heads", Takes::Heads, given.heads.is_some()),
@@ -157,6 +173,9 @@ impl GivenOptions {
             bits: has_bits.then(|| given.first_bit.into()..given.end_bit.into()),
             length: call.optional_input("length", given.length)?,
             key_length: call.optional_input("key_length", given.key_length)?,
+            right_length: call.optional_input("right_length", given.right_length)?,
+            or_fewer: given.or_fewer != 0,
+            skip_nans: given.skip_nans != 0,
             heads: call.optional_input("heads", given.heads)?,
             combine: given.combine,
             rows: given.rows.map(|rows| rows.scaled(1)).transpose()?,

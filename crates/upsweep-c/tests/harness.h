@@ -54,6 +54,7 @@ typedef struct {
 
 // Each list ends with an empty entry.
 extern const Test scan_tests[], sort_tests[], step_tests[], solver_tests[], text_tests[],
-    memory_tests[], random_tests[], error_tests[], runtime_tests[], graph_tests[], kernel_tests[];
+    memory_tests[], random_tests[], error_tests[], runtime_tests[], graph_tests[], kernel_tests[],
+    selection_tests[];
 
 #endif

@@ -3,17 +3,21 @@
 mod operator;
 
 mod bzip2;
+mod choice;
 mod compact;
 mod distributions;
+mod float_histogram;
 mod hash;
 mod list;
 mod map;
+mod merge;
 mod permute;
 mod random;
 mod reduce;
 mod runs;
 mod scan;
 mod search;
+mod select;
 mod sort;
 mod sparse;
 mod split;

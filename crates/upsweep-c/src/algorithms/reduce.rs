@@ -42,10 +42,10 @@ pub(super) fn converted<T, O>(
     initial.into_iter().fold(options, reduce::Options::initial)
 }
 
-/// Writes where the least key first occurs to `index`, an array of one index; without keys, all its
-/// bits are set. A NaN loses to any number; with `nan_first` the first NaN wins.
+/// Writes where the least key first occurs to `index`, an array of one index for each segment;
+/// without keys, all its bits are set. A NaN loses to any number; with `nan_first` the first NaN wins.
 ///
-/// Options: a float order, `length`.
+/// Options: a float order, `length`, segments.
 #[unsafe(no_mangle)]
 pub extern "C" fn upsweep_argmin(
     stream: *const upsweep_stream,
@@ -78,9 +78,10 @@ fn extremum(
     options: GivenOptions,
     order: Order,
 ) -> Result {
-    let given = options.check(call, &[Takes::FloatOrder, Takes::Length])?;
+    let given = options.check(call, &[Takes::FloatOrder, Takes::Length, Takes::Segments])?;
     let options = extrema::Options::default().dynamic_length(given.length());
     let options = given.float_order.into_iter().fold(options, extrema::Options::float_order);
+    let options = given.segments().into_iter().fold(options, extrema::Options::segments);
     let (keys, mut index) = (call.input("keys", keys)?, call.output("index", index)?);
     Ok(dynamic::extremum(stream, keys.view(), index.view_mut(), order, options)?)
 }

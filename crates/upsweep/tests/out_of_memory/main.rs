@@ -14,7 +14,7 @@ use upsweep::scan::Direction::Forward;
 use upsweep::sort::Order::Ascending;
 use upsweep::{
     Custom, Device, Error, Op, Result, Segments, Stream, compact, extrema, histogram, list, map,
-    permute, reduce, runs, scan, search, sort, sparse, split, tridiagonal,
+    merge, permute, reduce, runs, scan, search, select, sort, sparse, split, tridiagonal,
 };
 
 use crate::heap::spared;
@@ -89,6 +89,34 @@ const CALLS: &[(&str, Call)] = &[
     }),
     ("string sort", |stream, it, out| {
         sort::terminated_strings(stream, &it.bytes, 0, &it.indices, out, Ascending)
+    }),
+    ("top-k", |stream, it, out| {
+        select::top_k_keys(stream, &it.keys, 50, &mut out[..50], Ascending)?;
+        select::top_k_indices(stream, &it.keys, LEN - 50, &mut out[50..], Ascending)
+    }),
+    ("quantiles", |stream, it, out| {
+        let results: &mut [f32] = bytemuck::cast_slice_mut(&mut out[..10]);
+        let options = select::QuantileOptions::default().segments(it.segments());
+        select::quantiles_into(stream, &it.keys, &[0.1, 0.5], results, options)
+    }),
+    ("union", |stream, it, out| {
+        let (sorted, union) =
+            (spared(|| Vec::from_iter(0..LEN as u32)), merge::SetOperation::Union);
+        merge::sets_into(stream, &sorted, &it.offsets, union, out, &mut [0u32], Ascending)
+    }),
+    ("histogram of floats", |stream, it, out| {
+        let (items, bins): (&[f32], _) =
+            (bytemuck::cast_slice(&it.keys), histogram::Bins::even(-1.0..=1.0));
+        histogram::count_floats(stream, items, bins, out, Default::default())
+    }),
+    ("weighted choice", |stream, it, out| {
+        let weights: &[f32] = bytemuck::cast_slice(&it.indices);
+        Generator::new(stream, Engine::Philox, 1)?.choose(
+            stream,
+            weights,
+            &mut out[..1],
+            Default::default(),
+        )
     }),
     ("split", |stream, it, out| {
         split::keys(stream, &it.keys, out, &mut spared(|| vec![0u32; 1025]), 0..10)

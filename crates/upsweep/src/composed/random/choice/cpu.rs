@@ -149,12 +149,12 @@ fn tighten<W: Word>(
     let (mut shift, mut prefix, mut missing) = (8 * size_of::<W>() as u32 - 1, 0, None);
     while shift > 0 {
         let digit_bits = shift.min(most_digit_bits);
-        let (first, last) = (prefix << shift, (prefix + 1 << shift) - 1);
+        let (first, last) = (prefix << shift, ((prefix + 1) << shift) - 1);
         shift -= digit_bits;
         let bins = &mut bins[..1 << digit_bits];
         bins.fill(0);
         if (first..=last).contains(&outer.bits) {
-            bins[(outer.bits - first >> shift) as usize] = outer.ties * measure(outer.bits);
+            bins[((outer.bits - first) >> shift) as usize] = outer.ties * measure(outer.bits);
         }
         let [least, last] = [first.max(outer.bits + 1), last].map(W::from_low_bits);
         let is_in = |&weight: &W| (least..=last).contains(&W::from_low_bits(magnitude(weight)));
@@ -168,7 +168,7 @@ fn tighten<W: Word>(
                         .for_each(|(bit, it)| mask |= u32::from(is_in(it)) << bit);
                     while mask != 0 {
                         let bits = magnitude(run[mask.trailing_zeros() as usize]);
-                        bins[(bits - first >> shift) as usize] += measure(bits);
+                        bins[((bits - first) >> shift) as usize] += measure(bits);
                         mask &= mask - 1;
                     }
                 }

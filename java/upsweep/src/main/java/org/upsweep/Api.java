@@ -17,6 +17,8 @@ final class Api {
   static native int upsweep_bzip2_write(long bzip2, long input, long len, long output);
   static native int upsweep_bzip2_finish(long bzip2, long output);
   static native int upsweep_bzip2_destroy(long bzip2);
+  static native int upsweep_random_choose(long stream, long generator, long weights, long top_k, double top_p, long choices, long options);
+  static native int upsweep_choose_with(long stream, long weights, long uniforms, long top_k, double top_p, long choices, long options);
   static native int upsweep_compact(long stream, long input, long flags, long output, long count, long options);
   static native int upsweep_compact_if(long stream, long input, long predicate, long output, long count, long options);
   static native int upsweep_random_bits(long stream, long generator, long output);
@@ -26,6 +28,8 @@ final class Api {
   static native int upsweep_random_log_normal(long stream, long generator, long output, double mean, double stddev);
   static native int upsweep_random_poisson(long stream, long generator, long output, double lambda, int method);
   static native int upsweep_random_cudpp_md5(long stream, long output, int seed);
+  static native int upsweep_histogram_even(long stream, long items, double first, double last, long counts, long options);
+  static native int upsweep_histogram_edges(long stream, long items, long edges, long counts, long options);
   static native int upsweep_table_create(long stream, long keys, long values, double space, long table);
   static native int upsweep_table_create_compacting(long stream, long keys, double space, long table);
   static native int upsweep_table_create_multi(long stream, long keys, long values, double space, long table);
@@ -38,6 +42,8 @@ final class Api {
   static native int upsweep_map(long stream, long input, long other, long function, long output, long options);
   static native int upsweep_cast(long stream, long input, long output, long options);
   static native int upsweep_iota(long stream, long output, long first);
+  static native int upsweep_merge(long stream, long left_keys, long left_values, long right_keys, long right_values, long merged_keys, long merged_values, long options);
+  static native int upsweep_combine_sets(long stream, long left_keys, long right_keys, int operation, long output, long count, long options);
   static native int upsweep_gather(long stream, long input, long indices, long output, long options);
   static native int upsweep_scatter(long stream, long input, long indices, long output, long options);
   static native int upsweep_generator_create(long stream, int engine, long seed, long options, long generator);
@@ -58,6 +64,10 @@ final class Api {
   static native int upsweep_lower_bound(long stream, long keys, long needles, long places, long options);
   static native int upsweep_upper_bound(long stream, long keys, long needles, long places, long options);
   static native int upsweep_histogram(long stream, long bins, long counts, long options);
+  static native int upsweep_top_k(long stream, long keys, long values, long k, long selected_keys, long indices, long selected_values, long options);
+  static native int upsweep_select_ranks(long stream, long keys, long values, long ranks, long rank_count, long selected_keys, long indices, long selected_values, long options);
+  static native int upsweep_quantiles(long stream, long keys, long quantiles, long quantile_count, int method, long results, long options);
+  static native int upsweep_median(long stream, long keys, long results, long options);
   static native int upsweep_sort(long stream, long keys, long values, long options);
   static native int upsweep_sort_into(long stream, long keys, long values, long sorted_keys, long sorted_values, long options);
   static native int upsweep_sort_indices(long stream, long keys, long indices, long options);

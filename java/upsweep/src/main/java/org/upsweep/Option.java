@@ -9,7 +9,7 @@ public final class Option {
     void set(Call call, Struct options, Type<?> output);
   }
 
-  private static final int BYTES = 96;
+  private static final int BYTES = 112;
   private static final int COMBINE_OFFSET = 72;
 
   /** Starts from the last item. */
@@ -29,6 +29,15 @@ public final class Option {
 
   /** A <i>float order</i>: NaNs come first in both directions. */
   public static final Option NAN_FIRST = flag(92);
+
+  /**
+   * Lets a selection have too few items. One that is missing gets zeros for its key and its value,
+   * and the index -1.
+   */
+  public static final Option OR_FEWER = flag(104);
+
+  /** Leaves NaNs out of quantiles. */
+  public static final Option SKIP_NANS = flag(108);
 
   private final Setter setter;
 
@@ -61,6 +70,11 @@ public final class Option {
   /** Like {@link #length}, for the keys of a search. */
   public static Option keyLength(Items<?> count) {
     return array(40, count);
+  }
+
+  /** Like {@link #length}, for the right input of a merge. */
+  public static Option rightLength(Items<?> count) {
+    return array(96, count);
   }
 
   /** <i>Segments</i>, which are treated one by one: these rows. Padding is left as it is. */

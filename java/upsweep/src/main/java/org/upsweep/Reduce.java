@@ -44,7 +44,7 @@ public final class Reduce {
     return Items.fetch(Type.U64, index -> argmin(stream, keys, index, options));
   }
 
-  /** Writes that to the one item of {@code index}. */
+  /** Writes that to {@code index}, which has one item, or with segments one for each. */
   public static void argmin(DeviceStream stream, Items<?> keys, Items<?> index, Option... options) {
     Call.run(
         call ->
@@ -60,7 +60,7 @@ public final class Reduce {
     return Items.fetch(Type.U64, index -> argmax(stream, keys, index, options));
   }
 
-  /** Writes that to the one item of {@code index}. */
+  /** Writes that to {@code index}, which has one item, or with segments one for each. */
   public static void argmax(DeviceStream stream, Items<?> keys, Items<?> index, Option... options) {
     Call.run(
         call ->

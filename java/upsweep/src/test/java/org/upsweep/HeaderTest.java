@@ -47,6 +47,8 @@ class HeaderTest {
     assertCodes("", Distribution.Uniform.Interval.values(), Enum::ordinal);
     assertCodes("POISSON_", Distribution.Poisson.Method.values(), Enum::ordinal);
     assertCodes("", Text.BwtOrder.values(), Enum::ordinal);
+    assertCodes("QUANTILE_", Select.Method.values(), Enum::ordinal);
+    assertCodes("", Merge.SetOperation.values(), Enum::ordinal);
     assertCodes("", Code.Kind.values(), kind -> kind.code);
     assertCodes("", CacheConfig.values(), config -> config.code);
     for (Type<?> type :
