@@ -50,19 +50,11 @@ impl Sample {
         deviations * variance.sqrt() + deviations * deviations / 3.0 + 1.0
     }
 
-    /// The share of all items that brackets are expected to hold, and the most that they do. Each
-    /// is around a rank that is at most so great a share of the count, or `from_first` up to it.
-    pub fn kept_shares(
-        self,
-        shares: impl Iterator<Item = f64>,
-        from_first: bool,
-        deviations: f64,
-    ) -> Kept {
-        let width = |share: f64| {
-            let margin = self.margin(share.min(0.5), deviations) + 1.0;
-            margin + if from_first { share * self.size as f64 } else { margin }
-        };
-        let width: f64 = shares.map(width).sum();
+    /// The share of all items that a bracket is expected to hold, and the most that it does. It is
+    /// around a rank that is at most so great a `share` of the count, or `from_first` up to it.
+    pub fn kept(self, share: f64, from_first: bool, deviations: f64) -> Kept {
+        let margin = self.margin(share.min(0.5), deviations) + 1.0;
+        let width = margin + if from_first { share * self.size as f64 } else { margin };
         let share = |width: f64| (width / self.size as f64).min(1.0);
         let most = width + deviations * (width.sqrt() + deviations / 2.0);
         Kept { expected: share(width), most: share(most) }

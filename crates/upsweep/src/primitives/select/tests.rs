@@ -190,14 +190,18 @@ fn every_shape(stream: &Stream) {
         Case::<f32>::rows(stream, shape, [40_000, 2], Order::Descending).top(50).top(2048);
         Case::<u8>::rows(stream, shape, [5000, 3], Order::Descending).top(1).top(8).ranks(&[2500]);
         let case = Case::<f32>::whole(stream, shaped(shape, 300_001), Order::Ascending);
-        case.top(50).top(2048).ranks(&[150_000]).quantiles(&eleven, Method::Linear, false);
+        case.top(50).top(2048).ranks(&[150_000, 9]).quantiles(&eleven, Method::Linear, false);
     }
 }
 
 fn many_rows(stream: &Stream) {
     for shape in [[7, 5000], [100, 700], [256, 300], [4096, 270], [150_000, 3]] {
         let case = Case::<f32>::rows(stream, Shape::Random, shape, Order::Ascending);
-        case.top(1).top(6).ranks(&[shape[0] / 2, 2]).quantiles(&[0.5], Method::Linear, true);
+        case.top(1).top(6).top(shape[0].min(16)).ranks(&[shape[0] / 2, 2]).quantiles(
+            &[0.5],
+            Method::Linear,
+            true,
+        );
     }
     Case::<u64>::rows(stream, Shape::FewValues, [12_000, 3], Order::Descending).top(9000);
 }

@@ -24,7 +24,8 @@ static MERGE: Source = Source::new::<Arguments>(c"merge_sorted", with_headers!("
 static SETS: Source = Source::new::<SetArguments>(c"combine_sets", with_headers!("sets.cu"));
 
 const THREADS: usize = 256;
-/// How many tiles ahead a block prefetches.
+/// How many tiles ahead a block prefetches, on a card with Hopper's L2 cache. Three times as
+/// many no longer fit that.
 const LEAD: u64 = 256;
 const CUT_THREADS: usize = 128;
 /// The cuts that a block of `find_cuts.cu` writes.
@@ -142,7 +143,7 @@ pub(super) unsafe fn merge(gpu: &mut Gpu, job: &Merge, operands: [Address; 8]) -
         cuts,
         cuts_cross,
         output_length: job.output_len as u64,
-        lead: if tiles > 1 { LEAD } else { 0 },
+        lead: if tiles > 1 && gpu.target.has_large_shared_memory() { LEAD } else { 0 },
         tile_items: variant.tile_items() as u32,
         kept: job.kept.map_or(0, |kept| kept.0.into()),
         word_bytes: word_bytes as u32,

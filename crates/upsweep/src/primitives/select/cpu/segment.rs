@@ -46,8 +46,7 @@ impl Plan {
         let size = (count / stretch).next_power_of_two().clamp(stretch.max(64) / 2, 1 << 16);
         let sample = Sample { size, count };
         let deviations = if count > MOST_ALONE { DEVIATIONS_SHARED } else { DEVIATIONS_ALONE };
-        let share = [job.rule.share(last, count)].into_iter();
-        let kept = sample.kept_shares(share, job.is_top, deviations);
+        let kept = sample.kept(job.rule.share(last, count), job.is_top, deviations);
         let brackets = job.targets.len().min(MOST_TARGETS) as f64;
         if kept.expected * brackets > 0.75 && count <= MOST_ALONE / 4 {
             return Self::Whole;

@@ -17,6 +17,9 @@ use crate::primitives::select::targets::Target;
 
 /// Enough blocks for each that the card holds to even out their loads.
 const WAVES: usize = 8;
+/// The items that a lane of `firsts.cu` holds, and the greatest k that it finds one by one.
+const LANE_ITEMS: usize = 8;
+const MOST_REDUCED: usize = 16;
 /// The keys that a block reads in the time that the rounds' launches take.
 const ROUNDS_COST: usize = 1 << 17;
 
@@ -41,7 +44,7 @@ pub(super) fn longest_listed(variant: Variant, share: impl Fn(usize) -> f64) -> 
     let capacity = variant.capacity(Block::Large);
     let fits = |&count: &usize| {
         let sample = Sample { size: capacity / 2, count };
-        let kept = sample.kept_shares([share(count)].into_iter(), variant.is_top, DEVIATIONS_ALONE);
+        let kept = sample.kept(share(count), variant.is_top, DEVIATIONS_ALONE);
         kept.most * count as f64 <= capacity as f64
     };
     (1..16).map(|doublings| capacity << doublings).take_while(fits).last().unwrap_or(capacity)
@@ -68,7 +71,7 @@ pub(super) fn longest(gpu: &Gpu, job: &Selection, variant: Variant, targets: &[T
 /// What takes the segments of some lengths.
 #[derive(Clone, Copy)]
 enum Team {
-    /// So many bits' worth of lanes, for a top 1.
+    /// So many bits' worth of lanes, for a top few.
     Lanes(u32),
     Block(Block),
 }
@@ -86,26 +89,28 @@ pub(super) fn prepare(
     variant: Variant,
     targets: usize,
     longest: usize,
-) -> Result<ArrayVec<Launch, 3>> {
+) -> Result<ArrayVec<Launch, 4>> {
     let (tasks, lengths) = (job.segments.count * targets, job.segments.lengths());
     let k = if job.is_top { job.per_segment } else { 0 };
     // With few, it is the time of one that counts.
     let are_few = tasks < 2 * gpu.stream.device.multiprocessors as usize;
     let small = variant.capacity(Block::Small);
+    let mean = job.segments.longest.min(job.segments.len / job.segments.count);
+    let bits = mean.div_ceil(LANE_ITEMS).min(32).next_power_of_two().ilog2();
+    let lane_items = match k {
+        1 if are_few => 4 * LANE_ITEMS,
+        1 => 32 * LANE_ITEMS,
+        _ => LANE_ITEMS,
+    };
     let teams = [
-        if k == 1 {
-            let mean = job.segments.longest.min(job.segments.len / job.segments.count);
-            let bits = (mean / 8).clamp(1, 32).ilog2();
-            (Team::Lanes(bits), (if are_few { 32 } else { 256 }) << bits)
-        } else {
-            (Team::Block(Block::Warp), variant.capacity(Block::Warp))
-        },
-        (Team::Block(Block::Small), if are_few || k > small / 8 { small } else { 4 * small }),
-        (Team::Block(Block::Large), longest),
+        (1..=MOST_REDUCED).contains(&k).then_some((Team::Lanes(bits), lane_items << bits)),
+        (k != 1).then_some((Team::Block(Block::Warp), variant.capacity(Block::Warp))),
+        Some((Team::Block(Block::Small), if are_few || k > small / 8 { small } else { 4 * small })),
+        Some((Team::Block(Block::Large), longest)),
     ];
 
     let (mut launches, mut shortest) = (ArrayVec::new(), 0);
-    for (team, most) in teams {
+    for (team, most) in teams.into_iter().flatten() {
         let own = shortest..=most.min(longest);
         shortest = shortest.max(own.end().saturating_add(1));
         // The last also hands the longer ones between offsets to the rounds.

@@ -15,9 +15,6 @@ __forceinline__ u32 shift_in_greater(u32 mask, u64 image, u64 bound) {
     return 2 * mask + (image > bound);
 }
 
-// The parts into which `Batch::find_zones` can cut the entries.
-constexpr int ZONES = 16;
-
 template <class Source, int REGISTERS = 32>
 class Batch {
     using Item = typename Source::Item;
@@ -46,9 +43,7 @@ class Batch {
 
     __forceinline__ u32 rows_above(Image bound) const {
         u32 mask = 0;
-#pragma unroll
-        for (int row = ROWS - 1; row >= 0; --row)
-            mask = shift_in_greater(mask, images[row], bound);
+        for_each_image([&](Image image) { mask = shift_in_greater(mask, image, bound); });
         return mask;
     }
 
@@ -98,47 +93,29 @@ class Batch {
 
     __forceinline__ u32 rows_up_to(Entry bound) const { return rows_before(bound.successor()); }
 
-    // Calls `visit(zone)` for each row, from the last to the first, with the number of `bounds`
-    // that its entry is not before. There are ZONES - 1, in ascending order in shared memory. It
-    // declines where a search cannot tell, or rows are missing. The whole warp calls it.
+    // A bound as the least image that is not before it, for keys.
+    struct Floor {
+        Image image;
+        // Whether even the greatest image is before it.
+        bool is_beyond;
+        // Whether it lies among the batch's indices, so that images alone cannot tell.
+        bool is_within;
+    };
+
+    __forceinline__ Floor floor_of(Entry bound) const {
+        u32 earlier = places_before(bound.index);
+        bool is_beyond = earlier > 0 && bound.image == LAST_IMAGE;
+        return {bound.image + (earlier > 0) - is_beyond, is_beyond, earlier % WARP_ITEMS > 0};
+    }
+
+    __forceinline__ bool is_whole() const { return __all_sync(ALL_LANES, __popc(present) == ROWS); }
+
+    // Calls `visit(image)` for each row, from the last to the first.
     template <class Visit>
-    __forceinline__ bool find_zones(const Entry* bounds, Visit visit) const {
-        if (__any_sync(ALL_LANES, __popc(present) < ROWS)) return false;
-        // Counting in bytes spares each step a multiplication.
-        auto search = [&](auto* table, u32 last_zone, auto is_past) {
-            constexpr u32 SIZE = sizeof *table;
-            const u8* bytes = reinterpret_cast<const u8*>(table);
-            auto middle = table[ZONES / 2 - 1];
+    __forceinline__ void for_each_image(Visit visit) const {
 #pragma unroll
-            for (int row = ROWS - 1; row >= 0; --row) {
-                u32 offset = is_past(row, middle) ? ZONES / 2 * SIZE : 0;
-#pragma unroll
-                for (u32 step = ZONES / 4; step > 0; step /= 2) {
-                    auto bound = reinterpret_cast<decltype(table)>(bytes + offset)[step - 1];
-                    if (is_past(row, bound)) offset += step * SIZE;
-                }
-                visit(min(offset, last_zone * SIZE) / SIZE);
-            }
-        };
-        if constexpr (Source::IS_IN_ORDER) {
-            // As in `rows_before`, each bound is the least image that is not before it.
-            __shared__ Image all_floors[WARPS][ZONES];
-            Image* floors = all_floors[warp_index()];
-            Entry bound = bounds[min(lane_index(), ZONES - 2u)];
-            u32 earlier = places_before(bound.index);
-            if (__any_sync(ALL_LANES, earlier > 0 && earlier < WARP_ITEMS)) return false;
-            bool is_beyond = earlier > 0 && bound.image == LAST_IMAGE;
-            if (lane_index() < ZONES)
-                floors[lane_index()] = bound.image + (earlier > 0) - is_beyond;
-            __syncwarp();
-            u32 last_zone = __popc(__ballot_sync(ALL_LANES, !is_beyond));
-            search(static_cast<const Image*>(floors), last_zone,
-                   [&](int row, Image floor) { return images[row] >= floor; });
-            __syncwarp();
-        } else {
-            search(bounds, ZONES, [&](int row, Entry bound) { return !(entry(row) < bound); });
-        }
-        return true;
+        for (int row = ROWS - 1; row >= 0; --row)
+            visit(images[row]);
     }
 
     // It is quick where there are none.
@@ -165,8 +142,13 @@ class Batch {
     __forceinline__ void store_few(const Source& source, u32 rows, u32 place, u64 room,
                                    Put put) const {
         if (place + __popc(rows) > room) return;
+        read_again(source, rows, [&](Entry entry) { put(place++, entry); });
+    }
+
+    template <class Visit>
+    __forceinline__ void read_again(const Source& source, u32 rows, Visit visit) const {
         for (; rows != 0; rows &= rows - 1)
-            put(place++, read_entry(source, first + lane_index() + (__ffs(rows) - 1) * LANES));
+            visit(read_entry(source, first + lane_index() + (__ffs(rows) - 1) * LANES));
     }
 };
 

@@ -7,87 +7,121 @@
 constexpr int MOST_ROUNDS = 4;
 constexpr int SHARE_BITS = 20;
 
-// What one round has learnt of one slot.
+// The ends of a round's brackets cut the entries into zones, of which the odd ones are kept.
+constexpr int ZONES = 2 * MOST_TARGETS;
+
+// What one round has learnt of one track.
 struct Record {
     Bracket brackets[MOST_TARGETS];
-    // The entries that lie below each bracket, and above those before it.
-    u32 dropped[MOST_TARGETS];
-    u32 kept;
+    u32 zone_counts[ZONES];
     // Of the segment, in the first round.
     u32 nans;
 };
-static_assert(sizeof(Record) <= 304, "RECORD_BYTES of rounds.rs");
+static_assert(sizeof(Record) <= 336, "RECORD_BYTES of rounds.rs");
 
 struct Rounds {
     Request request;
     Claims claims;
     Record* records;
     Entry* samples;
-    // In each round's lists, a slot has room for a share of its items, and some slack.
+    // In each round, a slot has a list for each target, with room for a share of its items and some
+    // slack. These are the sums of the shares of the lists before each.
     Entry* lists[MOST_ROUNDS];
-    u64 shares[MOST_ROUNDS];
+    u32 shares[MOST_ROUNDS][MOST_TARGETS + 1];
     u64 slacks[MOST_ROUNDS];
     // The number of rounds that are over.
     u32 round;
     u32 sample_size;
 
-    __forceinline__ u32 slot_count() const { return claims.count(request.input.segments); }
+    // A slot's targets share the first round, and then each has a track of its own.
+    __forceinline__ u32 slot_tracks() const { return round == 0 ? 1 : request.targets.count; }
+
+    __forceinline__ u32 tracks() const {
+        return claims.count(request.input.segments) * slot_tracks();
+    }
 };
 
-class Slot {
+// The entries that a target lies among, and its rank there. There are none if a sample has misled.
+struct Survivors {
+    Listed entries;
+    u32 rank;
+};
+
+class Track {
     const Rounds& rounds;
     u32 number;
+    u32 slot;
     Claim claim;
 
+    __forceinline__ u32 targets() const { return rounds.request.targets.count; }
+
   public:
-    __forceinline__ Slot(const Rounds& rounds, u32 number)
+    __forceinline__ Track(const Rounds& rounds, u32 number)
         : rounds(rounds), number(number),
-          claim(rounds.claims.of(rounds.request.input.segments, number)) {}
+          slot(rounds.slot_tracks() == 1 ? number : number / rounds.slot_tracks()),
+          claim(rounds.claims.of(rounds.request.input.segments, slot)) {}
 
     __forceinline__ u64 segment() const { return claim.segment; }
+
+    __forceinline__ u32 target() const { return number - slot * rounds.slot_tracks(); }
 
     __forceinline__ Keys keys() const { return rounds.request.input[claim.segment]; }
 
     __forceinline__ Record& record(u32 round) const {
-        return rounds.records[u64(number) * MOST_ROUNDS + round];
+        u64 own = u64(slot) * targets() + (round == 0 ? 0 : target());
+        return rounds.records[own * MOST_ROUNDS + round];
     }
 
     __forceinline__ Entry* samples() const {
         return rounds.samples + u64(number) * rounds.sample_size;
     }
 
-    __forceinline__ Entry* list(u32 round) const {
-        return rounds.lists[round] + (claim.before * rounds.shares[round] >> SHARE_BITS) +
-               number * rounds.slacks[round];
+    // That of a target, or in the first round that of its bracket.
+    __forceinline__ Entry* list(u32 round, u32 target) const {
+        const auto& shares = rounds.shares[round];
+        u64 before = claim.before * shares[targets()] + claim.items * shares[target] >> SHARE_BITS;
+        return rounds.lists[round] + before + (slot * targets() + target) * rounds.slacks[round];
     }
 
-    __forceinline__ u64 room(u32 round) const {
-        return (claim.items * rounds.shares[round] >> SHARE_BITS) + rounds.slacks[round];
-    }
-
-    // What the last round kept, or nothing if that did not fit.
-    __forceinline__ Listed survivors() const {
-        u32 round = rounds.round - 1, kept = record(round).kept;
-        return {list(round), kept <= room(round) ? kept : 0};
-    }
-
-    // This round's sample, of the keys or the survivors.
-    __forceinline__ Sample sample() const {
-        u32 count = rounds.round == 0 ? keys().count : survivors().count;
-        return {min(rounds.sample_size, count), count};
+    __forceinline__ u64 room(u32 round, u32 target) const {
+        u32 share = rounds.shares[round][target + 1] - rounds.shares[round][target];
+        return (claim.items * share >> SHARE_BITS) + rounds.slacks[round];
     }
 
     // The keys that are no NaN, once a round is over.
     __forceinline__ u32 numbers() const { return keys().count - record(0).nans; }
 
-    // A target's rank among the survivors, if no sample has misled.
-    __forceinline__ i64 surviving_rank(u32 target) const {
-        i64 rank = rounds.request.targets.position(target, numbers()).rank;
+    // Once a round is over.
+    __forceinline__ Survivors survivors() const {
+        Survivors left = {{}, rounds.request.targets.position(target(), numbers()).rank};
         for (u32 round = 0; round < rounds.round; ++round) {
-#pragma unroll
-            for (u32 gap = 0; gap < MOST_TARGETS; ++gap)
-                rank -= gap <= target ? record(round).dropped[gap] : 0;
+            const u32* counts = record(round).zone_counts;
+            u32 zone = 0, zones = round == 0 ? 2 * targets() : 2;
+            for (; zone < zones && left.rank >= counts[zone]; ++zone)
+                left.rank -= counts[zone];
+            u32 owner = round == 0 ? zone / 2 : target();
+            if (zone % 2 == 0 || counts[zone] > room(round, owner)) return {};
+            left.entries = {list(round, owner), counts[zone]};
         }
-        return rank;
+        return left;
+    }
+
+    // This round's sample, of so many keys or survivors.
+    __forceinline__ Sample sample(u32 count) const {
+        return {min(rounds.sample_size, count), count};
+    }
+};
+
+// A block's part of a track: every so many of its tiles.
+struct Part {
+    u32 track;
+    u32 first_tile;
+    // Zero for a block that is left over.
+    u32 stride;
+
+    static __forceinline__ Part of_block(const Rounds& rounds) {
+        u32 tracks = rounds.tracks();
+        if (tracks == 0 || blockIdx.x / tracks >= gridDim.x / tracks) return {};
+        return {blockIdx.x % tracks, blockIdx.x / tracks, gridDim.x / tracks};
     }
 };

@@ -32,6 +32,7 @@ source!(FIRSTS, FirstsArguments, c"select_firsts", "firsts.cu");
 source!(DRAW_SAMPLES, RoundArguments, c"select_draw_samples", "draw_samples.cu");
 source!(SET_BRACKETS, RoundArguments, c"select_set_brackets", "set_brackets.cu");
 source!(SIFT, RoundArguments, c"select_sift", "sift.cu");
+source!(SIFT_ZONES, RoundArguments, c"select_sift_zones", "sift_zones.cu");
 source!(FINISH, RoundArguments, c"select_finish", "finish.cu");
 source!(COLLECT, CollectArguments, c"select_collect", "collect.cu");
 source!(PUT_LISTED, PutArguments, c"select_put_listed", "put_listed.cu");
@@ -110,7 +111,7 @@ impl Variant {
     }
 
     /// The kernels of the rounds: to sample, to set brackets, to sift keys and entries, to finish.
-    pub fn rounds(self) -> [KernelSpec; 5] {
+    pub fn rounds(self, targets: usize) -> [KernelSpec; 5] {
         let sift = |variant: Self, reads_keys: bool| {
             let spec = variant.plain(&SIFT).number("READS_KEYS", reads_keys.into());
             spec.number("IS_TOP", self.is_top.into())
@@ -118,7 +119,7 @@ impl Variant {
         [
             self.plain(&DRAW_SAMPLES),
             self.of_entries().with_shortlist(&SET_BRACKETS, Block::Large),
-            sift(self, true),
+            if targets > 1 { self.plain(&SIFT_ZONES) } else { sift(self, true) },
             sift(self.of_entries(), false),
             self.with_shortlist(&FINISH, Block::Large),
         ]
@@ -139,13 +140,14 @@ pub(crate) fn kernels(target: Target, coverage: Coverage) -> Vec<KernelSpec> {
             variant(2, true).alone(Block::Large),
             variant(4, true).firsts(),
         ];
-        let [.., sift_top, _, finish_top] = variant(4, true).rounds();
-        let ranks = variant(8, false).rounds();
+        let [.., sift_top, _, finish_top] = variant(4, true).rounds(1);
+        let ranks = variant(8, false).rounds(2);
         return [&alone[..], &[sift_top, finish_top], &ranks, &variant(4, false).many()].concat();
     }
     let of = |variant: Variant| {
         let alone = [Block::Warp, Block::Small, Block::Large].map(|block| variant.alone(block));
-        [&alone[..], &variant.rounds(), &variant.many(), &[variant.firsts()]].concat()
+        [&alone[..], &variant.rounds(1), &variant.rounds(2), &variant.many(), &[variant.firsts()]]
+            .concat()
     };
     let variants = [1, 2, 4, 8].map(|key_bytes| [true, false].map(|top| variant(key_bytes, top)));
     variants.into_iter().flatten().flat_map(of).collect()
