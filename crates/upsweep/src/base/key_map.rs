@@ -117,11 +117,23 @@ impl KeyMap {
     /// The image of a whole key, of an unsigned type as wide as the keys.
     #[inline(always)]
     pub fn image<W: Word>(&self, key: W) -> W {
-        let key: u64 = key.into();
-        let negative = (key >> (8 * size_of::<W>() - 1)).wrapping_neg();
-        let rank = (key ^ (negative & self.negative_flip) ^ self.flip).wrapping_add(self.offset);
-        let stepped = W::from_low_bits(rank.wrapping_add(negative & self.negative_step));
-        W::from_low_bits(stepped.min(W::from_low_bits(self.ceiling)).into() ^ self.reversal)
+        // In the key's own width, or a loop would get vectors of 64-bit lanes.
+        macro_rules! in_width {
+            ($word:ty) => {{
+                let key = key.into() as $word;
+                let negative = (key >> (<$word>::BITS - 1)).wrapping_neg();
+                let flipped = key ^ (negative & self.negative_flip as $word) ^ self.flip as $word;
+                let rank = flipped.wrapping_add(self.offset as $word);
+                let stepped = rank.wrapping_add(negative & self.negative_step as $word);
+                u64::from(stepped.min(self.ceiling as $word) ^ self.reversal as $word)
+            }};
+        }
+        W::from_low_bits(match size_of::<W>() {
+            1 => in_width!(u8),
+            2 => in_width!(u16),
+            4 => in_width!(u32),
+            _ => in_width!(u64),
+        })
     }
 }
 
