@@ -107,9 +107,50 @@ public final class Generator extends Resource {
     return Call.getBytes((call, out) -> Api.upsweep_generator_save(call.handle(this), out));
   }
 
-  /** Writes to {@code choices} the index of one item of each segment, each as likely as its weight, a float. Only the {@code topK} heaviest are kept, and of those only as many as make up the share {@code topP} of their weight; {@link Long#MAX_VALUE} and 1 keep all. A weight that is negative, infinite or NaN is invalid data, and so is a segment without weight. {@link Option}s: length, segments. */
-  public void choose(DeviceStream stream, Items<?> weights, long topK, double topP, Items<?> choices, Option... options) { Call.run(call -> Api.upsweep_random_choose(call.handle(stream), call.handle(this), call.input(weights), Call.size("topK", topK), topP, call.output(choices), Option.pass(call, choices, options))); }
+  /**
+   * Writes to {@code choices} the index of one item of each segment, each as likely as its weight,
+   * a float. Only the {@code topK} heaviest are kept, and of those only as many as make up the
+   * share {@code topP} of their weight; {@link Long#MAX_VALUE} and 1 keep all. A weight that is
+   * negative, infinite or NaN is invalid data, and so is a segment without weight. {@link Option}s:
+   * length, segments.
+   */
+  public void choose(
+      DeviceStream stream,
+      Items<?> weights,
+      long topK,
+      double topP,
+      Items<?> choices,
+      Option... options) {
+    Call.run(
+        call ->
+            Api.upsweep_random_choose(
+                call.handle(stream),
+                call.handle(this),
+                call.input(weights),
+                Call.size("topK", topK),
+                topP,
+                call.output(choices),
+                Option.pass(call, choices, options)));
+  }
 
   /** Like {@link #choose}, with a number from 0 to 1 for each segment in place of a generator. */
-  public static void chooseWith(DeviceStream stream, Items<?> weights, Items<Double> uniforms, long topK, double topP, Items<?> choices, Option... options) { Call.run(call -> Api.upsweep_choose_with(call.handle(stream), call.input(weights), call.input(uniforms), Call.size("topK", topK), topP, call.output(choices), Option.pass(call, choices, options))); }
+  public static void chooseWith(
+      DeviceStream stream,
+      Items<?> weights,
+      Items<Double> uniforms,
+      long topK,
+      double topP,
+      Items<?> choices,
+      Option... options) {
+    Call.run(
+        call ->
+            Api.upsweep_choose_with(
+                call.handle(stream),
+                call.input(weights),
+                call.input(uniforms),
+                Call.size("topK", topK),
+                topP,
+                call.output(choices),
+                Option.pass(call, choices, options)));
+  }
 }

@@ -2,6 +2,7 @@ package org.upsweep;
 
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import org.junit.jupiter.api.Test;
 
@@ -25,7 +26,7 @@ class SelectTest extends OnEveryDevice {
     assertHolds(others, 3, 1);
     Reduce.argmax(stream, keys, others, Option.offsets(ints(0, 1, 4)));
     assertHolds(others, 0, 1);
-    assertFails(UpsweepException.Status.INVALID_ARGUMENT, () -> Select.topKeys(stream, keys, 5, best));
+    assertThrows(IllegalArgumentException.class, () -> Select.topKeys(stream, keys, 5, best));
   }
 
   @Test
@@ -34,7 +35,13 @@ class SelectTest extends OnEveryDevice {
     assertEquals(Double.NaN, Select.median(stream, keys));
     assertEquals(2.5, Select.median(stream, keys, Option.SKIP_NANS));
     double[] results = new double[2];
-    Select.quantiles(stream, keys, new double[] {0.25, 0.75}, Select.Method.HIGHER, Items.of(results), Option.SKIP_NANS);
+    Select.quantiles(
+        stream,
+        keys,
+        new double[] {0.25, 0.75},
+        Select.Method.HIGHER,
+        Items.of(results),
+        Option.SKIP_NANS);
     assertArrayEquals(new double[] {2, 4}, results);
   }
 
@@ -67,9 +74,11 @@ class SelectTest extends OnEveryDevice {
     Items<Float> weights = Items.of(new float[] {1, 0, 3, 2, 8, 1});
     DeviceBuffer<Integer> choices = zeros(2);
     Option byRow = Option.rows(new Rows(3, 2));
-    Generator.chooseWith(stream, weights, Items.of(new double[] {0.25, 0}), Long.MAX_VALUE, 1, choices, byRow);
+    Generator.chooseWith(
+        stream, weights, Items.of(new double[] {0.25, 0}), Long.MAX_VALUE, 1, choices, byRow);
     assertHolds(choices, 2, 0);
-    new Generator(stream, Generator.Engine.PHILOX, 1).choose(stream, weights, 2, 0.5, choices, byRow);
+    new Generator(stream, Generator.Engine.PHILOX, 1)
+        .choose(stream, weights, 2, 0.5, choices, byRow);
     assertHolds(choices, 2, 1);
   }
 }
