@@ -6,9 +6,9 @@
 //! indices, so ties make no difference.
 
 /// The margin, in standard deviations, where a miss costs one worker a few more reads of a short
-/// segment. That happens to about one end of a bracket in 100,000.
+/// segment. The normal tail beyond it is 3 in 100,000.
 pub(super) const DEVIATIONS_ALONE: f64 = 4.0;
-/// The margin where a miss leaves one worker with what all were to share: one end in 10^8.
+/// The margin where a miss leaves one worker with what all were to share: 2 in 10^8.
 pub(super) const DEVIATIONS_SHARED: f64 = 5.5;
 
 /// `size` of `count` items. It is a power of two, or all of them.

@@ -1,6 +1,6 @@
 //! The GPU's merge and set operations. `find_cuts.cu` cuts the inputs into tiles of equal size, and
 //! a block of `merge.cu` or `sets.cu` does each in shared memory. The shapes here were chosen on an
-//! H100.
+//! H200.
 
 use super::job::Merge;
 use crate::backend::cuda::coverage::Coverage;

@@ -6,7 +6,7 @@
 //! - [`rounds`] has all blocks shorten long segments until one block can finish each.
 //! - [`many`] finds the k-th item and sorts those up to it, where a block cannot hold k.
 //!
-//! The shapes and thresholds here were chosen on an H100.
+//! The shapes and thresholds here were chosen on an H200.
 
 mod alone;
 mod arguments;
