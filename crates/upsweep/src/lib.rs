@@ -53,6 +53,7 @@ pub use parts::{Custom, CustomOp, Operator, Segments, expr};
 pub use primitives::{
     compact, extrema, histogram, list, map, permute, reduce, scan, search, sort, split,
 };
+pub use primitives::{merge, select};
 #[cfg(feature = "cudarc")]
 pub use runtime::cudarc;
 pub use runtime::{

@@ -8,6 +8,7 @@ mod merge_sort;
 mod numpy;
 mod random;
 mod segmented_sort;
+mod select;
 mod small;
 mod sort;
 mod sparse;
@@ -54,6 +55,7 @@ impl Rig for Cpu {
             sort::cases(),
             merge_sort::cases(),
             segmented_sort::cases(),
+            select::cases(),
             strings::cases(),
             split::cases(),
             hash::cases(),

@@ -2,11 +2,13 @@
 
 mod cpu;
 pub(crate) mod cuda;
+pub(crate) mod floats;
 pub(crate) mod fused;
 pub(crate) mod job;
 #[cfg(test)]
 mod tests;
 
+pub use self::floats::{Bins, count_floats};
 use crate::base::{Index, Integer, Result};
 use crate::parts::expr::{Input, Resolved};
 pub use crate::parts::options::Options;
