@@ -36,6 +36,9 @@ typedef struct upsweep_buffer upsweep_buffer;
 // Makes one `.bz2` stream, whose bytes depend on the input and the level alone.
 typedef struct upsweep_bzip2 upsweep_bzip2;
 
+// Reads what `.bz2` streams hold, decoding their blocks side by side on the CPU.
+typedef struct upsweep_bzip2_reader upsweep_bzip2_reader;
+
 // The CPU or one GPU. Handles to the same one share its memory.
 typedef struct upsweep_device upsweep_device;
 
@@ -87,6 +90,10 @@ typedef struct upsweep_bytes {
     // Their number, without the zero.
     size_t len;
 } upsweep_bytes;
+
+// Puts up to `capacity` bytes into `buffer`, and their number into `len`: 0 only at the end of the
+// input. To report a failure, it leaves `len` as it is.
+typedef void (*upsweep_read_callback)(void *context, void *buffer, size_t capacity, size_t *len);
 
 // The type of an array's items: one of the numbers below, or `UPSWEEP_BYTES(n)`.
 //
@@ -580,6 +587,28 @@ upsweep_status upsweep_bzip2_finish(const struct upsweep_bzip2 *bzip2,
 
 // Destroys the encoder, finished or not.
 upsweep_status upsweep_bzip2_destroy(struct upsweep_bzip2 *bzip2);
+
+// Makes a reader. A CPU device gives its threads.
+upsweep_status upsweep_bzip2_reader_create(const struct upsweep_device *device,
+                                           struct upsweep_bzip2_reader **reader);
+
+// Puts up to `capacity` decoded bytes into the host memory at `output`, and their number into
+// `len`: 0 at the end. It gets compressed bytes from `source`, on this thread and during this call.
+// Damaged data gives `UPSWEEP_ERROR_INVALID_DATA`. After that or the source's failure, every read
+// fails.
+upsweep_status upsweep_bzip2_reader_read(const struct upsweep_bzip2_reader *reader,
+                                         upsweep_read_callback source,
+                                         void *context,
+                                         void *output,
+                                         size_t capacity,
+                                         size_t *len);
+
+// Once a read has given 0: how many bytes followed the last stream, or 0 if all were zeros.
+upsweep_status upsweep_bzip2_reader_ignored_bytes(const struct upsweep_bzip2_reader *reader,
+                                                  uint64_t *bytes);
+
+// Destroys the reader.
+upsweep_status upsweep_bzip2_reader_destroy(struct upsweep_bzip2_reader *reader);
 
 // Copies the items whose flags are not zero to `output`, in order, and writes their number to
 // `count`, an array of one index. `output` may have any length: it gets the first that fit.

@@ -83,9 +83,51 @@ static void bzip2(void) {
     OK(upsweep_bzip2_destroy(encoder));
 }
 
+// Gives the bytes that `context` points to, one at a time, and fails if there is no context.
+static void give_a_byte(void* context, void* buffer, size_t capacity, size_t* len) {
+    upsweep_bytes* rest = context;
+    if (!rest) return;
+    *len = rest->len && capacity;
+    memcpy(buffer, rest->data, *len);
+    rest->data += *len;
+    rest->len -= *len;
+}
+
+static void bzip2_reader(void) {
+    // What bzip2 makes of "hi", and one more byte.
+    char packed[] = "\x42\x5a\x68\x39\x31\x41\x59\x26\x53\x59\x9a\x89\xb4\x22\x00\x00\x00\x01\x00\x00\x60\x20\x00\x21\x00\x82\xb1\x77\x24\x53\x85\x09\x09\xa8\x9b\x42\x20!";
+    upsweep_bytes rest = {packed, sizeof packed - 1};
+    upsweep_bzip2_reader* reader;
+    char text[2];
+    size_t len;
+    uint64_t ignored;
+    OK(upsweep_bzip2_reader_create(device, &reader));
+    FAILS(upsweep_bzip2_reader_read(reader, NULL, &rest, text, 1, &len),
+          UPSWEEP_ERROR_INVALID_ARGUMENT, "source is null");
+    for (size_t i = 0; i < 3; i++) {
+        OK(upsweep_bzip2_reader_read(reader, give_a_byte, &rest, text + i % 2, 1, &len));
+        CHECK(len == (i < 2));
+    }
+    OK(upsweep_bzip2_reader_ignored_bytes(reader, &ignored));
+    CHECK(!memcmp(text, "hi", 2) && ignored == 1);
+    OK(upsweep_bzip2_reader_destroy(reader));
+
+    rest = (upsweep_bytes){packed, 20};
+    OK(upsweep_bzip2_reader_create(device, &reader));
+    FAILS(upsweep_bzip2_reader_read(reader, give_a_byte, &rest, text, 2, &len),
+          UPSWEEP_ERROR_INVALID_DATA, ".bz2 data");
+    OK(upsweep_bzip2_reader_destroy(reader));
+
+    OK(upsweep_bzip2_reader_create(device, &reader));
+    FAILS(upsweep_bzip2_reader_read(reader, give_a_byte, NULL, text, 2, &len),
+          UPSWEEP_ERROR_INVALID_ARGUMENT, "the source failed");
+    OK(upsweep_bzip2_reader_destroy(reader));
+}
+
 const Test text_tests[] = {TEST(transforms),
                            TEST(compression_round_trips),
                            TEST(damage_is_caught_by_the_checksum),
                            TEST(version_1_still_opens),
                            TEST(bzip2),
+                           TEST(bzip2_reader),
                            {0}};

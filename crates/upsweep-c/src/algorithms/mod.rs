@@ -3,6 +3,7 @@
 mod operator;
 
 mod bzip2;
+mod bzip2_reader;
 mod compact;
 mod distributions;
 mod hash;

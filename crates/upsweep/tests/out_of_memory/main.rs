@@ -186,6 +186,15 @@ const CALLS: &[(&str, Call)] = &[
         let written = std::io::Write::write_all(&mut encoder, &it.bytes);
         written.and_then(|()| encoder.finish()).map(drop).map_err(|error| error.downcast().unwrap())
     }),
+    #[cfg(feature = "text")]
+    ("reading .bz2", |stream, it, out| {
+        let mut packed = Vec::new();
+        let encoder = || bzip2::read::BzEncoder::new(&it.bytes[..], bzip2::Compression::fast());
+        spared(|| std::io::copy(&mut encoder(), &mut packed)).unwrap();
+        let mut decoder = upsweep::text::bzip2::Decoder::new(stream.device(), &packed[..]);
+        let restored = &mut bytemuck::cast_slice_mut(out)[..LEN];
+        std::io::Read::read_exact(&mut decoder, restored).map_err(|error| error.downcast().unwrap())
+    }),
 ];
 
 fn draw(stream: &Stream, engine: Engine, output: &mut [u32]) -> Result<()> {

@@ -1,27 +1,33 @@
-//! A streaming encoder for `.bz2`, the format of Julian Seward's bzip2.
+//! A streaming encoder and decoder for `.bz2`, the format of Julian Seward's bzip2.
 //!
 //! ```
-//! use std::io::Write;
+//! use std::io::{Read, Write};
 //!
 //! use upsweep::Device;
-//! use upsweep::text::bzip2::Encoder;
+//! use upsweep::text::bzip2::{Decoder, Encoder};
 //!
 //! let mut encoder = Encoder::new(&Device::best(), Vec::new(), 9)?;
 //! encoder.write_all(b"so much, so much, so much text")?;
 //! assert!(encoder.get_ref().is_empty());
 //! let compressed = encoder.finish()?;
 //! assert!(compressed.starts_with(b"BZh9"));
+//!
+//! let (mut decoder, mut text) = (Decoder::new(&Device::best(), &compressed[..]), String::new());
+//! decoder.read_to_string(&mut text)?;
+//! assert_eq!((&*text, decoder.ignored_bytes()), ("so much, so much, so much text", 0));
+//! assert!(decoder.get_mut().is_empty());
 //! # Ok::<(), std::io::Error>(())
 //! ```
 //!
-//! The output is one stream, whose bytes depend on the input and the level alone: not on the device,
-//! its threads, or how the input is cut into writes. The `bzip2` crate reads it.
+//! The encoder's output is one stream, whose bytes depend on the input and the level alone: not on
+//! the device, its threads, or how the input is cut into writes.
 
 mod batch;
 mod block;
 mod cpu;
 pub(super) mod cuda;
 mod cutter;
+mod decoder;
 mod lanes;
 mod runs;
 #[cfg(test)]
@@ -30,6 +36,7 @@ mod tests;
 use std::{fmt, io};
 
 use self::cutter::Cutter;
+pub use self::decoder::Decoder;
 use self::lanes::Lanes;
 use super::bits::BitWriter;
 use crate::backend::cpu::{CpuDevice, Simd, fallible};

@@ -5,7 +5,10 @@ import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Random;
@@ -96,5 +99,32 @@ class TextTest extends OnEveryDevice {
     Process python = new ProcessBuilder("python3", "-c", decompress, file.toString()).start();
     assertArrayEquals(text, python.getInputStream().readAllBytes());
     assertEquals(0, python.waitFor());
+  }
+
+  @Test
+  void bz2ComesBackOrFailsWithItsCause() throws IOException {
+    byte[] text = sample(250_000);
+    ByteArrayOutputStream file = new ByteArrayOutputStream();
+    try (Bzip2OutputStream output = new Bzip2OutputStream(file, device, 1)) {
+      output.write(text);
+    }
+    file.write('!');
+    byte[] packed = file.toByteArray();
+    Bzip2InputStream input = new Bzip2InputStream(new ByteArrayInputStream(packed), device);
+    try (input) {
+      assertArrayEquals(text, input.readAllBytes());
+      assertEquals(-1, input.read());
+      assertEquals(1, input.ignoredBytes());
+    }
+    assertThrows(IOException.class, input::read);
+
+    try (InputStream cut = new Bzip2InputStream(new ByteArrayInputStream(packed, 0, 99), device)) {
+      assertThrows(IOException.class, cut::readAllBytes);
+    }
+    InputStream closed = InputStream.nullInputStream();
+    closed.close();
+    try (InputStream failing = new Bzip2InputStream(closed, device)) {
+      assertEquals("Stream closed", assertThrows(IOException.class, failing::read).getMessage());
+    }
   }
 }
