@@ -1,8 +1,8 @@
 //! The `upsweep` command: sort, scan and reduce arrays in files, on a GPU or the CPU.
 
 mod allocator;
-mod array;
 mod commands;
+mod data;
 mod files;
 
 use std::io::{self, Write};
@@ -14,10 +14,11 @@ use clap::{Parser, Subcommand};
 use upsweep::{Device, Stream};
 
 use crate::commands::{
-    compact, compress, demo, devices, random, reduce, scan, sort, spmv, suffix_array, unique,
+    compact, compress, demo, devices, quantile, random, reduce, scan, sort, spmv, suffix_array,
+    top, unique,
 };
 
-/// Sort, scan and reduce arrays in files, on a GPU or the CPU, with the same results on both.
+/// Sort, scan and reduce tables and arrays in files, on a GPU or the CPU, with the same results on both.
 #[derive(Parser)]
 #[command(name = "upsweep", version)]
 struct Arguments {
@@ -37,19 +38,23 @@ enum Command {
     Demo,
     /// List the devices and, with no usable GPU, say why and what to install
     Devices(devices::Arguments),
-    /// Sort an array, stably, with NaNs last
+    /// Sort an array, a table's rows or lines, stably
     Sort(sort::Arguments),
+    /// Give the greatest items of an array, or the rows that have them
+    Top(top::Arguments),
+    /// Give the median or other quantiles of an array, or of each group
+    Quantile(quantile::Arguments),
     /// Give the running sums, products, minima or maxima of an array
     Scan(scan::Arguments),
-    /// Print the sum, product, minimum or maximum of an array
+    /// Print the sum, product, minimum or maximum of an array, or of each group
     Reduce(reduce::Arguments),
     /// Keep the items whose flags are set
     Compact(compact::Arguments),
-    /// Give the distinct items in ascending order, and each item's place among them
+    /// Give the distinct items or lines in ascending order, and how often each occurs
     Unique(unique::Arguments),
     /// Compress a file into a standard .bz2 file
     Compress(compress::Compress),
-    /// Restore a .bz2 file, on one CPU thread
+    /// Restore a .bz2 file, on every core
     Decompress(compress::Files),
     /// Give the starts of a file's suffixes, in their ascending order
     SuffixArray(suffix_array::Arguments),
@@ -84,10 +89,15 @@ fn run(Arguments { device, threads, command }: Arguments) -> Result<()> {
         Command::Demo => demo::run(&device()?),
         Command::Devices(arguments) => devices::run(device(), &arguments),
         Command::Sort(arguments) => sort::run(&stream()?, &arguments),
+        Command::Top(arguments) => top::run(&stream()?, &arguments),
+        Command::Quantile(arguments) => quantile::run(&stream()?, &arguments),
         Command::Scan(arguments) => scan::run(&stream()?, &arguments),
         Command::Reduce(arguments) => reduce::run(&stream()?, &arguments),
         Command::Compact(arguments) => compact::run(&stream()?, &arguments),
         Command::Unique(arguments) => unique::run(&stream()?, &arguments),
+        Command::Compress(arguments) if arguments.decompress => {
+            compress::decompress(&arguments.files)
+        }
         Command::Compress(arguments) => compress::compress(&device()?, &arguments),
         Command::Decompress(files) => compress::decompress(&files),
         Command::SuffixArray(arguments) => suffix_array::run(&stream()?, &arguments),

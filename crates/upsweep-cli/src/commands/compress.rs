@@ -1,13 +1,14 @@
 //! `upsweep compress` and `upsweep decompress`.
 
-use std::io::{self, BufRead, BufReader, Write};
+use std::io::BufRead;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use upsweep::Device;
-use upsweep::text::bzip2::Encoder;
+use upsweep::text::bzip2::{Decoder, Encoder};
 
-use crate::files::{self, Bz2Streams, Output, Source};
+use super::warn;
+use crate::files::{self, Format, Name, Output, Packing, Source, publish};
 
 /// Each extension of a compressed file, and that of the file that it holds.
 const EXTENSIONS: [(&str, &str); 4] = [("bz2", ""), ("bz", ""), ("tbz2", "tar"), ("tbz", "tar")];
@@ -15,7 +16,7 @@ const EXTENSIONS: [(&str, &str); 4] = [("bz2", ""), ("bz", ""), ("tbz2", "tar"),
 #[derive(clap::Args)]
 pub struct Files {
     /// Any file, which is kept; - is standard input
-    #[arg(value_name = "FILE")]
+    #[arg(value_name = "FILE", default_value = "-")]
     input: PathBuf,
     /// - is standard output [default: FILE with .bz2 added or taken off, and - for -]
     #[arg(short, long, value_name = "OUT")]
@@ -28,7 +29,10 @@ pub struct Files {
 #[derive(clap::Args)]
 pub struct Compress {
     #[command(flatten)]
-    files: Files,
+    pub files: Files,
+    /// Do what `upsweep decompress` does, as `tar -I` expects
+    #[arg(short, long)]
+    pub decompress: bool,
     /// The size of a block, in 100,000 bytes; larger ones compress better
     #[arg(long, default_value_t = 9, value_parser = clap::value_parser!(u32).range(1..=9))]
     level: u32,
@@ -49,21 +53,29 @@ impl Files {
     }
 }
 
-pub fn compress(device: &Device, Compress { files, level }: &Compress) -> Result<()> {
+pub fn compress(device: &Device, Compress { files, level, .. }: &Compress) -> Result<()> {
     let source = Source::open(&files.input)?;
     let path = files
         .output_path(|input| Ok([input.as_os_str(), ".bz2".as_ref()].join("".as_ref()).into()))?;
+    let name = Name::of(&path);
+    ensure!(
+        name.packing == Some(Packing::Bzip2)
+            || name.packing.is_none() && name.format == Format::Text,
+        "{} is named as another format, but compress writes .bz2",
+        path.display()
+    );
     let output = files.open_output(&source, &path)?;
     ensure!(
         !output.is_terminal(),
         "compressed bytes are not written to a terminal; give -o, or a pipe"
     );
-    output.write_bytes(|writer| {
+    let filled = output.fill_with(|writer| {
         let (mut encoder, mut reader) = (Encoder::new(device, writer, *level)?, source.reader()?);
         source.copy(&mut reader, &mut encoder)?;
         encoder.finish()?;
         Ok(())
-    })
+    })?;
+    publish([filled])
 }
 
 pub fn decompress(files: &Files) -> Result<()> {
@@ -80,14 +92,12 @@ pub fn decompress(files: &Files) -> Result<()> {
             known.with_context(|| format!("{} does not end in .bz2; give -o", source.name))?;
         Ok(input.with_extension(inner))
     })?;
-    let mut streams = Bz2Streams::new(reader);
-    let decoded = BufReader::with_capacity(1 << 20, &mut streams);
-    files.open_output(&source, &path)?.write_bytes(|writer| source.copy(decoded, writer))?;
-    if let ignored @ 1.. = streams.ignored_bytes() {
+    let (output, mut decoder) =
+        (files.open_output(&source, &path)?, Decoder::new(&Device::cpu(), reader));
+    publish([output.fill_with(|writer| source.copy(&mut decoder, writer))?])?;
+    if let ignored @ 1.. = decoder.ignored_bytes() {
         let (name, plural) = (&source.name, if ignored == 1 { "" } else { "s" });
-        let warning = format!("{name}: ignored {ignored} byte{plural} after the last stream");
-        // The output is whole, whether or not this can be said.
-        let _ = writeln!(io::stderr(), "upsweep: warning: {warning}");
+        warn(&format!("{name}: ignored {ignored} byte{plural} after the last stream"));
     }
     Ok(())
 }

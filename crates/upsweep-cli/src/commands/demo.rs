@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use upsweep::sort::{self, Order};
 use upsweep::{Buffer, Device, Op, Stream, scan};
 
-use crate::array::{Array, Dtype};
+use crate::data::{Array, Dtype};
 
 const LENGTH: usize = 1 << 26;
 

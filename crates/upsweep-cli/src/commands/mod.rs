@@ -4,64 +4,34 @@ pub mod compact;
 pub mod compress;
 pub mod demo;
 pub mod devices;
+mod input;
+mod keys;
 mod overflow;
+pub mod quantile;
 pub mod random;
 pub mod reduce;
 pub mod scan;
 pub mod sort;
 pub mod spmv;
 pub mod suffix_array;
+mod summary;
+pub mod top;
 pub mod unique;
 
-use std::path::{Path, PathBuf};
+use std::io::{self, Write};
 
-use anyhow::{Result, ensure};
-use clap::{Args, ValueEnum};
+use clap::ValueEnum;
 use upsweep::Op;
 
-use crate::array::{Array, Dtype};
-use crate::files::{self, Positions};
-
-#[derive(Args)]
-struct Input {
-    /// A .npy file, a raw .bin file, or text with one number a line; - is standard input
-    #[arg(value_name = "IN")]
-    path: PathBuf,
-    /// The type of text or .bin input [default for text: i64 if all are integers, else f64]
-    #[arg(long)]
-    dtype: Option<Dtype>,
+/// Says something beside a result, which is whole whether or not this can be said.
+fn warn(message: &str) {
+    let _ = writeln!(io::stderr(), "upsweep: warning: {message}");
 }
 
-impl Input {
-    fn read(&self, positions: Positions) -> Result<Array> {
-        files::read(&self.path, self.dtype, "--dtype", positions)
+fn warn_of_missing(count: usize) {
+    if count > 0 {
+        warn(&format!("left out {count} missing value{}", if count == 1 { "" } else { "s" }));
     }
-
-    /// Reads the input, and a flag for each of its items.
-    fn read_flagged(&self, flags: &Path) -> Result<(Array, Array)> {
-        ensure!(
-            !(files::is_standard(&self.path) && files::is_standard(flags)),
-            "items and flags cannot both come from standard input"
-        );
-        let (items, flags) = (self.read(Positions::Matter)?, files::read_flags(flags)?);
-        require_same_shape(("items", &items), ("flags", &flags))?;
-        Ok((items, flags))
-    }
-}
-
-/// Each array comes with what a message calls its items.
-fn require_same_shape(
-    (name, array): (&str, &Array),
-    (other_name, other): (&str, &Array),
-) -> Result<()> {
-    let (count, other_count) = (array.len(), other.len());
-    ensure!(count == other_count, "there are {count} {name} but {other_count} {other_name}");
-    let (shape, other_shape) = (array.shape(), other.shape());
-    ensure!(
-        shape == other_shape,
-        "the {name} have shape {shape:?} but the {other_name} {other_shape:?}"
-    );
-    Ok(())
 }
 
 #[derive(Clone, Copy, ValueEnum)]

@@ -1,29 +1,41 @@
 //! Integer sums and products are 64 bits wide, and must fit. The library's wrap, which leaves every
 //! result that does fit right, so it is enough to look for one that does not.
 
+use std::ops::RangeInclusive;
+
 use anyhow::{Result, bail};
 use bytemuck::Pod;
 use rayon::prelude::*;
 use upsweep::Op;
 
-use crate::array::{Array, Dtype};
+use crate::data::{Array, Dtype, Kind};
 
 /// Which of the running results of each row or segment are written.
 #[derive(Clone, Copy)]
 pub enum Results<'a> {
-    Last,
-    Running { exclusive: bool, backward: bool, heads: Option<&'a [u8]> },
+    /// That of each part between these offsets.
+    Last {
+        offsets: &'a [u64],
+    },
+    Running {
+        exclusive: bool,
+        backward: bool,
+        heads: Option<&'a [u8]>,
+    },
 }
 
 /// The type of the results: NumPy's, but that 16-bit floats are widened.
-pub fn result_type(items: Dtype, op: Op) -> Dtype {
-    match items {
-        Dtype::F16 | Dtype::Bf16 => Dtype::F32,
-        _ if !matches!(op, Op::Add | Op::Mul) => items,
-        Dtype::I8 | Dtype::I16 | Dtype::I32 => Dtype::I64,
-        Dtype::U8 | Dtype::U16 | Dtype::U32 => Dtype::U64,
-        _ => items,
-    }
+pub fn result_type(items: &Array, op: Op) -> Result<(Dtype, Kind)> {
+    let is_arithmetic = matches!(op, Op::Add | Op::Mul);
+    Ok(match (items.kind(), items.dtype()) {
+        (_, Dtype::F16 | Dtype::Bf16) => (Dtype::F32, Kind::Number),
+        (kind, dtype) if !is_arithmetic => (dtype, kind),
+        (Kind::Date(_), _) => bail!("dates have no sum or product; give --op min or --op max"),
+        (Kind::Duration(_), _) if op == Op::Mul => bail!("durations have no product"),
+        (Kind::Boolean, _) | (_, Dtype::I8 | Dtype::I16 | Dtype::I32) => (Dtype::I64, Kind::Number),
+        (_, Dtype::U8 | Dtype::U16 | Dtype::U32) => (Dtype::U64, Kind::Number),
+        (kind, dtype) => (dtype, kind),
+    })
 }
 
 pub fn check(array: &Array, op: Op, results: Results) -> Result<()> {
@@ -32,7 +44,6 @@ pub fn check(array: &Array, op: Op, results: Results) -> Result<()> {
         Op::Mul => "product",
         _ => return Ok(()),
     };
-    let width = array.rows().map_or(array.len(), |[_, width]| width).max(1);
     let first_overflow = match array.dtype() {
         Dtype::I8 => first_overflow::<i8>,
         Dtype::U8 => first_overflow::<u8>,
@@ -44,30 +55,27 @@ pub fn check(array: &Array, op: Op, results: Results) -> Result<()> {
         Dtype::U64 => first_overflow::<u64>,
         _ => return Ok(()),
     };
-    let Some(index) = first_overflow(array, width, op, results) else { return Ok(()) };
+    let (dtype, _) = result_type(array, op)?;
+    let fitting = dtype.element().integers().expect("sums of integers are integers");
+    let Some((row, position)) = first_overflow(array, fitting, op, results) else { return Ok(()) };
 
-    let (row, column) = (index / width, index % width);
-    let place = match (results, array.rows()) {
-        (Results::Last, None) => String::new(),
-        (Results::Last, Some(_)) => format!(" of row {row}"),
-        (_, None) => format!(" at position {column}"),
-        (_, Some(_)) => format!(" at position {column} of row {row}"),
+    let place = match results {
+        Results::Last { offsets: [_, _] } => String::new(),
+        Results::Last { .. } => format!(" of row {row}"),
+        _ if array.shape().len() == 1 => format!(" at position {position}"),
+        _ => format!(" at position {position} of row {row}"),
     };
-    bail!(
-        "the {name}{place} overflows {}; for a rounded result, give the numbers as f64",
-        result_type(array.dtype(), op)
-    )
+    bail!("the {name}{place} overflows {dtype}; for a rounded result, give the numbers as f64")
 }
 
-/// The index of a result that does not fit its type, or for [`Results::Last`] of its row.
+/// The row of a result that does not fit, and its position there.
 fn first_overflow<T: Pod + Ord + Sync + Send + Into<i128>>(
     array: &Array,
-    width: usize,
+    fitting: RangeInclusive<i128>,
     op: Op,
     results: Results,
-) -> Option<usize> {
-    let (items, fitting) =
-        (array.items::<T>(), result_type(array.dtype(), op).element().integers()?);
+) -> Option<(usize, usize)> {
+    let (items, width) = (array.items::<T>(), array.width());
     // Most sums are far too small to need following.
     let magnitude = |part: &[T]| {
         let ends = [part.iter().copied().min(), part.iter().copied().max()];
@@ -86,21 +94,26 @@ fn first_overflow<T: Pod + Ord + Sync + Send + Into<i128>>(
         Op::Mul => result.saturating_mul(items[index].into()),
         _ => result + items[index].into(),
     };
-    let in_row = |start: usize| {
-        let row = start..start + width;
-        let Results::Running { exclusive, backward, heads } = results else {
-            return (!fitting.contains(&row.fold(identity, combine))).then_some(start);
-        };
-        let mut result = identity;
-        (0..width).map(|step| if backward { row.end - 1 - step } else { start + step }).find(
-            |&index| {
-                // Going backward, a segment starts just before the head of the next.
-                let head = heads.and_then(|heads| heads.get(index + usize::from(backward)));
-                let before = if head.is_some_and(|&flag| flag != 0) { identity } else { result };
-                result = combine(before, index);
-                !fitting.contains(if exclusive { &before } else { &result })
-            },
-        )
+    let (exclusive, backward, heads) = match results {
+        Results::Running { exclusive, backward, heads } => (exclusive, backward, heads),
+        Results::Last { offsets } => {
+            let total = |ends: &[u64]| (ends[0] as usize..ends[1] as usize).fold(identity, combine);
+            let row = offsets.par_windows(2).position_first(|ends| !fitting.contains(&total(ends)));
+            return row.map(|row| (row, 0));
+        }
     };
-    (0..items.len() / width).into_par_iter().find_map_first(|row| in_row(row * width))
+    let in_row = |row: usize| {
+        let mut result = identity;
+        let mut positions = (0..width).map(|step| if backward { width - 1 - step } else { step });
+        let position = positions.find(|position| {
+            let index = row * width + position;
+            // Going backward, a segment starts just before the head of the next.
+            let head = heads.and_then(|heads| heads.get(index + usize::from(backward)));
+            let before = if head.is_some_and(|&flag| flag != 0) { identity } else { result };
+            result = combine(before, index);
+            !fitting.contains(if exclusive { &before } else { &result })
+        });
+        Some((row, position?))
+    };
+    (0..items.len() / width.max(1)).into_par_iter().find_map_first(in_row)
 }

@@ -10,8 +10,8 @@ use upsweep::random::{
     Engine, Generator, LogNormal, Normal, Options, Poisson, PoissonMethod, Uniform,
 };
 
-use crate::array::{Array, Dtype};
-use crate::files::Output;
+use crate::data::{Array, Dtype};
+use crate::files::{Output, publish};
 
 /// The values that are held at once. It is even, as normals may come in pairs.
 const PART: usize = 1 << 22;
@@ -188,7 +188,7 @@ pub fn run(stream: &Stream, arguments: &Arguments) -> Result<()> {
     arguments.fill(&mut generator, stream, &mut part)?;
 
     let shape: Vec<usize> = arguments.dimensions.into_iter().chain([points]).collect();
-    output.write_in_parts(part.dtype(), &shape, |write| {
+    let filled = output.fill_in_parts(&part.zeros_like(0)?, &shape, |write| {
         // A part holds several whole dimensions, or some points of one.
         let batch = (PART / points.max(1)).max(1);
         for first in (0..dimensions).step_by(batch) {
@@ -211,5 +211,6 @@ pub fn run(stream: &Stream, arguments: &Arguments) -> Result<()> {
             }
         }
         Ok(())
-    })
+    })?;
+    publish([filled])
 }

@@ -3,20 +3,23 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use upsweep::sort::{self, FloatOrder, Options, Order};
+use upsweep::sort::{FloatOrder, Order};
 use upsweep::{Stream, dynamic};
 
-use super::{Input, require_same_shape};
-use crate::array::{Array, Dtype};
-use crate::files::{self, Lines, Output, Positions};
+use super::input::{Axis, Companion, Input};
+use super::keys::{Key, SortedRows};
+use crate::data::{Dtype, order};
+use crate::files::{self, Output, Positions};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    #[command(flatten)]
-    input: Input,
-    /// A .npy, .bin or text file, which may be the input [default: standard output, as text]
+    /// A .npy, .bin, .csv, .tsv or text file, which may be the input [default: standard output, as text]
     #[arg(short, long, value_name = "OUT")]
     output: Option<PathBuf>,
+    /// Sort a table's whole rows by this column; repeat it to break ties
+    #[arg(long, value_name = "COLUMN[:asc|:desc][:text]")]
+    #[arg(conflicts_with_all = ["column", "dtype", "axis", "lines", "values"])]
+    by: Vec<Key>,
     /// Put the greatest first
     #[arg(long)]
     descending: bool,
@@ -27,7 +30,7 @@ pub struct Arguments {
     #[arg(long, conflicts_with = "values")]
     indices: bool,
     /// Sort the input's lines by their bytes, as `LC_ALL=C sort` does
-    #[arg(long, conflicts_with_all = ["dtype", "values"])]
+    #[arg(long, conflicts_with_all = ["dtype", "column", "axis", "values", "TableOptions"])]
     lines: bool,
     /// An array to reorder along with the input
     #[arg(long, value_name = "FILE", requires = "values_out")]
@@ -38,6 +41,13 @@ pub struct Arguments {
     /// The type of text or .bin values
     #[arg(long, value_name = "DTYPE", requires = "values")]
     values_dtype: Option<Dtype>,
+    /// The column of the values' file to read
+    #[arg(long, value_name = "COLUMN", requires = "values")]
+    values_column: Option<String>,
+    #[command(flatten)]
+    axis: Axis,
+    #[command(flatten)]
+    input: Input,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -60,8 +70,13 @@ impl From<Floats> for FloatOrder {
 }
 
 pub fn run(stream: &Stream, arguments: &Arguments) -> Result<()> {
+    let Arguments { indices, by, axis, input, .. } = arguments;
     let order = if arguments.descending { Order::Descending } else { Order::Ascending };
+    let floats = arguments.float_order.into();
     let output = Output::open(arguments.output.as_deref())?;
+    if !by.is_empty() {
+        return SortedRows::new(stream, (input, by), (order, floats), *indices)?.write(output);
+    }
     if arguments.lines {
         return sort_lines(stream, arguments, order, output);
     }
@@ -69,67 +84,53 @@ pub fn run(stream: &Stream, arguments: &Arguments) -> Result<()> {
         return sort_pairs(stream, arguments, values, order, output);
     }
 
-    let positions = if arguments.indices { Positions::Matter } else { Positions::Ignored };
-    let mut keys = arguments.input.read(positions)?;
-    let options = by_row(&keys, order)?.float_order(arguments.float_order.into());
-    if arguments.indices {
-        let mut indices = Array::zeros(Dtype::I64, keys.len())?.with_rows(keys.rows());
-        dynamic::sort_indices(stream, keys.view(), indices.view_mut(), options)?;
-        output.write(&indices)
+    let mut keys = axis.to_rows(input.read(Positions::matter_if(*indices))?)?;
+    if *indices || keys.missing().is_some() {
+        let positions = order::of_items(stream, &keys, order, floats)?;
+        keys = if *indices { positions } else { keys.take(&positions)? };
     } else {
+        let options = order::by_row(&keys, order, floats)?;
         dynamic::sort(stream, keys.view_mut(), None, options)?;
-        output.write(&keys)
     }
-}
-
-/// Sorts each row of a 2-D array by itself.
-fn by_row(keys: &Array, order: Order) -> Result<Options<'static>> {
-    let options = Options::new(order);
-    Ok(match keys.pitched()? {
-        Some(rows) => options.segments(rows),
-        None => options,
-    })
+    output.write(&axis.back(keys)?)
 }
 
 fn sort_lines(stream: &Stream, arguments: &Arguments, order: Order, output: Output) -> Result<()> {
-    let lines = Lines::read(&arguments.input.path)?;
-    let starts = lines.starts.items::<u64>();
-    let mut indices = Array::zeros(Dtype::I64, starts.len())?;
-    sort::terminated_strings(
-        stream,
-        &lines.bytes,
-        Lines::END,
-        starts,
-        indices.items_mut::<u64>(),
-        order,
-    )?;
+    let lines = files::read_lines(&arguments.input.path)?;
+    let positions = lines.sorted_positions(stream, order)?;
     if arguments.indices {
-        output.write(&indices)
-    } else {
-        output.write_bytes(|writer| lines.write(indices.items(), writer))
+        return output.write(&positions);
     }
+    let positions = positions.items::<u64>();
+    let line = |index: usize| lines.get(positions[index] as usize);
+    files::publish([
+        output.fill_lines(false, |writer| files::print_lines(lines.len(), line, writer))?
+    ])
 }
 
 fn sort_pairs(
     stream: &Stream,
     arguments: &Arguments,
-    values_path: &Path,
+    path: &Path,
     order: Order,
     keys_output: Output,
 ) -> Result<()> {
+    let Arguments { values_dtype: dtype, ref axis, ref input, .. } = *arguments;
     let values_output = Output::open(arguments.values_out.as_deref())?;
     ensure!(!keys_output.is_same_as(&values_output), "keys and values need different outputs");
-    ensure!(
-        !(files::is_standard(&arguments.input.path) && files::is_standard(values_path)),
-        "keys and values cannot both come from standard input"
-    );
+    let column = arguments.values_column.as_deref();
+    let values = Companion { name: "values", path, dtype, column, prefix: "--values-" };
+    let (keys, values) = input.read_pair("keys", values, files::read_array)?;
 
-    let mut keys = arguments.input.read(Positions::Matter)?;
-    let options = by_row(&keys, order)?.float_order(arguments.float_order.into());
-    let mut values =
-        files::read(values_path, arguments.values_dtype, "--values-dtype", Positions::Matter)?;
-    require_same_shape(("keys", &keys), ("values", &values))?;
-
-    dynamic::sort(stream, keys.view_mut(), Some(values.view_mut()), options)?;
-    files::write_all(vec![(keys_output, &keys), (values_output, &values)])
+    let (mut keys, mut values) = (axis.to_rows(keys)?, axis.to_rows(values)?);
+    let floats = arguments.float_order.into();
+    if keys.missing().or(values.missing()).is_some() {
+        let positions = order::of_items(stream, &keys, order, floats)?;
+        (keys, values) = (keys.take(&positions)?, values.take(&positions)?);
+    } else {
+        let options = order::by_row(&keys, order, floats)?;
+        dynamic::sort(stream, keys.view_mut(), Some(values.view_mut()), options)?;
+    }
+    let (keys, values) = (axis.back(keys)?, axis.back(values)?);
+    files::write_both((keys_output, |output: Output| output.fill(&keys)), (values_output, &values))
 }

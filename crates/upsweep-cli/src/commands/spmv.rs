@@ -2,21 +2,24 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use rayon::prelude::*;
 use upsweep::Stream;
 use upsweep::sparse::{self, Matrix};
 
-use crate::array::{Array, Dtype};
-use crate::files::{self, Entry, Item, MatrixFile, Output, Positions};
+use super::input::require_complete;
+use crate::data::{Array, Dtype};
+use crate::files::{
+    self, Entry, Field, Item, MatrixFile, Output, Positions, Request, TableOptions,
+};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A Matrix Market file in coordinate format; - is standard input
+    /// A Matrix Market file; - is standard input
     #[arg(value_name = "A")]
     matrix: PathBuf,
-    /// A number for each column: a .npy file, a raw .bin file, or text; - is standard input
-    #[arg(value_name = "X")]
+    /// A number for each column: a table, text, or a .npy, .bin or Matrix Market file
+    #[arg(value_name = "X", default_value = "-")]
     vector: PathBuf,
     /// The type of a text or .bin X [default for text: i64 if all are integers, else f64]
     #[arg(long)]
@@ -24,55 +27,78 @@ pub struct Arguments {
     /// A .npy, .bin or text file, which may be X [default: standard output, as text]
     #[arg(short, long, value_name = "Y")]
     output: Option<PathBuf>,
+    /// The column of X to read, by its name or its number from 1
+    #[arg(short, long, value_name = "COLUMN")]
+    column: Option<String>,
+    #[command(flatten)]
+    table: TableOptions,
 }
 
 pub fn run(stream: &Stream, arguments: &Arguments) -> Result<()> {
-    let Arguments { matrix, vector, dtype, output } = arguments;
+    let Arguments { matrix, vector, dtype, output, column, table } = arguments;
     let output = Output::open(output.as_deref())?;
     ensure!(
         !(files::is_standard(matrix) && files::is_standard(vector)),
         "the matrix and the vector cannot both come from standard input"
     );
     let file = MatrixFile::open(matrix)?;
-    let x = files::read(vector, *dtype, "--dtype", Positions::Matter)?;
-    let (height, width, is_column) = (file.height, file.width, x.rows().is_some());
+    let request = Request::new(table, Positions::Matter);
+    let x = files::read_array(
+        vector,
+        &Request { dtype: *dtype, column: column.as_deref(), ..request },
+    )?;
+    let (height, width, mut shape) = (file.height, file.width, x.shape().to_vec());
     ensure!(
-        x.rows().is_none_or(|[_, columns]| columns == 1),
-        "the vector has shape {:?}, but must have one dimension or one column",
-        x.shape()
+        matches!(shape[..], [_] | [_, 1]),
+        "the vector has shape {shape:?}, but must have one dimension or one column"
     );
     ensure!(x.len() == width, "the matrix has {width} columns, but the vector {} items", x.len());
+    ensure!(!x.kind().is_time(), "the vector holds dates or durations, but must hold numbers");
+    require_complete(&x, "vector")?;
 
-    // NumPy's rule for the type that holds both.
-    let y = if file.holds_integers() && x.dtype().fits_i64() {
-        let (entries, x) = (by_row(file)?, x.cast(Dtype::I64)?);
-        refuse_overflow(&entries, x.items())?;
-        product(stream, entries, height, &x)
-    } else {
-        product(stream, by_row::<f64>(file)?, height, &x.cast(Dtype::F64)?)
+    let y = match (file.field, x.dtype()) {
+        (Field::Unsigned, Dtype::U64) => exact_product::<u64>(stream, file, x),
+        (Field::Integer | Field::Unsigned, dtype) if !dtype.is_float() && dtype != Dtype::U64 => {
+            let x = x.cast(Dtype::I64)?;
+            if file.field == Field::Unsigned && x.items::<i64>().par_iter().all(|&item| item >= 0) {
+                exact_product::<u64>(stream, file, x.cast(Dtype::U64)?)
+            } else {
+                exact_product::<i64>(stream, file, x)
+            }
+        }
+        _ => product(stream, by_row::<f64>(file)?, height, &x.cast(Dtype::F64)?),
     }?;
-    output.write(&y.with_rows(is_column.then_some([height, 1])))
+    shape[0] = height;
+    output.write(&y.with_shape(shape))
 }
 
 fn by_row<T: Item>(file: MatrixFile) -> Result<Vec<Entry<T>>> {
-    let mut entries = file.entries::<T>()?;
+    let name = file.name.clone();
+    let mut entries = file.entries::<T>().context(name)?;
     entries.par_sort_by_key(|entry| entry.row);
     Ok(entries)
 }
 
 /// The library's integers wrap, which leaves every result right that fits.
-fn refuse_overflow(entries: &[Entry<i64>], x: &[i64]) -> Result<()> {
-    let overflows = |row: &&[Entry<i64>]| {
-        let term = |it: &Entry<i64>| i128::from(it.value) * i128::from(x[it.column as usize]);
-        let sum = row.iter().map(term).try_fold(0, i128::checked_add);
-        sum.is_none_or(|sum| i64::try_from(sum).is_err())
+fn exact_product<T: Item + Into<i128>>(
+    stream: &Stream,
+    file: MatrixFile,
+    x: Array,
+) -> Result<Array> {
+    let (height, entries, items) = (file.height, by_row::<T>(file)?, x.items::<T>());
+    let overflows = |row: &&[Entry<T>]| {
+        let add = |sum: i128, it: &Entry<T>| {
+            sum.checked_add(i128::checked_mul(it.value.into(), items[it.column as usize].into())?)
+        };
+        row.iter().try_fold(0, add).and_then(T::from_integer).is_none()
     };
     match entries.par_chunk_by(|one, next| one.row == next.row).find_first(overflows) {
         Some(row) => bail!(
-            "the product of row {} overflows i64; for a rounded result, give the vector as f64",
-            row[0].row + 1
+            "the product of row {} overflows {}; for a rounded result, give the vector as f64",
+            row[0].row + 1,
+            T::DTYPE
         ),
-        None => Ok(()),
+        None => product(stream, entries, height, &x),
     }
 }
 

@@ -7,13 +7,13 @@ use anyhow::{Context, Result, ensure};
 use upsweep::Stream;
 use upsweep::text::{self, MOST_BYTES};
 
-use crate::array::{Array, Dtype};
-use crate::files::{Output, Source};
+use crate::data::{Array, Dtype};
+use crate::files::{Contents, Name, Output, Source};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Any file of less than 2 GiB; - is standard input
-    #[arg(value_name = "FILE")]
+    /// Any file of less than 2 GiB, which is unpacked if its name ends in .gz or .bz2
+    #[arg(value_name = "FILE", default_value = "-")]
     input: PathBuf,
     /// A .npy, .bin or text file [default: standard output, as text]
     #[arg(short, long, value_name = "OUT")]
@@ -30,7 +30,10 @@ pub fn run(stream: &Stream, arguments: &Arguments) -> Result<()> {
     arguments.output.iter().try_for_each(|path| source.protect_from(path))?;
     let output = Output::open(arguments.output.as_deref())?;
 
-    let (mut reader, mut bytes) = (source.reader()?.take(MOST_BYTES as u64 + 1), Vec::new());
+    let is_packed = Name::of(&arguments.input).packing.is_some();
+    let contents =
+        Contents::of(source.reader()?, is_packed).with_context(|| source.name.clone())?;
+    let (mut reader, mut bytes) = (contents.reader.take(MOST_BYTES as u64 + 1), Vec::new());
     reader.read_to_end(&mut bytes).with_context(|| source.name.clone())?;
     check(bytes.len() as u64)?;
     // NumPy's index type is signed; a position has the same bits either way.

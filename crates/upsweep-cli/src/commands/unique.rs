@@ -3,23 +3,30 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use upsweep::dynamic::{self, AnyBuffer, AnyViewMut, Bound};
-use upsweep::{ElementType, Stream};
+use upsweep::Stream;
+use upsweep::dynamic::{self, AnyViewMut};
 
-use super::Input;
-use crate::array::{Array, Dtype};
-use crate::files::{self, Output, Positions};
+use super::input::Input;
+use crate::data::groups::{self, Groups};
+use crate::data::{Array, Column};
+use crate::files::{self, Data, KeyUse, Output, Positions, Report};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    #[command(flatten)]
-    input: Input,
-    /// A .npy, .bin or text file, which may be the input [default: standard output, as text]
+    /// A .npy, .bin, .csv, .tsv or text file [default: standard output, as text]
     #[arg(short, long, value_name = "OUT")]
     output: Option<PathBuf>,
+    /// Give a table of each item and how often it occurs
+    #[arg(long)]
+    counts: bool,
+    /// Give the input's distinct lines, as `LC_ALL=C sort -u` does
+    #[arg(long, conflicts_with_all = ["dtype", "column", "TableOptions"])]
+    lines: bool,
     /// Where to write each input item's position, from 0, among the distinct ones
     #[arg(long, value_name = "FILE")]
     ids: Option<PathBuf>,
+    #[command(flatten)]
+    input: Input,
 }
 
 pub fn run(stream: &Stream, arguments: &Arguments) -> Result<()> {
@@ -28,43 +35,76 @@ pub fn run(stream: &Stream, arguments: &Arguments) -> Result<()> {
     let collide = ids_output.as_ref().is_some_and(|ids| ids.is_same_as(&output));
     ensure!(!collide, "the items and their ids need different outputs");
 
-    let positions = if ids_output.is_some() { Positions::Matter } else { Positions::Ignored };
-    let items = arguments.input.read(positions)?;
-    let distinct = distinct(stream, &items)?;
-    let Some(ids_output) = ids_output else { return output.write(&distinct) };
-    let mut ids = Array::zeros(Dtype::I64, items.len())?.with_rows(items.rows());
-    dynamic::search(
-        stream,
-        distinct.view(),
-        items.view(),
-        ids.view_mut(),
-        Bound::Lower,
-        Default::default(),
-    )?;
-    files::write_all(vec![(output, &distinct), (ids_output, &ids)])
+    let mut report = read(arguments)?;
+    let (items, shape) = match report.columns.remove(0) {
+        Column::Numbers(array) => {
+            let (shape, len) = (array.shape().to_vec(), array.len());
+            (Column::Numbers(array.with_shape([len])), shape)
+        }
+        Column::Text(strings) => {
+            let shape = vec![strings.len()];
+            (Column::Text(strings), shape)
+        }
+    };
+    let (counts, ids) = match items {
+        // Without positions to keep, the items are sorted where they are.
+        Column::Numbers(array) if ids_output.is_none() && array.missing().is_none() => {
+            let (firsts, counts) = distinct(stream, array)?;
+            report.columns = vec![Column::Numbers(firsts)];
+            (counts, None)
+        }
+        items => {
+            let groups = Groups::new(stream, vec![items])?;
+            let results =
+                (groups.counts()?, ids_output.as_ref().map(|_| groups.ids()).transpose()?);
+            report.columns = groups.keys;
+            results
+        }
+    };
+    if arguments.counts {
+        report.push("count".into(), counts);
+    } else {
+        report.heading = None;
+    }
+
+    let fill = |output: Output| match &report.columns[..] {
+        [Column::Numbers(array)] => output.fill(array),
+        _ => output.fill_report(&report),
+    };
+    match ids_output.zip(ids) {
+        Some((ids_output, ids)) => {
+            files::write_both((output, fill), (ids_output, &ids.with_shape(shape)))
+        }
+        None => files::publish([fill(output)?]),
+    }
 }
 
-/// The first of each run of equal items, once they are sorted.
-fn distinct(stream: &Stream, items: &Array) -> Result<Array> {
-    let (dtype, len) = (items.dtype(), items.len());
-    let mut sorted = AnyBuffer::zeros(stream, dtype.element(), len)?;
-    stream.copy(items.view().bytes(), sorted.view_mut().bytes())?;
-    // Zeros and NaNs keep their order only if values move with them.
-    let is_float = dtype.element().integers().is_none();
-    let mut values = is_float.then(|| stream.zeros::<u8>(len)).transpose()?;
-    dynamic::sort(
-        stream,
-        sorted.view_mut(),
-        values.as_mut().map(AnyViewMut::new),
-        Default::default(),
-    )?;
+/// The items, as a table's one column. One that is asked for by name may hold text.
+fn read(Arguments { input, lines, ids, .. }: &Arguments) -> Result<Report> {
+    let alone = |column| Report { columns: vec![column], is_of_lines: *lines, ..Report::default() };
+    if *lines {
+        return Ok(alone(Column::Text(files::read_lines(&input.path)?)));
+    }
+    let request = input.request(Positions::matter_if(ids.is_some()));
+    Ok(match files::read(&input.path, &request)? {
+        Data::Array(array) => alone(Column::Numbers(array)),
+        Data::Table(table) => {
+            let column = request.column.map(|name| table.find(name)).transpose()?;
+            let items = match column {
+                Some(column) if request.dtype.is_none() => table.key(column, KeyUse::Group)?,
+                _ => Column::Numbers(table.array(&request)?),
+            };
+            table.report(&[column.unwrap_or(0)], vec![items])
+        }
+    })
+}
 
-    let first_keys = |most: usize| -> Result<(Array, usize)> {
-        let (mut firsts, mut count) = (Array::zeros(dtype, most)?, [0u64]);
-        let mut lengths = AnyBuffer::zeros(stream, ElementType::U64, most)?;
-        let (keys, counted) = ((sorted.view(), firsts.view_mut()), AnyViewMut::new(&mut count));
-        dynamic::encode_runs(stream, keys, lengths.view_mut(), counted, Default::default())?;
-        Ok((firsts, count[0] as usize))
-    };
-    Ok(first_keys(first_keys(0)?.1)?.0)
+/// The first of each kind of item, and how many there are of it.
+fn distinct(stream: &Stream, mut items: Array) -> Result<(Array, Array)> {
+    // Zeros and NaNs keep their order only if values move with them.
+    let mut values =
+        items.dtype().is_float().then(|| stream.zeros::<u8>(items.len())).transpose()?;
+    let values = values.as_mut().map(AnyViewMut::new);
+    dynamic::sort(stream, items.view_mut(), values, Default::default())?;
+    groups::runs(stream, &items)
 }

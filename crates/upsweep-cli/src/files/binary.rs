@@ -1,7 +1,7 @@
 //! NumPy's `.npy` files and raw `.bin` files. `npyz` handles the header; the items move as bytes.
 
 use std::fs::File;
-use std::io::{ErrorKind, Seek, Write};
+use std::io::{self, BufWriter, Read, Write};
 use std::os::unix::fs::FileExt;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
@@ -9,120 +9,169 @@ use clap::ValueEnum;
 use npyz::{DType, Endianness, NpyHeader, Order, TypeChar, WriteOptions, WriterBuilder};
 use rayon::prelude::*;
 
-use crate::array::{Array, Dtype};
+use super::Contents;
+use crate::data::{Array, Dtype, Kind};
 
-/// A type's kind and size as NumPy spells them, without the byte order.
-fn numpy_code(dtype: Dtype) -> Option<String> {
-    let kind = match dtype {
-        Dtype::I8 | Dtype::I16 | Dtype::I32 | Dtype::I64 => 'i',
-        Dtype::U8 | Dtype::U16 | Dtype::U32 | Dtype::U64 => 'u',
-        Dtype::F16 | Dtype::F32 | Dtype::F64 => 'f',
-        Dtype::Bf16 => return None,
+pub const NPY_MAGIC: &[u8] = b"\x93NUMPY";
+
+/// NumPy's NaT, a missing date or duration.
+const NOT_A_TIME: i64 = i64::MIN;
+
+/// A type as NumPy spells it, without the byte order.
+fn numpy_code(dtype: Dtype, kind: Kind) -> Option<String> {
+    let letter = match (kind, dtype) {
+        (Kind::Boolean, _) => 'b',
+        (Kind::Date(unit), _) => return Some(format!("M8[{unit}]")),
+        (Kind::Duration(unit), _) => return Some(format!("m8[{unit}]")),
+        (_, Dtype::I8 | Dtype::I16 | Dtype::I32 | Dtype::I64) => 'i',
+        (_, Dtype::U8 | Dtype::U16 | Dtype::U32 | Dtype::U64) => 'u',
+        (_, Dtype::F16 | Dtype::F32 | Dtype::F64) => 'f',
+        (_, Dtype::Bf16) => return None,
     };
-    Some(format!("{kind}{}", dtype.size()))
+    Some(format!("{letter}{}", dtype.size()))
 }
 
-/// Booleans are read as `boolean`, or refused without it.
-pub fn read_npy(mut file: &File, boolean: Option<Dtype>) -> Result<Array> {
-    let size = size_of_file(file)?;
-    ensure!(header_end(file, size)? <= size, "the file is truncated: it ends inside its header");
-    let header = NpyHeader::from_reader(file).map_err(|error| match error.kind() {
-        ErrorKind::InvalidData => {
-            // The parser's message may go on to draw the header over several lines.
-            let message = error.to_string();
-            anyhow!("not a valid .npy header: {}", message.lines().next().unwrap_or_default())
-        }
-        _ => error.into(),
+/// `file` is where the contents lie as they are, if they do so in a regular file.
+pub fn read_npy(mut contents: Contents, file: Option<&File>) -> Result<Array> {
+    let header_bytes = read_header(&mut contents.reader)?;
+    let header = NpyHeader::from_reader(&header_bytes[..]).map_err(|error| {
+        // The parser's message may go on to draw the header over several lines.
+        let message = error.to_string();
+        anyhow!("not a valid .npy header: {}", message.lines().next().unwrap_or_default())
     })?;
-    let (dtype, endianness) = element_type(&header.dtype(), boolean)?;
-    let shape = header.shape();
-    let (length, rows) = match *shape {
-        [length] => (length, None),
-        [height, width] => {
-            let length = height.checked_mul(width).with_context(|| {
-                format!("not a valid .npy header: shape {shape:?} is too large")
-            })?;
-            (length, Some([height.try_into()?, width.try_into()?]))
-        }
-        _ => bail!("unsupported shape {shape:?}: the array must have one or two dimensions"),
+    let (dtype, kind, endianness) = element_type(&header.dtype())?;
+    let mut shape = Vec::from_iter(header.shape().iter().map(|&side| side as usize));
+    let bounded = shape.iter().try_fold(1usize, |product, &side| product.checked_mul(side.max(1)));
+    ensure!(bounded.is_some(), "not a valid .npy header: shape {shape:?} is too large");
+    if shape.is_empty() {
+        shape.push(1);
+    }
+
+    let length: usize = shape.iter().product();
+    let claimed = length as u128 * dtype.size() as u128;
+    let check = |held: u64| {
+        ensure!(
+            u128::from(held) >= claimed,
+            "the file is truncated: its header claims {length} items ({claimed} bytes), \
+             but {held} bytes follow"
+        );
+        let surplus = u128::from(held) - claimed;
+        ensure!(
+            surplus == 0,
+            "{surplus} bytes follow the array; the file must hold one array only"
+        );
+        Ok(())
+    };
+    let mut array = if let Some(file) = file {
+        let start = header_bytes.len() as u64;
+        check(file.metadata()?.len().saturating_sub(start))?;
+        read_items(file, start, dtype, length)?
+    } else {
+        // Pages that are never filled cost nothing, so a damaged header does no harm.
+        let mut array = Array::zeros(dtype, length)?;
+        let mut items = (&mut contents.reader).take(claimed as u64);
+        let filled = io::copy(&mut items, &mut array.items_mut::<u8>())?;
+        check(filled + io::copy(&mut contents.reader, &mut io::sink())?)?;
+        array
     };
 
-    // Checked before allocating, so that a damaged header cannot ask for all the memory.
-    let start = file.stream_position()?;
-    let held = u128::from(size.saturating_sub(start));
-    let claimed = u128::from(length) * dtype.size() as u128;
-    ensure!(
-        held >= claimed,
-        "the file is truncated: its header claims {length} items ({claimed} bytes), \
-         but {held} bytes follow"
-    );
-    ensure!(
-        held == claimed,
-        "{} bytes follow the array; the file must hold one array only",
-        held - claimed
-    );
-
-    let mut array = read_items(file, start, dtype, length)?.with_rows(rows);
-    if endianness != Endianness::of_machine() {
-        array.swap_bytes();
+    if dtype.size() > 1 && endianness != Endianness::of_machine() {
+        array.items_mut::<u8>().par_chunks_exact_mut(dtype.size()).for_each(<[u8]>::reverse);
     }
-    if header.order() == Order::Fortran { array.columns_to_rows() } else { Ok(array) }
+    if kind.is_time() {
+        let missing = array.items::<i64>().par_iter().map(|&time| time == NOT_A_TIME).collect();
+        array = array.with_missing(missing);
+    }
+    let (array, axes) = (array.with_kind(kind), shape.len());
+    if header.order() == Order::C {
+        return Ok(array.with_shape(shape));
+    }
+    shape.reverse();
+    (0..axes - 1).try_fold(array.with_shape(shape), |array, done| array.rotate_axes(done, axes - 1))
 }
 
-/// Where the header says that it ends. `npyz` would allocate that much unchecked.
-fn header_end(file: &File, size: u64) -> Result<u64> {
-    const MAGIC: &[u8] = b"\x93NUMPY";
-    let mut start = [0; 12];
-    let held = size.min(start.len() as u64) as usize;
-    file.read_exact_at(&mut start[..held], 0)?;
-    ensure!(
-        MAGIC.starts_with(&start[..held.min(MAGIC.len())]),
-        "not a valid .npy header: the file was not written by numpy.save"
-    );
-    Ok(match start {
-        [.., 1, _, a, b, _, _] => 10 + u64::from(u16::from_le_bytes([a, b])),
-        [.., a, b, c, d] => 12 + u64::from(u32::from_le_bytes([a, b, c, d])),
-    })
+/// The header's bytes, in the spelling that `npyz` takes. That would allocate whatever length a
+/// damaged header claims.
+fn read_header(reader: &mut dyn Read) -> Result<Vec<u8>> {
+    let mut header = Vec::new();
+    let mut extend_to = |header: &mut Vec<u8>, len: usize| {
+        reader.take((len - header.len()) as u64).read_to_end(header)?;
+        ensure!(
+            header.iter().zip(NPY_MAGIC).all(|(own, magic)| own == magic),
+            "not a valid .npy header: the file was not written by numpy.save"
+        );
+        ensure!(header.len() == len, "the file is truncated: it ends inside its header");
+        Ok(())
+    };
+    extend_to(&mut header, 8)?;
+    let start = if header[6] == 1 { 10 } else { 12 };
+    extend_to(&mut header, start)?;
+    let len = header[8..].iter().rev().fold(0, |len, &byte| len << 8 | usize::from(byte));
+    extend_to(&mut header, start + len)?;
+
+    for index in start + 1..header.len() {
+        match header[index - 1..] {
+            // Python 2 marks its long integers.
+            [b'0'..=b'9', b'L', ..] => header[index] = b' ',
+            [b'\'', b'=', ..] => header[index] = Endianness::of_machine().to_str().as_bytes()[0],
+            _ => {}
+        }
+    }
+    Ok(header)
 }
 
-fn element_type(descriptor: &DType, boolean: Option<Dtype>) -> Result<(Dtype, Endianness)> {
+fn element_type(descriptor: &DType) -> Result<(Dtype, Kind, Endianness)> {
     if let DType::Plain(plain) = descriptor {
         let code = Some(format!("{}{}", plain.type_char(), plain.size_field()));
-        let number = Dtype::value_variants().iter().copied().find(|&it| numpy_code(it) == code);
-        if let Some(dtype) = number.or(boolean.filter(|_| plain.type_char() == TypeChar::Bool)) {
-            return Ok((dtype, plain.endianness()));
+        let mut numbers = Dtype::value_variants().iter().map(|&dtype| (dtype, Kind::Number));
+        let found = match (plain.type_char(), plain.time_units()) {
+            (TypeChar::Bool, _) => Some((Dtype::U8, Kind::Boolean)),
+            (TypeChar::DateTime, Some(unit)) => Some((Dtype::I64, Kind::Date(unit))),
+            (TypeChar::TimeDelta, Some(unit)) => Some((Dtype::I64, Kind::Duration(unit))),
+            _ => numbers.find(|&(dtype, kind)| numpy_code(dtype, kind) == code),
+        };
+        if let Some((dtype, kind)) = found {
+            return Ok((dtype, kind, plain.endianness()));
         }
     }
-    bail!("unsupported type {}: use integers or floats of up to 64 bits", descriptor.descr())
+    bail!(
+        "unsupported type {}: use booleans, dates, durations, or integers or floats of up to 64 bits",
+        descriptor.descr()
+    )
 }
 
-pub fn read_raw(file: &File, dtype: Dtype) -> Result<Array> {
-    let (size, item_size) = (size_of_file(file)?, dtype.size() as u64);
-    ensure!(
-        size.is_multiple_of(item_size),
-        "{size} bytes are no whole number of {dtype} items: the file is truncated or of another type"
-    );
-    read_items(file, 0, dtype, size / item_size)
-}
-
-fn size_of_file(file: &File) -> Result<u64> {
-    let metadata = file.metadata()?;
-    ensure!(metadata.is_file(), "binary input must be a regular file");
-    Ok(metadata.len())
+/// `file` is as for [`read_npy`].
+pub fn read_raw(contents: Contents, file: Option<&File>, dtype: Dtype) -> Result<Array> {
+    let length = |size: usize| {
+        ensure!(
+            size.is_multiple_of(dtype.size()),
+            "{size} bytes are no whole number of {dtype} items: the file is truncated or of another type"
+        );
+        Ok(size / dtype.size())
+    };
+    if let Some(file) = file {
+        return read_items(file, 0, dtype, length(file.metadata()?.len().try_into()?)?);
+    }
+    let bytes = contents.into_bytes()?;
+    let mut array = Array::zeros(dtype, length(bytes.len())?)?;
+    array.items_mut().copy_from_slice(&bytes);
+    Ok(array)
 }
 
 /// Reads on every thread, because one cannot fault pages in as fast as the page cache fills them.
-fn read_items(file: &File, start: u64, dtype: Dtype, length: u64) -> Result<Array> {
+fn read_items(file: &File, start: u64, dtype: Dtype, length: usize) -> Result<Array> {
     const PIECE: usize = 8 << 20;
-    let mut array = Array::zeros(dtype, length.try_into()?)?;
+    let mut array = Array::zeros(dtype, length)?;
     let pieces = array.items_mut().par_chunks_mut(PIECE).enumerate();
     pieces
         .try_for_each(|(index, piece)| file.read_exact_at(piece, start + (index * PIECE) as u64))?;
     Ok(array)
 }
 
-pub fn write_npy_header(dtype: Dtype, shape: &[usize], writer: &mut dyn Write) -> Result<()> {
-    let code = numpy_code(dtype)
+/// Describes an array of this shape, and the type of `like`.
+pub fn write_npy_header(like: &Array, shape: &[usize], writer: &mut dyn Write) -> Result<()> {
+    let dtype = like.dtype();
+    let code = numpy_code(dtype, like.kind())
         .with_context(|| format!("NumPy has no {dtype} type; write a .bin or text file"))?;
     let order = if dtype.size() == 1 { Endianness::Irrelevant } else { Endianness::of_machine() };
     WriteOptions::new_header_only()
@@ -133,6 +182,22 @@ pub fn write_npy_header(dtype: Dtype, shape: &[usize], writer: &mut dyn Write) -
     Ok(())
 }
 
+/// A missing item becomes NaN or NaT.
 pub fn write_raw(array: &Array, writer: &mut dyn Write) -> Result<()> {
-    Ok(writer.write_all(array.items())?)
+    let Some(missing) = array.missing() else { return Ok(writer.write_all(array.items())?) };
+    let dtype = array.dtype();
+    let marker = if array.kind().is_time() {
+        Array::from_fn(dtype, 1, |_| NOT_A_TIME)?
+    } else {
+        ensure!(
+            dtype.is_float(),
+            "{dtype} has no missing value; write text, or read as f64 for NaNs"
+        );
+        Array::from_fn(Dtype::F64, 1, |_| f64::NAN)?.cast(dtype)?
+    };
+    let mut writer = BufWriter::new(writer);
+    for (item, &is_missing) in array.items().chunks_exact(dtype.size()).zip(missing) {
+        writer.write_all(if is_missing { marker.items() } else { item })?;
+    }
+    Ok(writer.into_inner().map(drop).map_err(|error| error.into_error())?)
 }

@@ -1,98 +1,114 @@
-//! Arrays in files. A file's extension gives its format.
+//! Arrays and tables in files.
 
 mod binary;
-mod bz2;
 mod destination;
+mod format;
 mod hidden;
-mod lines;
 mod matrix_market;
 mod number;
 mod output;
+mod packing;
+mod print;
 mod source;
+mod table;
 mod text;
 
-use std::fs::File;
-use std::io;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 
-pub use self::bz2::Bz2Streams;
+pub use self::format::{Format, Name, Packing};
 pub use self::hidden::{clean_up_on_signals, remove_hidden};
-pub use self::lines::Lines;
-pub use self::matrix_market::{Entry, Item, MatrixFile};
-pub use self::output::{Output, is_closed_pipe, write_all};
+pub use self::matrix_market::{Entry, Field, Item, MatrixFile};
+pub use self::output::{Output, is_closed_pipe, publish, write_both};
+pub use self::packing::Contents;
+pub use self::print::{Report, print_lines};
 pub use self::source::Source;
-pub use self::text::Positions;
-use crate::array::{Array, Dtype};
-
-#[derive(Clone, Copy)]
-enum Format {
-    Npy,
-    /// Items alone, in this machine's byte order.
-    Raw,
-    Text,
-}
-
-impl Format {
-    fn of(path: &Path) -> Result<Self> {
-        match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-            Some("npy") => Ok(Self::Npy),
-            Some("bin") => Ok(Self::Raw),
-            Some("npz") => bail!(".npz archives are not supported; use a .npy file"),
-            _ => Ok(Self::Text),
-        }
-    }
-}
+pub use self::table::{KeyUse, Positions, Table, TableOptions};
+use self::text::Text;
+use crate::data::{Array, Dtype, Strings};
 
 /// Whether `path` is `-`, which stands for standard input or output.
 pub fn is_standard(path: &Path) -> bool {
     path.as_os_str() == "-"
 }
 
-/// Reads an array of one or two dimensions. `option` is the name under which the user gives
-/// `dtype`, for messages.
-pub fn read(
-    path: &Path,
-    dtype: Option<Dtype>,
-    option: &str,
-    positions: Positions,
-) -> Result<Array> {
-    if is_standard(path) {
-        return text::read(io::stdin().lock(), dtype, option, positions).context("standard input");
-    }
-    read_file(path, dtype, option, positions).with_context(|| path.display().to_string())
+/// What is wanted of a file.
+#[derive(Clone, Copy)]
+pub struct Request<'a> {
+    pub dtype: Option<Dtype>,
+    pub column: Option<&'a str>,
+    /// The other columns that will be asked for.
+    pub keys: &'a [&'a str],
+    /// What comes before `dtype` and `column` in the names of their options, for messages.
+    pub prefix: &'static str,
+    pub table: &'a TableOptions,
+    pub positions: Positions,
 }
 
-fn read_file(
-    path: &Path,
-    dtype: Option<Dtype>,
-    option: &str,
-    positions: Positions,
-) -> Result<Array> {
-    let file = File::open(path)?;
-    match (Format::of(path)?, dtype) {
-        (Format::Text, _) => text::read(file, dtype, option, positions),
-        (Format::Raw, Some(dtype)) => binary::read_raw(&file, dtype),
-        (Format::Raw, None) => bail!("a .bin file does not record its type; give {option}"),
-        (Format::Npy, _) => {
-            let array = binary::read_npy(&file, None)?;
-            let (held, wanted) = (array.dtype(), dtype.unwrap_or(array.dtype()));
-            ensure!(held == wanted, "the file holds {held}, but {option} says {wanted}");
-            Ok(array)
-        }
+impl<'a> Request<'a> {
+    pub fn new(table: &'a TableOptions, positions: Positions) -> Self {
+        Self { dtype: None, column: None, keys: &[], prefix: "--", table, positions }
     }
+
+    fn names_columns(&self) -> bool {
+        self.column.is_some() || !self.keys.is_empty()
+    }
+}
+
+pub enum Data {
+    Array(Array),
+    Table(Box<Table>),
+}
+
+pub fn read_array(path: &Path, request: &Request) -> Result<Array> {
+    match read(path, request)? {
+        Data::Array(array) => Ok(array),
+        Data::Table(table) => table.array(request),
+    }
+}
+
+pub fn read(path: &Path, request: &Request) -> Result<Data> {
+    let source = Source::open(path)?;
+    read_source(&source, &Name::of(path), request).with_context(|| source.name.clone())
+}
+
+fn read_source(source: &Source, name: &Name, request: &Request) -> Result<Data> {
+    name.require_known()?;
+    let Request { dtype, prefix, .. } = *request;
+    // Raw items may start with any bytes, so there only the name tells.
+    let contents = source.contents(name.format != Format::Raw || name.packing.is_some())?;
+    let file = source.regular_file().filter(|_| !contents.was_packed);
+    let array = if name.format == Format::Raw {
+        let advice = || format!("a .bin file does not record its type; give {prefix}dtype");
+        binary::read_raw(contents, file, dtype.with_context(advice)?)?
+    } else if name.format == Format::Npy || contents.start.starts_with(binary::NPY_MAGIC) {
+        binary::read_npy(contents, file)?
+    } else {
+        let text = Text::decode(contents.into_bytes()?);
+        if !MatrixFile::starts(&text) {
+            let table = Table::new(source.name.clone(), text, name.format, request)?;
+            return Ok(Data::Table(Box::new(table)));
+        }
+        MatrixFile::new(source.name.clone(), text)?.into_array()?
+    };
+    let (held, wanted) = (array.dtype(), dtype.unwrap_or(array.dtype()));
+    ensure!(held == wanted, "the file holds {held}, but {prefix}dtype says {wanted}");
+    if let Some(column) = request.column.or(request.keys.first().copied()) {
+        bail!("the file is no table, so it has no column {column:?}");
+    }
+    Ok(Data::Array(array))
 }
 
 /// Reads flags as bytes, which are set unless they are zero. A raw file holds just those.
-pub fn read_flags(path: &Path) -> Result<Array> {
-    if is_standard(path) {
-        return text::read_flags(io::stdin().lock()).context("standard input");
+pub fn read_flags(path: &Path, request: &Request) -> Result<Array> {
+    let dtype = (Name::of(path).format == Format::Raw).then_some(Dtype::U8);
+    match read(path, &Request { dtype, ..*request })? {
+        Data::Array(array) => array.into_flags(),
+        Data::Table(table) => table.flags(request),
     }
-    let read = |file: File| match Format::of(path)? {
-        Format::Text => text::read_flags(file),
-        Format::Raw => binary::read_raw(&file, Dtype::U8),
-        Format::Npy => binary::read_npy(&file, Some(Dtype::U8))?.into_flags(),
-    };
-    File::open(path).map_err(Into::into).and_then(read).with_context(|| path.display().to_string())
+}
+
+pub fn read_lines(path: &Path) -> Result<Strings> {
+    Ok(Strings::lines(Source::open(path)?.read_all()?))
 }

@@ -5,7 +5,7 @@ use std::str::FromStr;
 use bytemuck::Pod;
 use half::{bf16, f16};
 
-/// Why a line is not an item of the array's type.
+/// Why a text is not an item of the array's type.
 #[derive(Clone, Copy)]
 pub enum Problem {
     NotANumber,

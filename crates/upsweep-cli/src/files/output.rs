@@ -11,17 +11,20 @@ use tempfile::{NamedTempFile, TempPath};
 
 use super::destination::{Destination, folder_of, inherited};
 use super::source::Unreadable;
-use super::{Format, binary, hidden, is_standard, text};
-use crate::array::{Array, Dtype};
+use super::{Format, Name, Report, binary, hidden, is_standard, packing, print};
+use crate::data::Array;
 
 /// Takes the next part of an array.
 type WritePart<'a> = &'a mut dyn FnMut(&Array) -> Result<()>;
 
 pub struct Output {
     name: String,
-    format: Format,
+    meaning: Name,
     sink: Sink,
 }
+
+/// An output that is complete, and waits for [`publish`] unless it was written directly.
+pub struct Filled(Option<Staged>);
 
 enum Sink {
     /// Standard output or another descriptor, written from where the caller left it.
@@ -41,18 +44,12 @@ impl Output {
     /// Opens `path`, or standard output. Call it before the work, so that a bad path fails early.
     pub fn open(path: Option<&Path>) -> Result<Self> {
         let Some(path) = path.filter(|path| !is_standard(path)) else {
-            let name = "standard output".into();
-            return Ok(Self {
-                name,
-                format: Format::Text,
-                sink: Sink::inherited(libc::STDOUT_FILENO)?,
-            });
+            let sink = Sink::inherited(libc::STDOUT_FILENO)?;
+            return Ok(Self { name: "standard output".into(), meaning: Name::PLAIN, sink });
         };
-        let name = path.display().to_string();
-        let failure = || format!("cannot write {name}");
-        let format = Format::of(path).with_context(failure)?;
-        let sink = Sink::open(path).with_context(failure)?;
-        Ok(Self { name, format, sink })
+        let (name, meaning) = (path.display().to_string(), Name::of(path));
+        let sink = meaning.require_known().and_then(|()| Sink::open(path));
+        Ok(Self { sink: sink.with_context(|| format!("cannot write {name}"))?, name, meaning })
     }
 
     /// Opens a file of any bytes.
@@ -71,7 +68,16 @@ impl Output {
             staged.replaces = replaces;
             permissions.map(|wanted| staged.file.as_file().set_permissions(wanted)).transpose()?;
         }
-        Ok(Self { name, format: Format::Text, sink })
+        Ok(Self { name, meaning: Name::PLAIN, sink })
+    }
+
+    pub fn format(&self) -> Format {
+        self.meaning.format
+    }
+
+    /// Whether it can be taken back until it is published.
+    fn is_file(&self) -> bool {
+        matches!(self.sink, Sink::Staged(_))
     }
 
     pub fn is_terminal(&self) -> bool {
@@ -87,60 +93,81 @@ impl Output {
     }
 
     pub fn write(self, array: &Array) -> Result<()> {
-        write_all(vec![(self, array)])
+        publish([self.fill(array)?])
     }
 
-    /// Writes an array that need not fit in memory. `make` passes its parts, in row-major order,
-    /// to the function that it is given.
-    pub fn write_in_parts(
-        mut self,
-        dtype: Dtype,
+    pub fn fill(self, array: &Array) -> Result<Filled> {
+        self.fill_in_parts(array, array.shape(), |write| write(array))
+    }
+
+    /// Writes an array that need not fit in memory, of the type of `like`. `make` passes its parts,
+    /// in row-major order, to the function that it is given.
+    pub fn fill_in_parts(
+        self,
+        like: &Array,
         shape: &[usize],
         make: impl FnOnce(WritePart) -> Result<()>,
-    ) -> Result<()> {
-        self.fill(dtype, shape, make)?;
-        publish(self.into_staged().into_iter().collect())
-    }
-
-    /// Writes text or other bytes, which `write` puts into the writer that it is given.
-    pub fn write_bytes(mut self, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
-        ensure!(
-            matches!(self.format, Format::Text),
-            "{} cannot hold lines: its extension is for numbers",
-            self.name
-        );
-        self.fill_with(write)?;
-        publish(self.into_staged().into_iter().collect())
-    }
-
-    fn into_staged(self) -> Option<Staged> {
-        if let Sink::Staged(staged) = self.sink { Some(staged) } else { None }
-    }
-
-    fn fill(
-        &mut self,
-        dtype: Dtype,
-        shape: &[usize],
-        make: impl FnOnce(WritePart) -> Result<()>,
-    ) -> Result<()> {
-        let format = self.format;
+    ) -> Result<Filled> {
+        let (format, allowed) = (self.format(), self.meaning.require_plain());
         self.fill_with(|writer| {
-            if matches!(format, Format::Npy) {
-                binary::write_npy_header(dtype, shape, writer)?;
+            allowed?;
+            if format == Format::Npy {
+                binary::write_npy_header(like, shape, writer)?;
             }
-            make(&mut |part| match format {
-                Format::Npy | Format::Raw => binary::write_raw(part, writer),
-                Format::Text => text::write(part, writer),
+            if matches!(format, Format::Npy | Format::Raw) {
+                return make(&mut |part| binary::write_raw(part, writer));
+            }
+            ensure!(shape.len() <= 2, "text cannot hold the shape {shape:?}; write a .npy file");
+            let (width, mut written) = (shape.get(1).copied().unwrap_or(1), 0);
+            make(&mut |part| {
+                print::print_items(part, (width, written), format, writer)?;
+                written += part.len();
+                Ok(())
             })
         })
     }
 
-    fn fill_with(&mut self, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+    pub fn fill_report(self, report: &Report) -> Result<Filled> {
+        let format = self.format();
+        let allowed = if report.is_of_lines && report.columns.len() == 1 {
+            Ok(())
+        } else {
+            self.meaning.require_plain()
+        };
+        self.fill_lines(report.is_marked, |writer| {
+            allowed.and_then(|()| report.print(format, writer))
+        })
+    }
+
+    /// Writes text, which `write` puts into the writer that it is given. A table that came with a
+    /// byte order mark keeps it, because Excel tells the encoding by that.
+    pub fn fill_lines(
+        self,
+        is_marked: bool,
+        write: impl FnOnce(&mut dyn Write) -> Result<()>,
+    ) -> Result<Filled> {
+        let format = self.format();
+        ensure!(
+            !matches!(format, Format::Npy | Format::Raw),
+            "{} cannot hold lines or a table: its extension is for numbers",
+            self.name
+        );
+        self.fill_with(|writer| {
+            if is_marked && matches!(format, Format::Csv | Format::Tsv) {
+                writer.write_all("\u{feff}".as_bytes())?;
+            }
+            write(writer)
+        })
+    }
+
+    /// Writes any bytes, which `write` puts into the writer that it is given.
+    pub fn fill_with(mut self, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<Filled> {
         match self.fill_sink(write) {
-            Err(error) if error.downcast_ref().is_some_and(is_closed_pipe) => Ok(()),
-            Err(error) if error.is::<Unreadable>() => Err(error),
-            result => result.with_context(|| format!("cannot write {}", self.name)),
+            Err(error) if error.downcast_ref().is_some_and(is_closed_pipe) => {}
+            Err(error) if error.is::<Unreadable>() => return Err(error),
+            result => result.with_context(|| format!("cannot write {}", self.name))?,
         }
+        Ok(Filled(if let Sink::Staged(staged) = self.sink { Some(staged) } else { None }))
     }
 
     fn fill_sink(&mut self, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
@@ -148,8 +175,7 @@ impl Output {
             Sink::Inherited(_, file) | Sink::Special(file) => file,
             Sink::Staged(staged) => staged.file.as_file_mut(),
         };
-        write(writer)?;
-        writer.flush()?;
+        packing::pack(self.meaning.packing, writer, write)?;
         if let Sink::Staged(staged) = &self.sink {
             // Some file systems report a full disk only now, and the rename must not overtake the
             // data in a crash.
@@ -192,19 +218,21 @@ pub fn is_closed_pipe(error: &io::Error) -> bool {
     error.kind() == ErrorKind::BrokenPipe
 }
 
-/// Writes each array to its output. On failure, every file is left as it was.
-pub fn write_all(mut outputs: Vec<(Output, &Array)>) -> Result<()> {
+/// Fills two outputs, and publishes both. On failure, every file is left as it was.
+pub fn write_both(
+    (one, fill_one): (Output, impl FnOnce(Output) -> Result<Filled>),
+    (other, array): (Output, &Array),
+) -> Result<()> {
     // What has gone down a pipe cannot be taken back, so files come first.
-    outputs.sort_by_key(|(output, _)| !matches!(output.sink, Sink::Staged(_)));
-    let mut files = Vec::new();
-    for (mut output, array) in outputs {
-        output.fill(array.dtype(), &array.shape(), |write| write(array))?;
-        files.extend(output.into_staged());
+    if other.is_file() && !one.is_file() {
+        publish([other.fill(array)?, fill_one(one)?])
+    } else {
+        publish([fill_one(one)?, other.fill(array)?])
     }
-    publish(files)
 }
 
-fn publish(files: Vec<Staged>) -> Result<()> {
+pub fn publish(outputs: impl IntoIterator<Item = Filled>) -> Result<()> {
+    let files = outputs.into_iter().filter_map(|Filled(staged)| staged).collect();
     let _whole = hidden::uninterrupted();
     rename_all(files)
 }

@@ -12,7 +12,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use super::is_standard;
+use super::{Contents, is_standard};
 
 const BUFFER_BYTES: usize = 1 << 20;
 
@@ -30,6 +30,7 @@ pub struct Source {
     pub name: String,
     file: File,
     metadata: Metadata,
+    is_standard: bool,
 }
 
 impl Source {
@@ -43,7 +44,21 @@ impl Source {
         let file = file.with_context(|| name.clone())?;
         let metadata = file.metadata().with_context(|| name.clone())?;
         ensure!(!metadata.is_dir(), "{name} is a folder");
-        Ok(Self { name, file, metadata })
+        Ok(Self { name, file, metadata, is_standard: is_standard(path) })
+    }
+
+    pub(super) fn contents(&self, may_be_packed: bool) -> io::Result<Contents<'_>> {
+        Contents::of(&self.file, may_be_packed)
+    }
+
+    /// All that it holds, unpacked.
+    pub(super) fn read_all(&self) -> Result<Vec<u8>> {
+        self.contents(true).and_then(Contents::into_bytes).with_context(|| self.name.clone())
+    }
+
+    /// The file, if it can be read at any place. Standard input may stand past its start.
+    pub(super) fn regular_file(&self) -> Option<&File> {
+        (self.metadata.is_file() && !self.is_standard).then_some(&self.file)
     }
 
     /// Unknown for a pipe or a device.

@@ -73,20 +73,55 @@ fn a_header_longer_than_its_file_is_not_allocated() {
 }
 
 #[test]
-fn archives_are_not_taken_for_text() {
-    let folder = folder_with("1").with("in.npz", "PK");
-    folder.assert_fails("upsweep sort in.npz", "in.npz: .npz archives are not supported");
-    folder.assert_fails("upsweep sort in.txt -o out.npz", "cannot write out.npz: .npz archives");
+fn a_npy_file_may_come_down_a_pipe() {
+    let folder = Folder::new().with_numpy("int32.npy");
+    assert_eq!(folder.numbers("cat int32.npy | upsweep sort"), "-1 -1 0 3 2147483647");
+    folder.assert_fails("head -c 140 int32.npy | upsweep sort", "5 items (20 bytes), but 12 bytes");
+    folder.assert_fails("cat int32.npy int32.npy | upsweep sort", "148 bytes follow the array");
+}
+
+#[test]
+fn older_spellings_of_a_header_are_read() {
+    for (from, to) in [("(5,), } ", "(5L,), }"), ("'<i4'", "'=i4'")] {
+        assert_eq!(edited(from, to).numbers("upsweep sort in.npy"), "-1 -1 0 3 2147483647");
+    }
+}
+
+#[test]
+fn booleans_stay_booleans_and_sum_to_integers() {
+    let folder = Folder::new().with_numpy("bool.npy").with_numpy("scalar.npy");
+    folder.output("upsweep sort bool.npy -o sorted.npy; upsweep scan bool.npy -o sums.npy");
+    assert_eq!(load(&folder.read("sorted.npy")), ("'|b1'".into(), vec![false, false, true, true]));
+    assert_eq!(load(&folder.read("sums.npy")), ("'<i8'".into(), vec![1i64, 1, 1, 2]));
+    assert_eq!(folder.numbers("upsweep reduce bool.npy; upsweep reduce scalar.npy"), "2 2.5");
+}
+
+#[test]
+fn times_keep_their_unit_and_nat_is_missing() {
+    let folder = Folder::new().with_numpy("dates.npy").with_numpy("durations.npy");
+    assert_eq!(folder.numbers("upsweep sort dates.npy"), "1969-12-31 2024-03-01 NA");
+    folder.output("upsweep sort dates.npy --descending -o out.npy");
+    assert_eq!(load(&folder.read("out.npy")), ("'<M8[D]'".into(), vec![19783, -1, i64::MIN]));
+    assert_eq!(folder.numbers("upsweep reduce dates.npy --op min 2> /dev/null"), "1969-12-31");
+    folder.output("upsweep scan durations.npy -o out.npy 2> /dev/null");
+    assert_eq!(load(&folder.read("out.npy")), ("'<m8[ms]'".into(), vec![90, i64::MIN, 85]));
+    folder.assert_fails("upsweep reduce dates.npy", "dates have no sum");
+    for (unit, latest) in [("[M]',", "3618-08"), ("[s]',", "1970-01-01T05:29:43")] {
+        let script = format!("LC_ALL=C sed \"s/\\[D]',/{unit}/\" dates.npy | upsweep top -k 1");
+        assert_eq!(folder.numbers(&script), latest);
+    }
+}
+
+/// A folder with `in.npy`, which is `int32.npy` with `to` written over `from`.
+fn edited(from: &str, to: &str) -> Folder {
+    let mut bytes = numpy_file("int32.npy");
+    let start = bytes.windows(from.len()).position(|text| text == from.as_bytes()).unwrap();
+    bytes[start..start + to.len()].copy_from_slice(to.as_bytes());
+    Folder::new().with("in.npy", bytes)
 }
 
 #[test]
 fn a_damaged_header_is_refused() {
-    let edited = |from: &str, to: &str| {
-        let mut bytes = numpy_file("int32.npy");
-        let start = bytes.windows(from.len()).position(|text| text == from.as_bytes()).unwrap();
-        bytes[start..start + to.len()].copy_from_slice(to.as_bytes());
-        Folder::new().with("in.npy", bytes)
-    };
     for (from, to, message) in [
         ("(5,)", "(18446744073709551615,)}", "header claims 18446744073709551615 items"),
         ("(5,)", "(18446744073709551615, 3)}", "shape [18446744073709551615, 3] is too large"),
@@ -99,10 +134,8 @@ fn a_damaged_header_is_refused() {
 }
 
 #[test]
-fn unsupported_types_and_shapes_are_named() {
-    let folder =
-        folder_with("1").with_numpy("cube.npy").with_numpy("complex.npy").with_numpy("int32.npy");
-    folder.assert_fails("upsweep scan cube.npy", "unsupported shape [1, 2, 3]");
+fn unsupported_types_are_named() {
+    let folder = folder_with("1").with_numpy("complex.npy").with_numpy("int32.npy");
     folder.assert_fails("upsweep sort complex.npy", "unsupported type '<c8'");
     folder.assert_fails("upsweep sort int32.npy --dtype f32", "holds i32, but --dtype says f32");
     folder.assert_fails("upsweep sort in.txt --dtype bf16 -o out.npy", "NumPy has no bf16");

@@ -27,6 +27,13 @@ fn pipes_and_joined_streams_work() {
 }
 
 #[test]
+fn tar_drives_both_directions() {
+    let folder = Folder::new().with("a", "text");
+    let script = "tar -I 'upsweep compress' -cf a.tbz a; rm a; tar -I 'upsweep compress' -xf a.tbz";
+    assert_eq!(folder.output(&format!("{script}; head -c 3 a.tbz; cat a")), "BZhtext");
+}
+
+#[test]
 fn nothing_is_replaced_unasked() {
     let folder = Folder::new().with("in", "new").with("in.bz2", "old");
     folder.assert_fails("upsweep compress in", "in.bz2 exists; --force replaces it");

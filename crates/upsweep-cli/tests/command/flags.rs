@@ -46,5 +46,8 @@ fn bad_flags_are_refused() {
         "upsweep compact - --flags - < in.txt",
         "cannot both come from standard input",
     );
-    folder.assert_fails("upsweep sort bool.npy", "unsupported type");
+    folder.assert_fails(
+        "printf '1\\nNA\\n' | upsweep compact in.txt --flags -",
+        "of the flags is missing",
+    );
 }

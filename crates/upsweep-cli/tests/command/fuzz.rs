@@ -8,7 +8,7 @@ const ROUNDS: u64 = 30;
 
 /// What the formats give a meaning, and numbers at their types' edges.
 const TOKENS: &str = "\n|\r| |\0|-|+|.|,|e|%|# |\"|'|(|)|0|1|-1|1e999|nan|inf|255|2147483647|\
-    4294967296|-9223372036854775808|18446744073709551615|True|<|>|\u{feff}|\u{2212}|\u{a0}|\u{130}";
+    4294967296|-9223372036854775808|18446744073709551615|True|NA|;|\t|#|<|>|\u{feff}|\u{2212}|\u{a0}|\u{130}";
 
 fn harm(rng: &mut Rng, bytes: &mut Vec<u8>) {
     let tokens: Vec<&str> = TOKENS.split('|').collect();
@@ -38,7 +38,7 @@ fn harm(rng: &mut Rng, bytes: &mut Vec<u8>) {
     }
 }
 
-/// The command must succeed silently, or fail with one line, whatever `name` holds.
+/// The command must succeed, or fail with one line, whatever `name` holds.
 fn fuzz(name: &str, samples: &[Vec<u8>], arguments: &str) {
     let factor = std::env::var("UPSWEEP_FUZZ").map_or(1, |text| text.parse().unwrap());
     let folder = Folder::new().with("three.txt", "1\n2\n3\n");
@@ -52,7 +52,7 @@ fn fuzz(name: &str, samples: &[Vec<u8>], arguments: &str) {
         let Output { status, stderr, .. } = folder.run(&script);
         let stderr = String::from_utf8_lossy(&stderr);
         let is_orderly = match status.code() {
-            Some(0) => stderr.is_empty(),
+            Some(0) => stderr.lines().all(|line| line.starts_with("upsweep: warning: left out")),
             Some(1) => stderr.starts_with("upsweep: ") && stderr.lines().count() == 1,
             _ => false,
         };
@@ -62,8 +62,16 @@ fn fuzz(name: &str, samples: &[Vec<u8>], arguments: &str) {
 
 #[test]
 fn numpy_files() {
-    let names =
-        ["int32", "float16", "float64-big-endian", "rows-fortran", "uint16-version-2", "empty"];
+    let names = [
+        "int32",
+        "float16",
+        "float64-big-endian",
+        "rows-fortran",
+        "uint16-version-2",
+        "empty",
+        "dates",
+        "block-fortran",
+    ];
     fuzz("in.npy", &names.map(|name| numpy_file(&format!("{name}.npy"))), "sort in.npy");
 }
 
@@ -78,6 +86,18 @@ fn text_files() {
 }
 
 #[test]
+fn tables() {
+    let samples = [
+        "name,price\n\"a, \"\"b\"\"\",1.5\n\"c\r\nd\",\nNA,-2\n,\n".into(),
+        "sep=;\r\nname;price;\r\nb;2;\r\n\"a\";1;".into(),
+        "# name price\n1 2\n# aside\n3 4\n".into(),
+    ];
+    for arguments in ["sort --by 2:desc --by 1", "reduce --by 1 --skip-footer 1", "scan"] {
+        fuzz("in.csv", &samples, &format!("{arguments} in.csv"));
+    }
+}
+
+#[test]
 fn flag_files() {
     fuzz("flags.txt", &["true\n0\n2.5\n".into()], "compact three.txt --flags flags.txt");
     fuzz("flags.npy", &[numpy_file("bool.npy")], "compact three.txt --flags flags.npy");
@@ -86,10 +106,11 @@ fn flag_files() {
 #[test]
 fn matrix_market_files() {
     let samples = [
-        "real general\n% a\n2 3 3\n1 1 1.5\n2 3 -2e1\n1 2 4\n",
-        "integer skew-symmetric\r\n3 3 2\r\n2 1 7\r\n3 2 -1\r\n",
-        "pattern symmetric\n3 3 3\n1 1\n3 1\n3 2",
+        "array integer symmetric\n3 3\n1\n2\n3\n4\n5\n6\n",
+        "coordinate real general\n% a\n2 3 3\n1 1 1.5\n2 3 -2e1\n1 2 4\n",
+        "coordinate integer skew-symmetric\r\n3 3 2\r\n2 1 7\r\n3 2 -1\r\n",
+        "coordinate pattern symmetric\n3 3 3\n1 1\n3 1\n3 2",
     ];
-    let samples = samples.map(|rest| format!("%%MatrixMarket matrix coordinate {rest}").into());
+    let samples = samples.map(|rest| format!("%%MatrixMarket matrix {rest}").into());
     fuzz("a.mtx", &samples, "spmv a.mtx three.txt -o y.npy");
 }

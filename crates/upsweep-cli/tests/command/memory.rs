@@ -29,6 +29,8 @@ fn every_subcommand_under_every_limit() {
         "sort in.txt --lines",
         "scan in.txt --segments in.txt",
         "unique in.txt",
+        "sort in.txt --by 1:text",
+        "reduce in.txt --by 1 --column 1",
         "suffix-array a.mtx",
         "random -n 1000000",
     ] {

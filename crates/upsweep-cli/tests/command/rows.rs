@@ -45,9 +45,68 @@ fn other_shapes_are_refused() {
         "upsweep scan rows.npy --segments in.txt",
         "the items have shape [2, 3] but the flags [6]",
     );
-    folder.assert_fails("upsweep sort cube.npy", "unsupported shape [1, 2, 3]");
+    folder.assert_fails("upsweep sort cube.npy", "text cannot hold the shape [1, 2, 3]");
+    folder.assert_fails("upsweep sort rows.npy --axis 2", "--axis is 2, but");
     folder.assert_fails(
         "upsweep sort rows.npy --values in.txt --values-out out.txt",
         "the keys have shape [2, 3] but the values [6]",
     );
+}
+
+#[test]
+fn text_has_a_line_for_each_row() {
+    let folder = Folder::new().with_numpy("rows.npy");
+    assert_eq!(folder.output("upsweep sort rows.npy"), "1 2 3\n-4 9 9\n");
+    folder.output("upsweep sort rows.npy --axis 0 -o a.csv; upsweep scan a.csv -o a.tsv");
+    assert_eq!(folder.read("a.csv"), b"3,1,-4\n9,9,2\n");
+    assert_eq!(folder.read("a.tsv"), b"3\t4\t0\n9\t18\t20\n");
+}
+
+#[test]
+fn rows_are_read_as_savetxt_writes_them() {
+    for text in
+        ["# x y\n1.0e+00 2.5e+00\n-3.0e+00   4.0e+00\n# end\n", "# x,y\n1.0,2.5\n-3.0,4.0\n"]
+    {
+        let folder = Folder::new().with("in.txt", text);
+        assert_eq!(folder.numbers("upsweep reduce in.txt"), "3.5 1.0");
+        assert_eq!(folder.numbers("upsweep reduce in.txt --axis 0"), "-2.0 6.5");
+        assert_eq!(folder.numbers("upsweep reduce in.txt --column y"), "6.5");
+    }
+}
+
+/// `block-fortran.npy` holds `(arange(24) * 7 % 24).reshape(2, 3, 4)`. The answers are NumPy's.
+#[test]
+fn any_axis_of_any_shape() {
+    let folder = Folder::new().with_numpy("block-fortran.npy");
+    let result = |arguments: &str| {
+        folder.output(&format!("upsweep {arguments} block-fortran.npy -o out.npy"));
+        let bytes = folder.read("out.npy");
+        let file = npyz::NpyFile::new(&bytes[..]).unwrap();
+        (file.shape().to_vec(), file.into_vec::<i16>().unwrap())
+    };
+    assert_eq!(
+        result("sort --axis 1"),
+        (
+            vec![2, 3, 4],
+            vec![
+                0, 7, 14, 1, 4, 11, 18, 5, 8, 15, 22, 21, 12, 3, 2, 9, 16, 19, 6, 13, 20, 23, 10,
+                17
+            ]
+        )
+    );
+    assert_eq!(
+        result("scan --op max --axis -3"),
+        (
+            vec![2, 3, 4],
+            vec![
+                0, 7, 14, 21, 4, 11, 18, 1, 8, 15, 22, 5, 12, 19, 14, 21, 16, 23, 18, 13, 20, 15,
+                22, 17
+            ]
+        )
+    );
+    assert_eq!(
+        result("reduce --op max --axis 1"),
+        (vec![2, 4], vec![8, 15, 22, 21, 20, 23, 10, 17])
+    );
+    assert_eq!(result("top -k 1 --axis 1"), (vec![2, 1, 4], vec![8, 15, 22, 21, 20, 23, 10, 17]));
 }

@@ -91,13 +91,37 @@ fn bad_matrices_are_refused() {
 }
 
 #[test]
+fn the_array_format_serves_as_the_matrix_and_as_the_vector() {
+    let dense = |kind: &str, body: &str| {
+        format!("%%MatrixMarket matrix array {kind}\n{}\n", body.replace(", ", "\n"))
+    };
+    for (kind, body, expected) in [
+        ("real general", "2 3, 1, 2, 3, 4, 5, 6.5", "531.0 692.0"),
+        ("integer symmetric", "3 3, 1, 2, 3, 4, 5, 6", "321 542 653"),
+        ("integer skew-symmetric", "3 3, 1, 2, 3", "-210 -299 32"),
+    ] {
+        let x = dense("integer general", "3 1, 1, 10, 100");
+        let folder = Folder::new().with("a.mtx", dense(kind, body)).with("x.mtx", x);
+        assert_eq!(folder.numbers("gzip a.mtx; upsweep spmv a.mtx.gz x.mtx"), expected);
+        folder.assert_fails(
+            "head -4 x.mtx | upsweep spmv a.mtx.gz",
+            "says 3 entries, but the file has 2",
+        );
+    }
+}
+
+#[test]
+fn unsigned_values_have_all_64_bits() {
+    let folder = folder("unsigned-integer general", "1 3 2, 1 1 18446744073709551605, 1 2 1");
+    assert_eq!(folder.numbers("upsweep spmv a.mtx in.txt"), u64::MAX.to_string());
+    folder.assert_fails("printf '1\\n11\\n0' | upsweep spmv a.mtx", "row 1 overflows u64");
+    folder.assert_fails("printf '1\\n-1\\n0' | upsweep spmv a.mtx", "does not fit i64");
+}
+
+#[test]
 fn other_files_are_refused() {
-    let folder = folder("real general", "3 3 0")
-        .with("dense.mtx", "%%MatrixMarket matrix array real general\n1 1\n2\n")
-        .with("a.mtx.gz", [0x1f, 0x8b, 8, 0])
-        .with_numpy("rows.npy");
-    folder.assert_fails("upsweep spmv dense.mtx in.txt", "dense.mtx: the format is \"array\"");
-    folder.assert_fails("upsweep spmv a.mtx.gz in.txt", "if it is compressed, unpack it");
+    let folder = folder("real general", "3 3 0").with_numpy("rows.npy");
+    folder.assert_fails("upsweep spmv a.mtx a.mtx", "read only as spmv's matrix");
     folder.assert_fails("upsweep spmv in.txt a.mtx", "in.txt: the file starts with \"1\"");
     folder.assert_fails("upsweep spmv a.mtx rows.npy", "must have one dimension or one column");
     folder.assert_fails("upsweep spmv - - < a.mtx", "cannot both come from standard input");

@@ -14,7 +14,7 @@ fn encodings_and_layouts_do_not_change_the_result() {
         "\u{feff}3\n-1\n2\n".into(),
         "\n  +3\t\n\n-01\u{a0}\n \n\"2\"\n\n".into(),
         b"3,\n,\n-1;;\n\"2\", \n".to_vec(),
-        b"# counts\n#\n3\n-1\n2\n".to_vec(),
+        b"# counts\n#\n#no space, here\n3\n#4\n-1\n2\n".to_vec(),
         utf16(u16::to_le_bytes),
         utf16(u16::to_be_bytes),
     ] {
@@ -42,7 +42,7 @@ fn a_blank_line_is_refused_where_positions_matter() {
             "unique gap --ids out",
             "spmv a.mtx gap",
         ] {
-            let message = format!("gap: line {line} is blank");
+            let message = format!("gap: line {line}: the line is blank");
             folder.assert_fails(&format!("upsweep {arguments}"), &message);
         }
         assert_eq!(folder.output("upsweep unique gap"), folder.output("upsweep sort gap"));
@@ -63,7 +63,7 @@ fn a_large_file_has_blank_lines_only_where_it_has_them() {
         let lines = format!("{first}\r\n{}", "0\r\n".repeat(200_000));
         let folder = Folder::new().with("in.txt", &lines).with("gap", format!("{lines}\r\n1"));
         assert_eq!(folder.numbers("upsweep scan in.txt | tail -1"), first);
-        folder.assert_fails("upsweep scan gap", "line 200002 is blank");
+        folder.assert_fails("upsweep scan gap", "line 200002: the line is blank");
     }
 }
 
@@ -120,7 +120,7 @@ fn numbers_beyond_the_type_are_refused() {
 
 #[test]
 fn a_bad_line_is_named() {
-    for field in ["price", "1,5", "1 2", "#N/A", "12%", "0x10", "-", "\"\""] {
+    for field in ["price", "1,5", "1 2", "#DIV/0!", "12%", "0x10", "-"] {
         for end in ["\n", "\r\n", "\r"] {
             let folder = Folder::new().with("in.txt", ["1", "", field, "oops"].join(end));
             folder.assert_fails("upsweep sort in.txt -o out.txt", "in.txt: line 3: ");
@@ -144,6 +144,23 @@ fn the_first_bad_line_of_a_large_file_is_named() {
 
 #[test]
 fn binary_data_is_not_taken_for_text() {
-    let folder = Folder::new().with_numpy("int32.npy");
-    folder.assert_fails("upsweep sort - < int32.npy", "must end in .npy or .bin");
+    let folder = Folder::new().with("in", b"a\0\0\0b\0\0\0");
+    folder.assert_fails("upsweep sort in", "must end in .bin");
+}
+
+#[test]
+fn a_first_line_is_a_heading_unless_it_was_meant_as_a_number() {
+    let sum = |first: &str, options: &str| {
+        format!("printf '%s\\n' '{first}' 3 1 | upsweep reduce {options}")
+    };
+    let folder = Folder::new();
+    for first in ["price", "unit price", "\"Q1\"", "Größe"] {
+        assert_eq!(folder.numbers(&sum(first, "-")), "4", "{first}");
+    }
+    assert_eq!(folder.numbers(&sum("10", "")), "14");
+    assert_eq!(folder.numbers(&sum("10", "--header")), "4");
+    for first in ["12%", "$5", "12 kg", "#VALUE!", "1,5", "1 234"] {
+        folder.assert_fails(&sum(first, ""), "line 1: ");
+    }
+    folder.assert_fails(&sum("price", "--no-header"), "line 1: \"price\" is not a number");
 }

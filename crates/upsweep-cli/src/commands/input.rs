@@ -1,0 +1,126 @@
+//! The arguments that say which array to read.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+
+use crate::data::{Array, Dtype};
+use crate::files::{self, Positions, Request, TableOptions};
+
+#[derive(clap::Args)]
+pub struct Input {
+    /// A table, numbers as text, a .npy file or a raw .bin file, perhaps as .gz or .bz2
+    #[arg(value_name = "IN", default_value = "-")]
+    pub path: PathBuf,
+    /// The type of text or .bin input [default for text: i64 if all are integers, else f64]
+    #[arg(long)]
+    pub dtype: Option<Dtype>,
+    /// The column to read, by its name or its number from 1
+    #[arg(short, long, value_name = "COLUMN")]
+    pub column: Option<String>,
+    #[command(flatten)]
+    pub table: TableOptions,
+}
+
+impl Input {
+    pub fn request(&self, positions: Positions) -> Request<'_> {
+        Request {
+            dtype: self.dtype,
+            column: self.column.as_deref(),
+            ..Request::new(&self.table, positions)
+        }
+    }
+
+    pub fn read(&self, positions: Positions) -> Result<Array> {
+        files::read_array(&self.path, &self.request(positions))
+    }
+
+    /// Reads the input and a second array of its shape, with `read_other`.
+    pub fn read_pair(
+        &self,
+        name: &str,
+        other: Companion,
+        read_other: fn(&Path, &Request) -> Result<Array>,
+    ) -> Result<(Array, Array)> {
+        let other_name = other.name;
+        ensure!(
+            !(files::is_standard(&self.path) && files::is_standard(other.path)),
+            "{name} and {other_name} cannot both come from standard input"
+        );
+        // The options for tables apply to the second file only if it is named as one.
+        let plain = TableOptions::default();
+        let table = if other.column.is_some() { &self.table } else { &plain };
+        let Companion { dtype, column, prefix, .. } = other;
+        let request = Request { dtype, column, prefix, ..Request::new(table, Positions::Matter) };
+        let (array, other) = (self.read(Positions::Matter)?, read_other(other.path, &request)?);
+
+        let (count, other_count) = (array.len(), other.len());
+        ensure!(count == other_count, "there are {count} {name} but {other_count} {other_name}");
+        let (shape, other_shape) = (array.shape(), other.shape());
+        ensure!(
+            shape == other_shape,
+            "the {name} have shape {shape:?} but the {other_name} {other_shape:?}"
+        );
+        Ok((array, other))
+    }
+
+    /// Reads the input, and a flag for each of its items.
+    pub fn read_flagged(
+        &self,
+        path: &Path,
+        column: Option<&str>,
+        prefix: &'static str,
+    ) -> Result<(Array, Array)> {
+        let flags = Companion { name: "flags", path, dtype: None, column, prefix };
+        let (items, flags) = self.read_pair("items", flags, files::read_flags)?;
+        require_complete(&flags, "flags")?;
+        Ok((items, flags))
+    }
+}
+
+/// A file with a value for each of the input's items.
+pub struct Companion<'a> {
+    /// What a message calls those values.
+    pub name: &'a str,
+    pub path: &'a Path,
+    pub dtype: Option<Dtype>,
+    pub column: Option<&'a str>,
+    /// As in a [`Request`].
+    pub prefix: &'static str,
+}
+
+pub fn require_complete(array: &Array, name: &str) -> Result<()> {
+    let first = array.missing().and_then(|missing| missing.iter().position(|&is| is));
+    first.map_or(Ok(()), |index| {
+        bail!("value {} of the {name} is missing, but each is needed", index + 1)
+    })
+}
+
+#[derive(clap::Args)]
+pub struct Axis {
+    /// The axis to work along, from 0, or from -1 for the last
+    #[arg(long, value_name = "N", default_value_t = -1, allow_hyphen_values = true)]
+    axis: isize,
+}
+
+impl Axis {
+    fn within(&self, array: &Array) -> Result<(usize, usize)> {
+        let (axis, count) = (self.axis, array.shape().len());
+        let from_start =
+            if axis < 0 { count.checked_add_signed(axis) } else { Some(axis as usize) };
+        let from_start = from_start.filter(|&axis| axis < count);
+        let advice = || format!("--axis is {axis}, but the array's shape is {:?}", array.shape());
+        Ok((from_start.with_context(advice)?, count))
+    }
+
+    /// Moves the axis last, so that rows run along it.
+    pub fn to_rows(&self, array: Array) -> Result<Array> {
+        let (axis, _) = self.within(&array)?;
+        array.rotate_axes(axis, axis + 1)
+    }
+
+    pub fn back(&self, array: Array) -> Result<Array> {
+        let (axis, count) = self.within(&array)?;
+        array.rotate_axes(axis, count - 1)
+    }
+}

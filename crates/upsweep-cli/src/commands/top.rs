@@ -1,0 +1,56 @@
+//! `upsweep top`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use upsweep::Stream;
+use upsweep::sort::{FloatOrder, Order};
+
+use super::input::{Axis, Input};
+use super::keys::{Key, SortedRows};
+use crate::data::{Array, order};
+use crate::files::{Output, Positions};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// How many to give, or all if there are fewer
+    #[arg(short, default_value_t = 10)]
+    k: usize,
+    /// A .npy, .bin, .csv, .tsv or text file [default: standard output, as text]
+    #[arg(short, long, value_name = "OUT")]
+    output: Option<PathBuf>,
+    /// Give the least, in ascending order
+    #[arg(long)]
+    smallest: bool,
+    /// Give their positions, from 0, in the input
+    #[arg(long)]
+    indices: bool,
+    /// Give a table's whole rows, ranked by this column; may be repeated
+    #[arg(long, value_name = "COLUMN[:asc|:desc][:text]")]
+    #[arg(conflicts_with_all = ["column", "dtype", "axis"])]
+    by: Vec<Key>,
+    #[command(flatten)]
+    axis: Axis,
+    #[command(flatten)]
+    input: Input,
+}
+
+pub fn run(stream: &Stream, arguments: &Arguments) -> Result<()> {
+    let Arguments { k, output, smallest, indices, by, axis, input } = arguments;
+    let output = Output::open(output.as_deref())?;
+    let order = if *smallest { Order::Ascending } else { Order::Descending };
+    if !by.is_empty() {
+        let mut rows =
+            SortedRows::new(stream, (input, by), (order, FloatOrder::NanLast), *indices)?;
+        rows.positions = order::first(&rows.positions, *k)?;
+        return rows.write(output);
+    }
+    let keys = axis.to_rows(input.read(Positions::matter_if(*indices))?)?;
+    let positions = top_positions(stream, &keys, order, *k)?;
+    output.write(&axis.back(if *indices { positions } else { keys.take(&positions)? })?)
+}
+
+/// The start of each row's stable order, in which NaNs and then missing values come last.
+fn top_positions(stream: &Stream, keys: &Array, order: Order, count: usize) -> Result<Array> {
+    order::first(&order::of_items(stream, keys, order, FloatOrder::NanLast)?, count)
+}
