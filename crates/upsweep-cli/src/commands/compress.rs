@@ -8,10 +8,15 @@ use upsweep::Device;
 use upsweep::text::bzip2::{Decoder, Encoder};
 
 use super::warn;
-use crate::files::{self, Format, Name, Output, Packing, Source, publish};
+use crate::files::{self, Format, Name, Output, Source, publish};
 
 /// Each extension of a compressed file, and that of the file that it holds.
 const EXTENSIONS: [(&str, &str); 4] = [("bz2", ""), ("bz", ""), ("tbz2", "tar"), ("tbz", "tar")];
+
+fn inner_extension(path: &Path) -> Option<&'static str> {
+    let extension = path.extension()?;
+    EXTENSIONS.iter().find(|(outer, _)| extension.eq_ignore_ascii_case(outer)).map(|it| it.1)
+}
 
 #[derive(clap::Args)]
 pub struct Files {
@@ -59,8 +64,8 @@ pub fn compress(device: &Device, Compress { files, level, .. }: &Compress) -> Re
         .output_path(|input| Ok([input.as_os_str(), ".bz2".as_ref()].join("".as_ref()).into()))?;
     let name = Name::of(&path);
     ensure!(
-        name.packing == Some(Packing::Bzip2)
-            || name.packing.is_none() && name.format == Format::Text,
+        inner_extension(&path).is_some()
+            || name.packing.is_none() && matches!(name.format, Format::Text | Format::Raw),
         "{} is named as another format, but compress writes .bz2",
         path.display()
     );
@@ -86,10 +91,9 @@ pub fn decompress(files: &Files) -> Result<()> {
     ensure!(is_bz2, "{} is not a .bz2 file", source.name);
 
     let path = files.output_path(|input| {
-        let extension = input.extension().unwrap_or_default();
-        let known = EXTENSIONS.iter().find(|(outer, _)| extension.eq_ignore_ascii_case(outer));
-        let (_, inner) =
-            known.with_context(|| format!("{} does not end in .bz2; give -o", source.name))?;
+        let inner = inner_extension(input);
+        let inner =
+            inner.with_context(|| format!("{} does not end in .bz2; give -o", source.name))?;
         Ok(input.with_extension(inner))
     })?;
     let (output, mut decoder) =

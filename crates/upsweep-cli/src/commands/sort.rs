@@ -103,9 +103,7 @@ fn sort_lines(stream: &Stream, arguments: &Arguments, order: Order, output: Outp
     }
     let positions = positions.items::<u64>();
     let line = |index: usize| lines.get(positions[index] as usize);
-    files::publish([
-        output.fill_lines(false, |writer| files::print_lines(lines.len(), line, writer))?
-    ])
+    files::publish([output.fill_lines(lines.len(), line)?])
 }
 
 fn sort_pairs(

@@ -69,6 +69,9 @@ pub fn run(stream: &Stream, arguments: &Arguments) -> Result<()> {
 
     let fill = |output: Output| match &report.columns[..] {
         [Column::Numbers(array)] => output.fill(array),
+        [Column::Text(lines)] if arguments.lines => {
+            output.fill_lines(lines.len(), |at| lines.get(at))
+        }
         _ => output.fill_report(&report),
     };
     match ids_output.zip(ids) {

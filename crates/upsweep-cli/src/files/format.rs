@@ -58,7 +58,7 @@ impl Name {
                 Format::Foreign("use a .npy file")
             }
             "xls" | "xlsx" | "ods" | "sqlite" | "duckdb" => Format::Foreign("use a .csv file"),
-            "zip" | "xz" | "zst" | "lz4" | "7z" | "tar" | "tgz" => {
+            "zip" | "xz" | "zst" | "lz4" | "7z" | "tar" | "tgz" | "tbz" | "tbz2" => {
                 Format::Foreign("use one file, plain or as .gz or .bz2")
             }
             _ => Format::Text,

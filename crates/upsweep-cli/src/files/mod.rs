@@ -17,12 +17,12 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 
-pub use self::format::{Format, Name, Packing};
+pub use self::format::{Format, Name};
 pub use self::hidden::{clean_up_on_signals, remove_hidden};
 pub use self::matrix_market::{Entry, Field, Item, MatrixFile};
 pub use self::output::{Output, is_closed_pipe, publish, write_both};
 pub use self::packing::Contents;
-pub use self::print::{Report, print_lines};
+pub use self::print::Report;
 pub use self::source::Source;
 pub use self::table::{KeyUse, Positions, Table, TableOptions};
 use self::text::Text;

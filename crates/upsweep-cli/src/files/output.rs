@@ -129,35 +129,41 @@ impl Output {
 
     pub fn fill_report(self, report: &Report) -> Result<Filled> {
         let format = self.format();
-        let allowed = if report.is_of_lines && report.columns.len() == 1 {
-            Ok(())
-        } else {
-            self.meaning.require_plain()
-        };
-        self.fill_lines(report.is_marked, |writer| {
-            allowed.and_then(|()| report.print(format, writer))
-        })
+        self.fill_table(report.is_marked, |writer| report.print(format, writer))
     }
 
-    /// Writes text, which `write` puts into the writer that it is given. A table that came with a
-    /// byte order mark keeps it, because Excel tells the encoding by that.
-    pub fn fill_lines(
+    /// A table that came with a byte order mark keeps it, because Excel tells the encoding by that.
+    pub(super) fn fill_table(
         self,
         is_marked: bool,
         write: impl FnOnce(&mut dyn Write) -> Result<()>,
     ) -> Result<Filled> {
-        let format = self.format();
-        ensure!(
-            !matches!(format, Format::Npy | Format::Raw),
-            "{} cannot hold lines or a table: its extension is for numbers",
-            self.name
-        );
-        self.fill_with(|writer| {
+        let (format, allowed) = (self.format(), self.meaning.require_plain());
+        self.fill_text(|writer| {
+            allowed?;
             if is_marked && matches!(format, Format::Csv | Format::Tsv) {
                 writer.write_all("\u{feff}".as_bytes())?;
             }
             write(writer)
         })
+    }
+
+    /// Writes so many lines as they are.
+    pub fn fill_lines<'a>(
+        self,
+        len: usize,
+        line: impl Fn(usize) -> &'a [u8] + Sync,
+    ) -> Result<Filled> {
+        self.fill_text(|writer| print::print_lines(len, line, writer))
+    }
+
+    fn fill_text(self, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<Filled> {
+        ensure!(
+            !matches!(self.format(), Format::Npy | Format::Raw),
+            "{} cannot hold lines or a table: its extension is for numbers",
+            self.name
+        );
+        self.fill_with(write)
     }
 
     /// Writes any bytes, which `write` puts into the writer that it is given.

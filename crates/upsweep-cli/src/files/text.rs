@@ -25,6 +25,7 @@ impl Text {
 }
 
 /// The line that goes on from `start`, without its end.
+#[inline]
 pub fn line_at(text: &[u8], start: usize) -> Range<usize> {
     start..memchr::memchr2(b'\n', b'\r', &text[start..]).map_or(text.len(), |len| start + len)
 }

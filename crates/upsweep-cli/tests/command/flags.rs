@@ -46,8 +46,5 @@ fn bad_flags_are_refused() {
         "upsweep compact - --flags - < in.txt",
         "cannot both come from standard input",
     );
-    folder.assert_fails(
-        "printf '1\\nNA\\n' | upsweep compact in.txt --flags -",
-        "of the flags is missing",
-    );
+    folder.assert_fails("printf '1\\nNA\\n' | upsweep compact in.txt --flags -", "line 2: \"NA\"");
 }

@@ -58,7 +58,7 @@ fn totals_follow_the_input_unless_the_output_is_named() {
 #[test]
 fn distinct_lines_are_those_of_sort() {
     let folder = Folder::new().with("in", b"b\n\n=\"a\"\nb\n\xff\n\nb");
-    folder.output("upsweep unique --lines in | cmp - <(LC_ALL=C sort -u in)");
+    folder.output("upsweep unique --lines in -o out.csv; cmp out.csv <(LC_ALL=C sort -u in)");
     assert_eq!(
         folder.output("upsweep unique --lines --counts in | head -3"),
         "\t2\n=\"a\"\t1\nb\t3\n"

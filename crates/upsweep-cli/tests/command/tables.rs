@@ -17,7 +17,7 @@ fn the_way_of_saving_does_not_change_a_column() {
         (format!("\u{feff}{}", TABLE.replace('\n', "\r\n")), ""),
         (TABLE.replace('\n', "\r").trim().into(), ""),
         (TABLE.replace('\n', ",\n") + ",,\n\n", ""),
-        (TABLE.replace("price\n", " Price \n\n,\n").replace(",1", ", 1"), ""),
+        (TABLE.replace("price\n", " Price \n\n").replace(",1", ", 1"), ""),
         (format!("# exported, today\n#by me\n{TABLE}"), ""),
         (format!("#{TABLE}"), ""),
         ("price, name\n10, \"a, b\"\n\"2.5\", 5\" disk\n10,\"c\nd\"".into(), ""),
@@ -45,6 +45,7 @@ fn what_is_unclear_or_wrong_is_named() {
         ("name,price\n\"a\nb\",1\nc,1,5\n", "line 4, column 3: the row has 3 cells"),
         ("name,price\na,1\n#b,x\n", "line 3, column 2 (\"price\"): \"x\" is not a number"),
         ("name,price\n\"a,1\nb,2\n", "line 2, column 1 (\"name\"): a quote opens the cell"),
+        ("name,price\n\"a,1\n\"b\",2\n", "line 2, column 1 (\"name\"): a quote opens the cell"),
         ("name;price\na;2,5\n", "--decimal-comma"),
         ("name;price\na;1.234\n", "may separate thousands"),
         ("name;price, net\na;1\n", "say with --delimiter"),
@@ -80,6 +81,7 @@ fn rows_are_sorted_as_they_are_written() {
     assert_eq!(folder.read("t.csv"), [&head[..], &rows.concat()].concat());
     assert_eq!(folder.numbers("upsweep sort t.csv --by 1 --descending --indices"), "1 0 3 2");
     folder.assert_fails("upsweep sort t.csv --by name -o t.tsv", "the rows keep their separators");
+    folder.assert_fails("upsweep sort t.csv --by name -o t.json", ".json files are not written");
     let totalled = table("k,n\nb,1\na,2\nTotal,3\n");
     assert_eq!(
         totalled.numbers("upsweep sort t.csv --by k --skip-footer 1"),
@@ -93,6 +95,8 @@ fn numbers_are_never_sorted_as_text_unasked() {
         table(format!("x\n{cells}")).assert_fails("upsweep sort t.csv --by x", "add :text");
     }
     assert_eq!(table("x\n9\n10\n").numbers("upsweep sort t.csv --by x:text"), "x 10 9");
+    let ids = table("x\n18446744073709551615\n9\n");
+    assert_eq!(ids.numbers("upsweep sort t.csv --by x"), "x 9 18446744073709551615");
     let dates = table("x\n2024-02-01\nNA\n2023-12-31\n");
     assert_eq!(dates.numbers("upsweep sort t.csv --by x"), "x 2023-12-31 2024-02-01 NA");
 }

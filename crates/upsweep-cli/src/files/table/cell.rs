@@ -28,7 +28,12 @@ impl Decimals {
     /// The cell as Rust writes numbers.
     #[inline]
     pub fn standardize(self, cell: &[u8]) -> Result<Cow<'_, str>, Refusal> {
-        let text = str::from_utf8(cell).or(Err(Refusal::Number(Problem::NotANumber)))?.trim();
+        let text = if cell.is_ascii() {
+            // SAFETY: ASCII is UTF-8. Checking for that takes as long as parsing a short number.
+            unsafe { str::from_utf8_unchecked(cell) }.trim_ascii()
+        } else {
+            str::from_utf8(cell).or(Err(Refusal::Number(Problem::NotANumber)))?.trim()
+        };
         match self {
             Self::Comma if text.contains('.') => Err(Refusal::Point),
             Self::Comma if text.contains(',') => Ok(text.replace(',', ".").into()),
@@ -72,7 +77,11 @@ pub fn is_iso_time(cell: &[u8]) -> bool {
 /// Whether `text` is one number, if `separator` marks thousands and `mark` the decimals.
 pub fn is_grouped(text: &str, separator: char, mark: char) -> bool {
     let are_digits = |text: &str| !text.is_empty() && text.bytes().all(|it| it.is_ascii_digit());
-    let mantissa = text.trim_start_matches(['+', '-']).split(['e', 'E']).next().unwrap_or_default();
+    let (mantissa, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
+    let mantissa = mantissa.trim_start_matches(['+', '-']);
+    if exponent.parse::<i32>().is_err() {
+        return false;
+    }
     let (whole, fraction) = mantissa.split_once(mark).unwrap_or((mantissa, "0"));
     let Some((first, rest)) = whole.split_once(separator) else {
         return are_digits(whole) && are_digits(fraction);
@@ -83,6 +92,7 @@ pub fn is_grouped(text: &str, separator: char, mark: char) -> bool {
 }
 
 /// A line without the spaces and separators that end it.
+#[inline]
 pub fn without_padding(line: &[u8]) -> &[u8] {
     let is_padding = |byte: &u8| byte.is_ascii_whitespace() || matches!(byte, b',' | b';');
     &line[..line.iter().rposition(|byte| !is_padding(byte)).map_or(0, |last| last + 1)]
@@ -112,6 +122,7 @@ pub fn explain(cell: &[u8], refusal: Refusal, dtype: Dtype, prefix: &str) -> Str
         _ if !text.is_ascii() && text.contains(char::is_numeric) => {
             "is not a number; use only ASCII digits and signs, as in -1234.5".into()
         }
+        _ if is_sheet_error(cell) => "is a spreadsheet's error, not a number".into(),
         _ if text.contains(|c: char| c.is_ascii_digit()) => {
             "is not a number; write it as in -1234.5, without separators or units".into()
         }

@@ -78,6 +78,11 @@ impl Table {
             Err(fault) => fault,
         };
 
+        // Hashes and ids may need all 64 bits.
+        if let Ok(numbers) = self.numbers(column..column + 1, Some(Dtype::U64), "--")? {
+            return Ok(Column::Numbers(numbers));
+        }
+
         let strings = strings(cell::is_missing)?;
         // Words such as Nan and Infinity are not what makes a column numeric.
         let is_number = |cell: &[u8]| {
@@ -88,6 +93,12 @@ impl Table {
             |cell: &[u8]| cell.is_empty() || cell::looks_numeric(cell) && !cell::is_iso_time(cell);
         if !strings.par_iter().any(is_number) && !strings.par_iter().all(is_misspelt) {
             return Ok(Column::Text(strings));
+        }
+        // Advice about --dtype does not apply to keys.
+        if let Some(advice) =
+            fault.message.rfind("; ").filter(|_| fault.message.contains("--dtype"))
+        {
+            fault.message.truncate(advice);
         }
         fault.message += "; to sort the column as text, add :text to its name";
         self.reported(Err(fault))

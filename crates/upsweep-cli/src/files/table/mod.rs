@@ -16,8 +16,9 @@ pub use self::columns::KeyUse;
 use self::layout::Layout;
 pub use self::layout::TableOptions;
 use self::rows::{Row, Rows, Separator};
+use super::print::print_lines;
 use super::text::{self, Text, excerpt, line_number};
-use super::{Format, Output, Report, Request, print_lines, publish};
+use super::{Format, Output, Report, Request, publish};
 use crate::data::{Array, Column};
 
 /// Whether the result depends on which row each number is in.
@@ -138,7 +139,7 @@ impl Table {
                 continue;
             }
             let row = rows.next()?;
-            let is_blank = row.filled_len() == 0 && !text[row.span.clone()].contains(&b'"');
+            let is_blank = row.is_empty() && !text[row.span.clone()].contains(&b'"');
             match self.positions {
                 _ if !is_blank => visitor(&row)?,
                 Positions::Matter if row.len() > 1 => visitor(&row)?,
@@ -202,6 +203,9 @@ impl Table {
     fn describe_columns(&self) -> String {
         const MOST_NAMES: usize = 20;
         let names = &self.layout.names;
+        if self.layout.first_row == self.text.bytes.len() {
+            return "the file has no rows".into();
+        }
         if names.is_empty() {
             let width = self.width();
             return format!("without a heading they are 1 to {width} (see --header and --skip)");
@@ -263,7 +267,7 @@ impl Table {
         let is_kept = |line: &Range<usize>| !cell::without_padding(&text[line.clone()]).is_empty();
         let above = Vec::from_iter(text::lines(&text[..body.start], 0));
         let below = Vec::from_iter(text::lines(text, body.end).filter(is_kept));
-        let filled = output.fill_lines(self.text.was_marked, |writer| {
+        let filled = output.fill_table(self.text.was_marked, |writer| {
             print_lines(above.len(), |index| &text[above[index].clone()], writer)?;
             let row = |index: usize| &text[spans[positions[index] as usize].clone()];
             print_lines(positions.len(), row, writer)?;

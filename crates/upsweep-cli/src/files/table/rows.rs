@@ -34,6 +34,12 @@ impl<'a> Row<'a> {
         self.cells.get(index).map_or(b"", |cell| self.source[cell.clone()].trim_ascii())
     }
 
+    /// Whether no cell holds anything.
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        (0..self.len()).all(|index| self.cell(index).is_empty())
+    }
+
     /// The number of cells up to the last that is not empty.
     #[inline]
     pub fn filled_len(&self) -> usize {
@@ -77,7 +83,7 @@ impl<'a> Rows<'a> {
         is_comment
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn next(&mut self) -> Result<Row<'_>, Fault> {
         let (text, start) = (self.text, self.place);
         self.cells.clear();
@@ -95,6 +101,7 @@ impl<'a> Rows<'a> {
     }
 
     /// Leaves out the separators that a spreadsheet writes for empty columns.
+    #[inline]
     fn whole_line(&mut self) -> usize {
         let line = line_at(self.text, self.place);
         let kept = cell::without_padding(&self.text[line.clone()]);
@@ -134,40 +141,46 @@ impl<'a> Rows<'a> {
     fn quoted_cells(&mut self, delimiter: u8) -> Result<usize, Fault> {
         let reader =
             self.reader.get_or_insert_with(|| ReaderBuilder::new().delimiter(delimiter).build());
-        let (mut place, mut start, mut len) = (self.place, 0, 0);
+        let (mut place, mut len) = (self.place, 0);
         loop {
-            if len == start {
-                // A quote opens a cell even after a space.
-                place += self.text[place..].iter().take_while(|&&byte| byte == b' ').count();
-            }
-            if len == self.unquoted.len() {
-                self.unquoted.resize(2 * len + 256, 0);
-            }
-            // The last row may lack its line end.
-            let is_at_end = place == self.text.len();
-            let input = if is_at_end { b"\n" } else { &self.text[place..] };
-            let (result, read, written) = reader.read_field(input, &mut self.unquoted[len..]);
-            (place, len) = (place + read, len + written);
-            match result {
-                ReadFieldResult::Field { record_end } => {
-                    self.cells.push(start..len);
-                    start = len;
-                    if record_end {
-                        return Ok(place - 1);
-                    }
+            // A quote opens a cell even after a space.
+            place += self.text[place..].iter().take_while(|&&byte| byte == b' ').count();
+            let (first, start) = (place, len);
+            let ends_row = loop {
+                if len == self.unquoted.len() {
+                    self.unquoted.resize(2 * len + 256, 0);
                 }
-                _ if is_at_end => {
-                    let message = "a quote opens the cell, and none closes it".into();
-                    return Err(Fault {
-                        place: self.place,
-                        column: Some(self.cells.len()),
-                        message,
-                    });
+                // The last row may lack its line end.
+                let is_at_end = place == self.text.len();
+                let input = if is_at_end { b"\n" } else { &self.text[place..] };
+                let (result, read, written) = reader.read_field(input, &mut self.unquoted[len..]);
+                (place, len) = (place + read, len + written);
+                match result {
+                    ReadFieldResult::Field { record_end } => break Some(record_end),
+                    _ if is_at_end => break None,
+                    _ => {}
                 }
-                _ => {}
+            };
+            let Some(ends_row) = ends_row.filter(|_| !swallows_rows(&self.text[first..place - 1]))
+            else {
+                let message = "a quote opens the cell, and none closes it".into();
+                return Err(Fault { place: self.place, column: Some(self.cells.len()), message });
+            };
+            self.cells.push(start..len);
+            if ends_row {
+                return Ok(place - 1);
             }
         }
     }
+}
+
+/// Whether a cell runs over lines only because a stray quote has met one of a later row.
+fn swallows_rows(written: &[u8]) -> bool {
+    let is_closed = || {
+        let quotes = memchr::memchr_iter(b'"', written).count();
+        written.trim_ascii_end().ends_with(b"\"") && quotes.is_multiple_of(2)
+    };
+    written.starts_with(b"\"") && memchr::memchr2(b'\n', b'\r', written).is_some() && !is_closed()
 }
 
 pub fn is_comment(line: &[u8], separator: Separator) -> bool {
