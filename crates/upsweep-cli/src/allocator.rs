@@ -1,5 +1,5 @@
 //! Makes a refused allocation an ordinary failure of the command, wherever it happens. Rust would
-//! abort, which leaves unfinished outputs behind.
+//! abort, which leaves unfinished outputs behind. Large allocations also get huge pages.
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::io::{Cursor, Write};
@@ -39,7 +39,21 @@ fn granted(start: *mut u8, bytes: usize) -> *mut u8 {
     if start.is_null() {
         exit(bytes);
     }
+    #[cfg(target_os = "linux")]
+    if bytes >= 32 << 20 {
+        ask_for_huge_pages(start, bytes);
+    }
     start
+}
+
+/// They spare most page faults. A kernel without them refuses, harmlessly.
+#[cfg(target_os = "linux")]
+fn ask_for_huge_pages(start: *mut u8, bytes: usize) {
+    // SAFETY: the advice changes no byte, so it may cover the whole pages around the block.
+    unsafe {
+        let before = start.addr() % libc::sysconf(libc::_SC_PAGESIZE) as usize;
+        libc::madvise(start.wrapping_sub(before).cast(), before + bytes, libc::MADV_HUGEPAGE);
+    }
 }
 
 /// It allocates nothing, and takes no lock that the refused thread might hold.

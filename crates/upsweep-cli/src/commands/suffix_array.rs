@@ -32,7 +32,7 @@ pub fn run(stream: &Stream, arguments: &Arguments) -> Result<()> {
 
     let is_packed = Name::of(&arguments.input).packing.is_some();
     let contents =
-        Contents::of(source.reader()?, is_packed).with_context(|| source.name.clone())?;
+        Contents::of(source.reader()?, None, is_packed).with_context(|| source.name.clone())?;
     let (mut reader, mut bytes) = (contents.reader.take(MOST_BYTES as u64 + 1), Vec::new());
     reader.read_to_end(&mut bytes).with_context(|| source.name.clone())?;
     check(bytes.len() as u64)?;

@@ -31,7 +31,7 @@ pub fn of_rows(stream: &Stream, keys: &[(Column, Order)], floats: FloatOrder) ->
         Column::Numbers(array) => of_items(stream, array, order, floats),
         Column::Text(strings) => {
             let mut positions = strings.sorted_positions(stream, order)?;
-            if (0..strings.len()).any(|index| strings.is_missing(index)) {
+            if (0..strings.len()).into_par_iter().any(|index| strings.is_missing(index)) {
                 move_last(positions.items_mut(), |position| strings.is_missing(position));
             }
             Ok(positions)

@@ -1,5 +1,7 @@
 //! Strings of any bytes: the lines of a file, or the cells of a column.
 
+use std::mem;
+
 use anyhow::Result;
 use rayon::prelude::*;
 use upsweep::Stream;
@@ -44,15 +46,20 @@ impl Strings {
 
     /// Joins parts that were made by [`push`](Self::push).
     pub fn concat(parts: Vec<Self>) -> Self {
-        let mut all = Self::default();
-        all.bytes.reserve_exact(parts.iter().map(|part| part.bytes.len()).sum());
-        all.offsets.reserve_exact(parts.iter().map(Self::len).sum());
-        for part in parts {
-            let before = all.bytes.len() as u64;
-            all.offsets.extend(part.offsets[1..].iter().map(|offset| before + offset));
-            all.bytes.extend_from_slice(&part.bytes);
-        }
-        all
+        let mut bytes = vec![0; parts.iter().map(|part| part.bytes.len()).sum()];
+        let mut offsets = vec![0; parts.iter().map(Self::len).sum::<usize>() + 1];
+        let (mut bytes_left, mut ends_left) = (&mut bytes[..], &mut offsets[1..]);
+        let share = |total: &mut u64, part: &Self| {
+            let before = mem::replace(total, *total + part.bytes.len() as u64);
+            let own_bytes = bytes_left.split_off_mut(..part.bytes.len())?;
+            Some((before, own_bytes, ends_left.split_off_mut(..part.len())?))
+        };
+        let shares = Vec::from_iter(parts.iter().scan(0, share));
+        parts.into_par_iter().zip(shares).for_each(|(part, (before, bytes, ends))| {
+            bytes.copy_from_slice(&part.bytes);
+            ends.iter_mut().zip(&part.offsets[1..]).for_each(|(end, own)| *end = before + own);
+        });
+        Self { bytes, offsets, are_lines: false }
     }
 
     pub fn len(&self) -> usize {

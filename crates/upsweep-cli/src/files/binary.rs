@@ -2,14 +2,13 @@
 
 use std::fs::File;
 use std::io::{self, BufWriter, Read, Write};
-use std::os::unix::fs::FileExt;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::ValueEnum;
 use npyz::{DType, Endianness, NpyHeader, Order, TypeChar, WriteOptions, WriterBuilder};
 use rayon::prelude::*;
 
-use super::Contents;
+use super::packing::{Contents, read_at};
 use crate::data::{Array, Dtype, Kind};
 
 pub const NPY_MAGIC: &[u8] = b"\x93NUMPY";
@@ -31,8 +30,7 @@ fn numpy_code(dtype: Dtype, kind: Kind) -> Option<String> {
     Some(format!("{letter}{}", dtype.size()))
 }
 
-/// `file` is where the contents lie as they are, if they do so in a regular file.
-pub fn read_npy(mut contents: Contents, file: Option<&File>) -> Result<Array> {
+pub fn read_npy(mut contents: Contents) -> Result<Array> {
     let header_bytes = read_header(&mut contents.reader)?;
     let header = NpyHeader::from_reader(&header_bytes[..]).map_err(|error| {
         // The parser's message may go on to draw the header over several lines.
@@ -62,7 +60,7 @@ pub fn read_npy(mut contents: Contents, file: Option<&File>) -> Result<Array> {
         );
         Ok(())
     };
-    let mut array = if let Some(file) = file {
+    let mut array = if let Some(file) = contents.file {
         let start = header_bytes.len() as u64;
         check(file.metadata()?.len().saturating_sub(start))?;
         read_items(file, start, dtype, length)?
@@ -140,8 +138,7 @@ fn element_type(descriptor: &DType) -> Result<(Dtype, Kind, Endianness)> {
     )
 }
 
-/// `file` is as for [`read_npy`].
-pub fn read_raw(contents: Contents, file: Option<&File>, dtype: Dtype) -> Result<Array> {
+pub fn read_raw(contents: Contents, dtype: Dtype) -> Result<Array> {
     let length = |size: usize| {
         ensure!(
             size.is_multiple_of(dtype.size()),
@@ -149,7 +146,7 @@ pub fn read_raw(contents: Contents, file: Option<&File>, dtype: Dtype) -> Result
         );
         Ok(size / dtype.size())
     };
-    if let Some(file) = file {
+    if let Some(file) = contents.file {
         return read_items(file, 0, dtype, length(file.metadata()?.len().try_into()?)?);
     }
     let bytes = contents.into_bytes()?;
@@ -158,13 +155,9 @@ pub fn read_raw(contents: Contents, file: Option<&File>, dtype: Dtype) -> Result
     Ok(array)
 }
 
-/// Reads on every thread, because one cannot fault pages in as fast as the page cache fills them.
 fn read_items(file: &File, start: u64, dtype: Dtype, length: usize) -> Result<Array> {
-    const PIECE: usize = 8 << 20;
     let mut array = Array::zeros(dtype, length)?;
-    let pieces = array.items_mut().par_chunks_mut(PIECE).enumerate();
-    pieces
-        .try_for_each(|(index, piece)| file.read_exact_at(piece, start + (index * PIECE) as u64))?;
+    read_at(file, start, array.items_mut())?;
     Ok(array)
 }
 

@@ -78,12 +78,11 @@ fn read_source(source: &Source, name: &Name, request: &Request) -> Result<Data> 
     let Request { dtype, prefix, .. } = *request;
     // Raw items may start with any bytes, so there only the name tells.
     let contents = source.contents(name.format != Format::Raw || name.packing.is_some())?;
-    let file = source.regular_file().filter(|_| !contents.was_packed);
     let array = if name.format == Format::Raw {
         let advice = || format!("a .bin file does not record its type; give {prefix}dtype");
-        binary::read_raw(contents, file, dtype.with_context(advice)?)?
+        binary::read_raw(contents, dtype.with_context(advice)?)?
     } else if name.format == Format::Npy || contents.start.starts_with(binary::NPY_MAGIC) {
-        binary::read_npy(contents, file)?
+        binary::read_npy(contents)?
     } else {
         let text = Text::decode(contents.into_bytes()?);
         if !MatrixFile::starts(&text) {

@@ -13,7 +13,7 @@ use super::Format;
 use super::number::Number;
 use crate::data::{Array, Column, Kind, with_type};
 
-/// Writes what `print` makes of each piece of `0..len`, in order.
+/// Writes what `print` makes of each piece of `0..len`, in order, while it makes the next ones.
 fn in_pieces(
     len: usize,
     writer: &mut dyn Write,
@@ -21,11 +21,19 @@ fn in_pieces(
 ) -> Result<()> {
     const PIECE: usize = 1 << 13;
     // Batches bound the memory that the text takes.
-    let batch = 16 * PIECE * rayon::current_num_threads();
-    for first in (0..len).step_by(batch) {
+    let batch = 8 * PIECE * rayon::current_num_threads();
+    let print_batch = |first: usize| -> Result<Vec<_>> {
         let starts = (first..len.min(first + batch)).into_par_iter().step_by(PIECE);
-        let texts = starts.map(|start| print(start..len.min(start + PIECE)));
-        texts.collect::<Result<Vec<_>>>()?.iter().try_for_each(|text| writer.write_all(text))?;
+        starts.map(|start| print(start..len.min(start + PIECE))).collect()
+    };
+    let mut texts = print_batch(0)?;
+    for first in (0..len).step_by(batch) {
+        let mut next = Ok(Vec::new());
+        rayon::in_place_scope(|scope| {
+            scope.spawn(|_| next = print_batch(len.min(first + batch)));
+            texts.iter().try_for_each(|text| writer.write_all(text))
+        })?;
+        texts = next?;
     }
     Ok(())
 }

@@ -48,17 +48,14 @@ impl Source {
     }
 
     pub(super) fn contents(&self, may_be_packed: bool) -> io::Result<Contents<'_>> {
-        Contents::of(&self.file, may_be_packed)
+        // Standard input may stand past its start.
+        let file = (self.metadata.is_file() && !self.is_standard).then_some(&self.file);
+        Contents::of(&self.file, file, may_be_packed)
     }
 
     /// All that it holds, unpacked.
     pub(super) fn read_all(&self) -> Result<Vec<u8>> {
         self.contents(true).and_then(Contents::into_bytes).with_context(|| self.name.clone())
-    }
-
-    /// The file, if it can be read at any place. Standard input may stand past its start.
-    pub(super) fn regular_file(&self) -> Option<&File> {
-        (self.metadata.is_file() && !self.is_standard).then_some(&self.file)
     }
 
     /// Unknown for a pipe or a device.

@@ -58,11 +58,16 @@ impl Table {
 
     pub fn key(&self, column: usize, key_use: KeyUse) -> Result<Column> {
         let strings = |is_missing: fn(&[u8]) -> bool| {
-            let add = |strings: &mut Strings, row: &super::Row| {
-                let cell = row.cell(column);
-                strings.push(if is_missing(cell) { b"" } else { cell });
+            let cells_of = |piece: &Piece| {
+                let mut strings = Strings::default();
+                self.revisit(piece, |row| {
+                    let cell = row.cell(column);
+                    strings.push(if is_missing(cell) { b"" } else { cell });
+                });
+                strings
             };
-            self.refuse_comments().map(|()| Strings::concat(self.fold_pieces(add)))
+            self.refuse_comments()
+                .map(|()| Strings::concat(self.pieces.par_iter().map(cells_of).collect()))
         };
         let as_written = || strings(<[u8]>::is_empty).map(Column::Text);
         // A code such as 007 is no number.
@@ -149,11 +154,10 @@ impl Table {
     fn any(&self, columns: Range<usize>, is_it: impl Fn(&[u8]) -> bool + Sync) -> bool {
         self.pieces.par_iter().any(|piece| {
             let mut found = false;
-            let visited = self.visit(piece.span.clone(), |row| {
+            self.revisit(piece, |row| {
                 found = found || columns.clone().any(|column| is_it(row.cell(column)));
-                Ok(())
             });
-            visited.is_ok() && found
+            found
         })
     }
 
@@ -168,13 +172,7 @@ impl Table {
         let (height, width) = (self.len(), columns.len());
         let mut array = Array::zeros(dtype, height.saturating_mul(width))?;
         let mut missing = vec![false; array.len()];
-        let (mut items_left, mut missing_left) = (array.items_mut::<T>(), &mut missing[..]);
-        let share = |piece: &Piece| {
-            let len = piece.rows * width;
-            let shares = items_left.split_off_mut(..len).zip(missing_left.split_off_mut(..len));
-            shares.expect("the rows were counted")
-        };
-        let shares = Vec::from_iter(self.pieces.iter().map(share));
+        let shares = (self.shares(array.items_mut::<T>(), width), self.shares(&mut missing, width));
 
         let fault =
             self.pieces.par_iter().zip(shares).find_map_first(|(piece, (items, missing))| {

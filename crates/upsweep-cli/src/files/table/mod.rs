@@ -154,18 +154,19 @@ impl Table {
         Ok(Piece { span: span.start..rows.place, first_comment, ..Piece::default() })
     }
 
-    /// What `add` makes of each piece's rows.
-    fn fold_pieces<T: Default + Send>(&self, add: impl Fn(&mut T, &Row) + Sync) -> Vec<T> {
-        let fold = |piece: &Piece| {
-            let mut result = T::default();
-            let visited = self.visit(piece.span.clone(), |row| {
-                add(&mut result, row);
-                Ok(())
-            });
-            assert!(visited.is_ok(), "the survey has read these rows");
-            result
-        };
-        self.pieces.par_iter().map(fold).collect()
+    /// Calls `visitor` with each row of a piece that has been surveyed.
+    fn revisit(&self, piece: &Piece, mut visitor: impl FnMut(&Row)) {
+        let visited = self.visit(piece.span.clone(), |row| {
+            visitor(row);
+            Ok(())
+        });
+        assert!(visited.is_ok(), "the survey has read these rows");
+    }
+
+    /// Each piece's share of `items`, which has `width` for each row.
+    fn shares<'a, T>(&self, mut items: &'a mut [T], width: usize) -> Vec<&'a mut [T]> {
+        let share = |piece: &Piece| items.split_off_mut(..piece.rows * width);
+        self.pieces.iter().map(share).map(|share| share.expect("the rows were counted")).collect()
     }
 
     fn explain(&self, Fault { place, column, message }: Fault) -> Error {
@@ -246,6 +247,18 @@ impl Table {
         }
     }
 
+    /// Where each row starts and ends.
+    fn row_spans(&self) -> Vec<[usize; 2]> {
+        let mut spans = vec![[0; 2]; self.len()];
+        self.pieces.par_iter().zip(self.shares(&mut spans, 1)).for_each(|(piece, spans)| {
+            let mut spans = spans.iter_mut();
+            self.revisit(piece, |row| {
+                *spans.next().expect("the rows were counted") = [row.span.start, row.span.end];
+            });
+        });
+        spans
+    }
+
     /// Writes the rows at `positions` as they are, between what stands above and below them.
     pub fn write_rows(&self, positions: &Array, output: Output) -> Result<()> {
         self.refuse_comments()?;
@@ -261,15 +274,17 @@ impl Table {
             is_true_to_name,
             "the rows keep their separators, which the output's extension does not stand for"
         );
-        let spans =
-            self.fold_pieces(|spans: &mut Vec<_>, row| spans.push(row.span.clone())).concat();
+        let spans = self.row_spans();
         let positions = positions.items::<u64>();
         let is_kept = |line: &Range<usize>| !cell::without_padding(&text[line.clone()]).is_empty();
         let above = Vec::from_iter(text::lines(&text[..body.start], 0));
         let below = Vec::from_iter(text::lines(text, body.end).filter(is_kept));
         let filled = output.fill_table(self.text.was_marked, |writer| {
             print_lines(above.len(), |index| &text[above[index].clone()], writer)?;
-            let row = |index: usize| &text[spans[positions[index] as usize].clone()];
+            let row = |index: usize| {
+                let [start, end] = spans[positions[index] as usize];
+                &text[start..end]
+            };
             print_lines(positions.len(), row, writer)?;
             print_lines(below.len(), |index| &text[below[index].clone()], writer)
         })?;
