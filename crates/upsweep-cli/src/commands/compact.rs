@@ -6,7 +6,6 @@ use anyhow::Result;
 use upsweep::Stream;
 
 use super::input::Input;
-use crate::files::Output;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -16,16 +15,13 @@ pub struct Arguments {
     /// The column of FLAGS to read
     #[arg(long, value_name = "COLUMN")]
     flags_column: Option<String>,
-    /// A .npy, .bin or text file, which may be the input [default: standard output, as text]
-    #[arg(short, long, value_name = "OUT")]
-    output: Option<PathBuf>,
     #[command(flatten)]
     input: Input,
 }
 
 pub fn run(stream: &Stream, arguments: &Arguments) -> Result<()> {
-    let Arguments { flags, flags_column, output, input } = arguments;
-    let output = Output::open(output.as_deref())?;
+    let Arguments { flags, flags_column, input } = arguments;
+    let output = input.open_output()?;
     let (items, flags) = input.read_flagged(flags, flags_column.as_deref(), "--flags-")?;
     output.write(&items.compact(stream, flags.items())?)
 }

@@ -1,17 +1,20 @@
-//! The arguments that say which array to read.
+//! The arguments that say which array to read, and where the result goes.
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
 use crate::data::{Array, Dtype};
-use crate::files::{self, Positions, Request, TableOptions};
+use crate::files::{self, Output, Positions, Request, TableOptions};
 
 #[derive(clap::Args)]
 pub struct Input {
     /// A table, numbers as text, a .npy file or a raw .bin file, perhaps as .gz or .bz2
     #[arg(value_name = "IN", default_value = "-")]
     pub path: PathBuf,
+    /// A .npy, .bin, .csv, .tsv or text file, which may be the input [default: standard output]
+    #[arg(short, long, value_name = "OUT")]
+    output: Option<PathBuf>,
     /// The type of text or .bin input [default for text: i64 if all are integers, else f64]
     #[arg(long)]
     pub dtype: Option<Dtype>,
@@ -23,10 +26,15 @@ pub struct Input {
 }
 
 impl Input {
+    pub fn open_output(&self) -> Result<Output> {
+        Output::open(self.output.as_deref())
+    }
+
     pub fn request(&self, positions: Positions) -> Request<'_> {
         Request {
             dtype: self.dtype,
             column: self.column.as_deref(),
+            output: self.output.as_deref(),
             ..Request::new(&self.table, positions)
         }
     }
@@ -50,8 +58,9 @@ impl Input {
         // The options for tables apply to the second file only if it is named as one.
         let plain = TableOptions::default();
         let table = if other.column.is_some() { &self.table } else { &plain };
-        let Companion { dtype, column, prefix, .. } = other;
-        let request = Request { dtype, column, prefix, ..Request::new(table, Positions::Matter) };
+        let Companion { dtype, column, prefix, output, .. } = other;
+        let request =
+            Request { dtype, column, prefix, output, ..Request::new(table, Positions::Matter) };
         let (array, other) = (self.read(Positions::Matter)?, read_other(other.path, &request)?);
 
         let (count, other_count) = (array.len(), other.len());
@@ -71,7 +80,14 @@ impl Input {
         column: Option<&str>,
         prefix: &'static str,
     ) -> Result<(Array, Array)> {
-        let flags = Companion { name: "flags", path, dtype: None, column, prefix };
+        let flags = Companion {
+            name: "flags",
+            path,
+            dtype: None,
+            column,
+            prefix,
+            output: self.output.as_deref(),
+        };
         let (items, flags) = self.read_pair("items", flags, files::read_flags)?;
         require_complete(&flags, "flags")?;
         Ok((items, flags))
@@ -85,8 +101,9 @@ pub struct Companion<'a> {
     pub path: &'a Path,
     pub dtype: Option<Dtype>,
     pub column: Option<&'a str>,
-    /// As in a [`Request`].
+    /// This and the next are as in a [`Request`].
     pub prefix: &'static str,
+    pub output: Option<&'a Path>,
 }
 
 pub fn require_complete(array: &Array, name: &str) -> Result<()> {

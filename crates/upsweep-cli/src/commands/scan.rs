@@ -11,13 +11,10 @@ use super::input::{Axis, Input};
 use super::overflow::{self, Results};
 use super::{Operator, warn_of_missing};
 use crate::data::Array;
-use crate::files::{Output, Positions};
+use crate::files::Positions;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A .npy, .bin or text file, which may be the input [default: standard output, as text]
-    #[arg(short, long, value_name = "OUT")]
-    output: Option<PathBuf>,
     /// How to combine items; integer sums and products have 64 bits
     #[arg(long, default_value = "add")]
     op: Operator,
@@ -41,7 +38,7 @@ pub struct Arguments {
 
 pub fn run(stream: &Stream, arguments: &Arguments) -> Result<()> {
     let Arguments { exclusive, backward, ref axis, ref input, .. } = *arguments;
-    let output = Output::open(arguments.output.as_deref())?;
+    let output = arguments.input.open_output()?;
     let (array, heads) = match &arguments.segments {
         Some(flags) => {
             let column = arguments.segments_column.as_deref();

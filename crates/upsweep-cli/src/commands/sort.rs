@@ -13,9 +13,6 @@ use crate::files::{self, Output, Positions};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A .npy, .bin, .csv, .tsv or text file, which may be the input [default: standard output, as text]
-    #[arg(short, long, value_name = "OUT")]
-    output: Option<PathBuf>,
     /// Sort a table's whole rows by this column; repeat it to break ties
     #[arg(long, value_name = "COLUMN[:asc|:desc][:text]")]
     #[arg(conflicts_with_all = ["column", "dtype", "axis", "lines", "values"])]
@@ -73,7 +70,7 @@ pub fn run(stream: &Stream, arguments: &Arguments) -> Result<()> {
     let Arguments { indices, by, axis, input, .. } = arguments;
     let order = if arguments.descending { Order::Descending } else { Order::Ascending };
     let floats = arguments.float_order.into();
-    let output = Output::open(arguments.output.as_deref())?;
+    let output = arguments.input.open_output()?;
     if !by.is_empty() {
         return SortedRows::new(stream, (input, by), (order, floats), *indices)?.write(output);
     }
@@ -117,7 +114,14 @@ fn sort_pairs(
     let values_output = Output::open(arguments.values_out.as_deref())?;
     ensure!(!keys_output.is_same_as(&values_output), "keys and values need different outputs");
     let column = arguments.values_column.as_deref();
-    let values = Companion { name: "values", path, dtype, column, prefix: "--values-" };
+    let values = Companion {
+        name: "values",
+        path,
+        dtype,
+        column,
+        prefix: "--values-",
+        output: arguments.values_out.as_deref(),
+    };
     let (keys, values) = input.read_pair("keys", values, files::read_array)?;
 
     let (mut keys, mut values) = (axis.to_rows(keys)?, axis.to_rows(values)?);

@@ -36,17 +36,15 @@ pub struct Arguments {
 
 pub fn run(stream: &Stream, arguments: &Arguments) -> Result<()> {
     let Arguments { matrix, vector, dtype, output, column, table } = arguments;
-    let output = Output::open(output.as_deref())?;
+    let (path, column) = (output.as_deref(), column.as_deref());
+    let output = Output::open(path)?;
     ensure!(
         !(files::is_standard(matrix) && files::is_standard(vector)),
         "the matrix and the vector cannot both come from standard input"
     );
     let file = MatrixFile::open(matrix)?;
     let request = Request::new(table, Positions::Matter);
-    let x = files::read_array(
-        vector,
-        &Request { dtype: *dtype, column: column.as_deref(), ..request },
-    )?;
+    let x = files::read_array(vector, &Request { dtype: *dtype, column, output: path, ..request })?;
     let (height, width, mut shape) = (file.height, file.width, x.shape().to_vec());
     ensure!(
         matches!(shape[..], [_] | [_, 1]),

@@ -1,7 +1,5 @@
 //! What `reduce` and `quantile` share: a few results for each row of an array, or group of a table.
 
-use std::path::PathBuf;
-
 use anyhow::Result;
 use upsweep::Stream;
 
@@ -10,13 +8,10 @@ use super::keys::{self, Key};
 use super::warn_of_missing;
 use crate::data::groups::{Groups, Parts};
 use crate::data::{Array, Dtype};
-use crate::files::{KeyUse, Output, Positions, publish};
+use crate::files::{KeyUse, Positions, publish};
 
 #[derive(clap::Args)]
 pub struct Summary {
-    /// A .npy, .bin, .csv, .tsv or text file [default: standard output, as text]
-    #[arg(short, long, value_name = "OUT")]
-    output: Option<PathBuf>,
     /// Give a result for each group of rows that agree in this column; may be repeated
     #[arg(long, value_name = "COLUMN[:text]", conflicts_with = "axis")]
     by: Vec<Key>,
@@ -35,7 +30,7 @@ impl Summary {
         labels: &[String],
         summarize: impl FnOnce(Parts) -> Result<Array>,
     ) -> Result<()> {
-        let output = Output::open(self.output.as_deref())?;
+        let output = self.input.open_output()?;
         let left_out;
         if self.by.is_empty() {
             let array = self.axis.to_rows(self.input.read(Positions::Ignored)?)?;

@@ -1,7 +1,5 @@
 //! `upsweep top`.
 
-use std::path::PathBuf;
-
 use anyhow::Result;
 use upsweep::Stream;
 use upsweep::sort::{FloatOrder, Order};
@@ -9,16 +7,13 @@ use upsweep::sort::{FloatOrder, Order};
 use super::input::{Axis, Input};
 use super::keys::{Key, SortedRows};
 use crate::data::{Array, order};
-use crate::files::{Output, Positions};
+use crate::files::Positions;
 
 #[derive(clap::Args)]
 pub struct Arguments {
     /// How many to give, or all if there are fewer
     #[arg(short, default_value_t = 10)]
     k: usize,
-    /// A .npy, .bin, .csv, .tsv or text file [default: standard output, as text]
-    #[arg(short, long, value_name = "OUT")]
-    output: Option<PathBuf>,
     /// Give the least, in ascending order
     #[arg(long)]
     smallest: bool,
@@ -36,8 +31,8 @@ pub struct Arguments {
 }
 
 pub fn run(stream: &Stream, arguments: &Arguments) -> Result<()> {
-    let Arguments { k, output, smallest, indices, by, axis, input } = arguments;
-    let output = Output::open(output.as_deref())?;
+    let Arguments { k, smallest, indices, by, axis, input } = arguments;
+    let output = input.open_output()?;
     let order = if *smallest { Order::Ascending } else { Order::Descending };
     if !by.is_empty() {
         let mut rows =

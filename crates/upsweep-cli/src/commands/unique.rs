@@ -13,9 +13,6 @@ use crate::files::{self, Data, KeyUse, Output, Positions, Report};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A .npy, .bin, .csv, .tsv or text file [default: standard output, as text]
-    #[arg(short, long, value_name = "OUT")]
-    output: Option<PathBuf>,
     /// Give a table of each item and how often it occurs
     #[arg(long)]
     counts: bool,
@@ -30,7 +27,7 @@ pub struct Arguments {
 }
 
 pub fn run(stream: &Stream, arguments: &Arguments) -> Result<()> {
-    let output = Output::open(arguments.output.as_deref())?;
+    let output = arguments.input.open_output()?;
     let ids_output = arguments.ids.as_deref().map(|path| Output::open(Some(path))).transpose()?;
     let collide = ids_output.as_ref().is_some_and(|ids| ids.is_same_as(&output));
     ensure!(!collide, "the items and their ids need different outputs");

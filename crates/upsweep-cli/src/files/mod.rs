@@ -42,13 +42,15 @@ pub struct Request<'a> {
     pub keys: &'a [&'a str],
     /// What comes before `dtype` and `column` in the names of their options, for messages.
     pub prefix: &'static str,
+    /// Where the result goes.
+    pub output: Option<&'a Path>,
     pub table: &'a TableOptions,
     pub positions: Positions,
 }
 
 impl<'a> Request<'a> {
     pub fn new(table: &'a TableOptions, positions: Positions) -> Self {
-        Self { dtype: None, column: None, keys: &[], prefix: "--", table, positions }
+        Self { dtype: None, column: None, keys: &[], prefix: "--", output: None, table, positions }
     }
 
     fn names_columns(&self) -> bool {
@@ -87,6 +89,12 @@ fn read_source(source: &Source, name: &Name, request: &Request) -> Result<Data> 
         let text = Text::decode(contents.into_bytes()?);
         if !MatrixFile::starts(&text) {
             let table = Table::new(source.name.clone(), text, name.format, request)?;
+            let loses_cells = request.keys.is_empty() && table.is_more_than_numbers(request);
+            ensure!(
+                !(loses_cells && request.output.is_some_and(|path| source.is_at(path))),
+                "the result would replace the table, without its heading or other columns; \
+                 give another output, or sort whole rows with --by"
+            );
             return Ok(Data::Table(Box::new(table)));
         }
         MatrixFile::new(source.name.clone(), text)?.into_array()?

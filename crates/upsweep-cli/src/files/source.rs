@@ -68,14 +68,17 @@ impl Source {
         self.metadata.is_file().then(|| Permissions::from_mode(self.metadata.mode() & 0o777))
     }
 
-    /// Refuses an output that would replace the input, under any name.
-    pub fn protect_from(&self, output: &Path) -> Result<()> {
+    /// Whether an output would replace the input, under any name.
+    pub(super) fn is_at(&self, output: &Path) -> bool {
         let identity = |metadata: &Metadata| (metadata.dev(), metadata.ino());
         let is_same =
             |other: Metadata| other.is_file() && identity(&other) == identity(&self.metadata);
         let output = if is_standard(output) { Path::new("/dev/stdout") } else { output };
-        let collides = fs::metadata(output).is_ok_and(is_same);
-        ensure!(!collides, "{} is the input, which is never replaced", output.display());
+        fs::metadata(output).is_ok_and(is_same)
+    }
+
+    pub fn protect_from(&self, output: &Path) -> Result<()> {
+        ensure!(!self.is_at(output), "{} is the input, which is never replaced", output.display());
         Ok(())
     }
 

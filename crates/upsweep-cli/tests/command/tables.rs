@@ -64,6 +64,28 @@ fn what_is_unclear_or_wrong_is_named() {
 }
 
 #[test]
+fn one_column_never_replaces_its_table() {
+    let folder = table(TABLE).with("one.csv", "price\n2\n1\n");
+    folder.assert_fails("upsweep sort t.csv --column price -o ./t.csv", "would replace the table");
+    folder.assert_fails("upsweep scan one.csv -o one.csv", "would replace the table");
+    assert_eq!(folder.read("t.csv"), TABLE.as_bytes());
+}
+
+#[test]
+fn a_title_above_one_column_is_named() {
+    let folder = table("Sales\n\nprice\n3\n1\n");
+    folder.assert_fails("upsweep reduce t.csv", "give --skip 2 if it is the heading");
+    assert_eq!(folder.numbers("upsweep reduce t.csv --skip 2"), "4");
+}
+
+#[test]
+fn rows_may_start_as_comments_do() {
+    assert_eq!(table("#f00,3\n#0f0,1\n").numbers("upsweep sort t.csv --by 2"), "#0f0,1 #f00,3");
+    assert_eq!(table("tag\n#b\n#a\n").numbers("upsweep sort t.csv --by tag"), "tag #a #b");
+    table("1,b\n# aside\n2,a\n").assert_fails("upsweep sort t.csv --by 2", "line 2: a comment");
+}
+
+#[test]
 fn a_heading_of_numbers_needs_saying() {
     let folder = table(",0\n0,5\n1,7\n");
     folder.assert_fails("upsweep reduce t.csv --column 2", "--header");

@@ -122,7 +122,7 @@ pub fn explain(cell: &[u8], refusal: Refusal, dtype: Dtype, prefix: &str) -> Str
         _ if !text.is_ascii() && text.contains(char::is_numeric) => {
             "is not a number; use only ASCII digits and signs, as in -1234.5".into()
         }
-        _ if is_sheet_error(cell) => "is a spreadsheet's error, not a number".into(),
+        _ if is_sheet_error(cell) => "is a spreadsheet's error".into(),
         _ if text.contains(|c: char| c.is_ascii_digit()) => {
             "is not a number; write it as in -1234.5, without separators or units".into()
         }

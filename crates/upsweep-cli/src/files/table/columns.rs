@@ -10,6 +10,7 @@ use super::{Fault, Piece, Table};
 use crate::data::{Array, Column, Dtype, Kind, Strings, with_type};
 use crate::files::Request;
 use crate::files::number::{self, Number, Problem};
+use crate::files::text::line_number;
 
 /// What a column of keys is for.
 #[derive(Clone, Copy, PartialEq)]
@@ -27,7 +28,7 @@ impl Table {
     pub fn array(&self, request: &Request) -> Result<Array> {
         let columns = self.chosen(request)?;
         let numbers = self.numbers(columns, request.dtype, request.prefix)?;
-        self.reported(numbers)
+        self.reported(numbers.map_err(|fault| self.suggest_for_words(fault)))
     }
 
     /// The number and the values of the column that is asked for, or else of the only one that is
@@ -107,6 +108,19 @@ impl Table {
         }
         fault.message += "; to sort the column as text, add :text to its name";
         self.reported(Err(fault))
+    }
+
+    /// A word right below the heading suggests a title above it, or a file of text.
+    fn suggest_for_words(&self, mut fault: Fault) -> Fault {
+        let (text, start) = (self.bytes(), self.layout.body.start);
+        let is_first = text[start..fault.place].trim_ascii().is_empty();
+        if is_first && !self.layout.names.is_empty() && fault.message.ends_with("not a number") {
+            let above = line_number(text, fault.place) - 1;
+            fault.message += &format!(
+                "; give --skip {above} if it is the heading, or for text see --lines and --by"
+            );
+        }
+        fault
     }
 
     fn reported<T>(&self, result: Result<T, Fault>) -> Result<T> {

@@ -66,10 +66,19 @@ impl Layout {
         let top = top.map_or(text.len(), |line| line.start);
         let (declared, top) = declared_separator(text, top).unwrap_or((None, top));
         let is_blank = |line: &Range<usize>| cell::without_padding(&text[line.clone()]).is_empty();
-        let is_row = |line: &Range<usize>| {
-            !is_blank(line) && !is_comment(&text[line.clone()], Separator::None)
+        let first_lines = |separator| {
+            let is_row = |line: &Range<usize>| {
+                !is_blank(line) && !is_comment(&text[line.clone()], separator)
+            };
+            Vec::from_iter(text::lines(text, top).filter(is_row).take(2))
         };
-        let first_lines = Vec::from_iter(text::lines(text, top).filter(is_row).take(2));
+        let first_lines = match first_lines(Separator::None) {
+            // Every row may start with `#`, as colours do.
+            none if none.is_empty() && request.names_columns() => {
+                first_lines(Separator::Byte(b','))
+            }
+            lines => lines,
+        };
         let mut first_row = first_lines.first().map_or(text.len(), |line| line.start);
         let at = |place| format!("line {}", line_number(text, place));
         let first_line = &text[text::line_at(text, first_row)];
@@ -97,8 +106,8 @@ impl Layout {
             Vec::from_iter(text::lines(&text[..first_row], top).filter(|it| !is_blank(it)));
         while let Some(line) = above.pop_if(|line| {
             !is_comment(&text[line.clone()], separator)
-                && (len < 2 || cells_at(line.start).is_ok_and(|cells| cells.len() == len))
-                && (len >= 2 || first_lines.is_empty())
+                && len > 1
+                && cells_at(line.start).is_ok_and(|cells| cells.len() == len)
         }) {
             first_row = line.start;
         }
@@ -108,11 +117,12 @@ impl Layout {
         let heading = match first {
             _ if options.no_header => None,
             Some(first) if options.header => Some(first),
+            Some(first) if holds_a_name(first, request) => Some(first),
             Some(first) => {
                 if options.skip.is_none() {
                     refuse_title(text, &sample)?;
                 }
-                is_heading(first, second, request)?.then_some(first)
+                is_heading(first, second)?.then_some(first)
             }
             None => None,
         };
@@ -303,18 +313,21 @@ fn refuse_title(text: &[u8], sample: &[(Cells, Range<usize>)]) -> Result<()> {
     Ok(())
 }
 
-/// Whether it holds a name that is asked for, or a word above a number, or words alone.
-fn is_heading(first: &Cells, second: Option<&Cells>, request: &Request) -> Result<bool> {
+fn holds_a_name(cells: &Cells, request: &Request) -> bool {
+    let mut names = request.keys.iter().chain(&request.column);
+    names.any(|name| {
+        name.parse::<usize>().is_err() && cells.iter().any(|cell| super::is_name(cell, name))
+    })
+}
+
+/// Whether it holds a word above a number, or words alone.
+fn is_heading(first: &Cells, second: Option<&Cells>) -> Result<bool> {
     let is_word = |cell: &Vec<u8>| {
         let is_flag = cell.eq_ignore_ascii_case(b"true") || cell.eq_ignore_ascii_case(b"false");
         !(cell::is_missing(cell) || cell::looks_numeric(cell) || is_flag)
     };
-    let mut names =
-        request.keys.iter().chain(&request.column).filter(|it| it.parse::<usize>().is_err());
     let mut pairs = first.iter().zip(second.into_iter().flatten());
-    if names.any(|name| first.iter().any(|cell| super::is_name(cell, name)))
-        || pairs.any(|(upper, lower)| is_word(upper) && Decimals::Point.is_number(lower))
-    {
+    if pairs.any(|(upper, lower)| is_word(upper) && Decimals::Point.is_number(lower)) {
         return Ok(true);
     }
     let is_counting =

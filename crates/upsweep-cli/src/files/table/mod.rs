@@ -83,6 +83,11 @@ impl Table {
         widths.fold(self.layout.lengths.start.max(1), usize::max)
     }
 
+    /// Whether it has a heading, or columns beside the one that is asked for.
+    pub(super) fn is_more_than_numbers(&self, request: &Request) -> bool {
+        !self.layout.names.is_empty() || request.column.is_some() && self.width() > 1
+    }
+
     /// Counts and checks the rows. A piece that turns out to start inside quotes is done again.
     fn survey(&self) -> Result<Vec<Piece>, Fault> {
         let survey_piece = |span: Range<usize>| {
@@ -197,7 +202,11 @@ impl Table {
                 other + 1
             ),
             (_, Ok(number @ 1..)) if number <= width => Ok(number - 1),
-            _ => bail!("{}: there is no column {name:?}; {}", self.name, self.describe_columns()),
+            _ => bail!(
+                "{}: there is no column {name:?}; {} (see --header, and --skip for a title)",
+                self.name,
+                self.describe_columns()
+            ),
         }
     }
 
@@ -209,7 +218,7 @@ impl Table {
         }
         if names.is_empty() {
             let width = self.width();
-            return format!("without a heading they are 1 to {width} (see --header and --skip)");
+            return format!("without a heading they are 1 to {width}");
         }
         let listed = Vec::from_iter(names.iter().take(MOST_NAMES).map(excerpt)).join(", ");
         let more = if names.len() > MOST_NAMES { " and more" } else { "" };
