@@ -75,7 +75,7 @@ public final class Bzip2InputStream extends InputStream {
               Api.upsweep_bzip2_reader_read(
                   call.handle(reader), Callbacks.ITEM, context, output, DECODED_BYTES, out),
           out -> (int) out.getLong());
-    } catch (UpsweepException error) {
+    } catch (UpsweepException | IllegalArgumentException error) {
       try {
         failure.rethrow();
       } catch (UncheckedIOException ofSource) {
