@@ -197,15 +197,16 @@ impl<R> fmt::Debug for Decoder<R> {
 /// Evaluates `$body` with the fastest of `pbz2_core`'s back ends that this processor has.
 macro_rules! with_backend {
     ($backend:ident => $body:expr) => {
-        'chosen: {
+        match fearless_simd::Level::new() {
             #[cfg(target_arch = "x86_64")]
-            if let Some(proof) = fearless_simd::Level::new().as_sse4_2() {
-                let $backend = pbz2_core::Vectorized(proof);
-                let result = $body;
-                break 'chosen result;
+            level if level.as_sse4_2().is_some() => {
+                let $backend = pbz2_core::Vectorized(level.as_sse4_2().expect("it has SSE4.2"));
+                $body
             }
-            let $backend = pbz2_core::native();
-            $body
+            _ => {
+                let $backend = pbz2_core::native();
+                $body
+            }
         }
     };
 }
