@@ -12,7 +12,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use super::is_standard;
+use super::{Contents, is_standard};
 
 const BUFFER_BYTES: usize = 1 << 20;
 
@@ -30,6 +30,7 @@ pub struct Source {
     pub name: String,
     file: File,
     metadata: Metadata,
+    is_standard: bool,
 }
 
 impl Source {
@@ -43,7 +44,18 @@ impl Source {
         let file = file.with_context(|| name.clone())?;
         let metadata = file.metadata().with_context(|| name.clone())?;
         ensure!(!metadata.is_dir(), "{name} is a folder");
-        Ok(Self { name, file, metadata })
+        Ok(Self { name, file, metadata, is_standard: is_standard(path) })
+    }
+
+    pub(super) fn contents(&self, may_be_packed: bool) -> io::Result<Contents<'_>> {
+        // Standard input may stand past its start.
+        let file = (self.metadata.is_file() && !self.is_standard).then_some(&self.file);
+        Contents::of(&self.file, file, may_be_packed)
+    }
+
+    /// All that it holds, unpacked.
+    pub(super) fn read_all(&self) -> Result<Vec<u8>> {
+        self.contents(true).and_then(Contents::into_bytes).with_context(|| self.name.clone())
     }
 
     /// Unknown for a pipe or a device.
@@ -56,14 +68,17 @@ impl Source {
         self.metadata.is_file().then(|| Permissions::from_mode(self.metadata.mode() & 0o777))
     }
 
-    /// Refuses an output that would replace the input, under any name.
-    pub fn protect_from(&self, output: &Path) -> Result<()> {
+    /// Whether an output would replace the input, under any name.
+    pub(super) fn is_at(&self, output: &Path) -> bool {
         let identity = |metadata: &Metadata| (metadata.dev(), metadata.ino());
         let is_same =
             |other: Metadata| other.is_file() && identity(&other) == identity(&self.metadata);
         let output = if is_standard(output) { Path::new("/dev/stdout") } else { output };
-        let collides = fs::metadata(output).is_ok_and(is_same);
-        ensure!(!collides, "{} is the input, which is never replaced", output.display());
+        fs::metadata(output).is_ok_and(is_same)
+    }
+
+    pub fn protect_from(&self, output: &Path) -> Result<()> {
+        ensure!(!self.is_at(output), "{} is the input, which is never replaced", output.display());
         Ok(())
     }
 
