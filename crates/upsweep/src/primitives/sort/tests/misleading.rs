@@ -25,7 +25,8 @@ fn check(stream: &Stream, name: &str, keys: Vec<u64>) {
 }
 
 fn planted_samples(stream: &Stream, len: usize) {
-    let decoys: [(&str, fn(usize) -> u64); 4] = [
+    type KeyAt = fn(usize) -> u64;
+    let decoys: [(&str, KeyAt); 4] = [
         ("equal", |_| 5),
         ("even and narrow", |place| place as u64),
         ("uneven", |place| (place as u64).pow(3) >> 18),
