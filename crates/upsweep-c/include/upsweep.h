@@ -685,6 +685,28 @@ upsweep_status upsweep_bzip2_finish(const struct upsweep_bzip2 *bzip2,
 // Destroys the encoder, finished or not.
 upsweep_status upsweep_bzip2_destroy(struct upsweep_bzip2 *bzip2);
 
+// Makes a reader. A CPU device gives its threads.
+upsweep_status upsweep_bzip2_reader_create(const struct upsweep_device *device,
+                                           struct upsweep_bzip2_reader **reader);
+
+// Puts up to `capacity` decoded bytes into the host memory at `output`, and their number into
+// `len`: 0 at the end. It gets compressed bytes from `source`, on this thread and during this call.
+// Damaged data gives `UPSWEEP_ERROR_INVALID_DATA`. After that or the source's failure, every read
+// fails.
+upsweep_status upsweep_bzip2_reader_read(const struct upsweep_bzip2_reader *reader,
+                                         upsweep_read_callback source,
+                                         void *context,
+                                         void *output,
+                                         size_t capacity,
+                                         size_t *len);
+
+// Once a read has given 0: how many bytes followed the last stream, or 0 if all were zeros.
+upsweep_status upsweep_bzip2_reader_ignored_bytes(const struct upsweep_bzip2_reader *reader,
+                                                  uint64_t *bytes);
+
+// Destroys the reader.
+upsweep_status upsweep_bzip2_reader_destroy(struct upsweep_bzip2_reader *reader);
+
 // Writes to `choices` the index of one item of each segment, each as likely as its weight, a float.
 // Only the `top_k` heaviest are kept, and of those only as many as make up the share `top_p` of their
 // weight; `SIZE_MAX` and 1 keep all. Each segment takes the next uniform `f64` of the generator.
@@ -707,27 +729,6 @@ upsweep_status upsweep_choose_with(const struct upsweep_stream *stream,
                                    double top_p,
                                    const struct upsweep_array *choices,
                                    const struct upsweep_options *options);
-// Makes a reader. A CPU device gives its threads.
-upsweep_status upsweep_bzip2_reader_create(const struct upsweep_device *device,
-                                           struct upsweep_bzip2_reader **reader);
-
-// Puts up to `capacity` decoded bytes into the host memory at `output`, and their number into
-// `len`: 0 at the end. It gets compressed bytes from `source`, on this thread and during this call.
-// Damaged data gives `UPSWEEP_ERROR_INVALID_DATA`. After that or the source's failure, every read
-// fails.
-upsweep_status upsweep_bzip2_reader_read(const struct upsweep_bzip2_reader *reader,
-                                         upsweep_read_callback source,
-                                         void *context,
-                                         void *output,
-                                         size_t capacity,
-                                         size_t *len);
-
-// Once a read has given 0: how many bytes followed the last stream, or 0 if all were zeros.
-upsweep_status upsweep_bzip2_reader_ignored_bytes(const struct upsweep_bzip2_reader *reader,
-                                                  uint64_t *bytes);
-
-// Destroys the reader.
-upsweep_status upsweep_bzip2_reader_destroy(struct upsweep_bzip2_reader *reader);
 
 // Copies the items whose flags are not zero to `output`, in order, and writes their number to
 // `count`, an array of one index. `output` may have any length: it gets the first that fit.

@@ -17,12 +17,12 @@ final class Api {
   static native int upsweep_bzip2_write(long bzip2, long input, long len, long output);
   static native int upsweep_bzip2_finish(long bzip2, long output);
   static native int upsweep_bzip2_destroy(long bzip2);
-  static native int upsweep_random_choose(long stream, long generator, long weights, long top_k, double top_p, long choices, long options);
-  static native int upsweep_choose_with(long stream, long weights, long uniforms, long top_k, double top_p, long choices, long options);
   static native int upsweep_bzip2_reader_create(long device, long reader);
   static native int upsweep_bzip2_reader_read(long reader, long source, long context, long output, long capacity, long len);
   static native int upsweep_bzip2_reader_ignored_bytes(long reader, long bytes);
   static native int upsweep_bzip2_reader_destroy(long reader);
+  static native int upsweep_random_choose(long stream, long generator, long weights, long top_k, double top_p, long choices, long options);
+  static native int upsweep_choose_with(long stream, long weights, long uniforms, long top_k, double top_p, long choices, long options);
   static native int upsweep_compact(long stream, long input, long flags, long output, long count, long options);
   static native int upsweep_compact_if(long stream, long input, long predicate, long output, long count, long options);
   static native int upsweep_filter(long stream, long input, long output, long count, long options);
