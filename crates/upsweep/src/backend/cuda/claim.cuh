@@ -30,6 +30,12 @@ __forceinline__ u32 claim_in_crowd(u32* cursors, u32 bin) {
 // Calls `put(row, place)` for each of this lane's items, whose bins `bin_of(row)` gives. The items
 // of a bin get their places in any order, and warps may share the cursors.
 template <int ROW_COUNT, class BinOf, class Put>
+__forceinline__ void claim_one_by_one(u32* cursors, Rows<ROW_COUNT> rows, BinOf bin_of, Put put) {
+    rows.template pipe<6>([&](int row) { return atomicAdd(&cursors[bin_of(row)], 1); }, put);
+}
+
+// The same, but quicker where many items share a bin.
+template <int ROW_COUNT, class BinOf, class Put>
 __forceinline__ void claim_in_any_order(u32* cursors, Rows<ROW_COUNT> rows, BinOf bin_of, Put put) {
     // The length of a queue at one word from which avoiding it pays.
     constexpr int CROWD = 7;
@@ -40,6 +46,6 @@ __forceinline__ void claim_in_any_order(u32* cursors, Rows<ROW_COUNT> rows, BinO
         for (int row = 0; row < ROW_COUNT; ++row)
             put(row, claim_in_crowd(cursors, bin_of(row)));
     } else {
-        rows.template pipe<6>([&](int row) { return atomicAdd(&cursors[bin_of(row)], 1); }, put);
+        claim_one_by_one(cursors, rows, bin_of, put);
     }
 }

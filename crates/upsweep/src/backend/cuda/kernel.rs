@@ -140,7 +140,7 @@ impl Hash for Source {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 enum Macro {
     Name(&'static str),
     Number(usize),
@@ -155,7 +155,7 @@ fn definition((name, value): &(&str, Macro)) -> String {
 
 /// One instantiation of a kernel. The source sees `THREADS`, `SHARED_BYTES`, `HOPPER`, `PACKED` and
 /// whatever else is defined here as macros.
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq)]
 pub(crate) struct KernelSpec {
     source: &'static Source,
     target: Target,
@@ -166,6 +166,19 @@ pub(crate) struct KernelSpec {
     snippet: Option<Arc<str>>,
     /// The printed program, which `expression.cuh` includes.
     expression: Option<Arc<str>>,
+}
+
+/// Each call looks its kernels up before the GPU can start, so this reads little: the macros' names
+/// follow from the source, and their values make one word.
+impl Hash for KernelSpec {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let mix = |word: usize, value: usize| word.wrapping_mul(31).wrapping_add(value);
+        let macros = self.macros.iter().fold(self.threads, |word, (_, value)| match *value {
+            Macro::Name(name) => name.bytes().map(usize::from).fold(word, mix),
+            Macro::Number(number) => mix(word, number),
+        });
+        (self.source, macros, &self.snippet, &self.expression).hash(state);
+    }
 }
 
 impl KernelSpec {

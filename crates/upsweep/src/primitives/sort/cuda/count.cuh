@@ -14,6 +14,32 @@ __forceinline__ u32 segment_of_tile(const Level& level, u32 tile) {
     return found;
 }
 
+// The keys that a thread counts at once. On an H100 fewer are slower, and more only longer code.
+constexpr int COUNTED_ROWS = ROWS < 16 ? ROWS : 16;
+
+// Adds the first COUNTED_ROWS rows of so many keys to the counts, the extent and the preview.
+__forceinline__ void count_keys(const Arrays& arrays, const Cuts& cuts, const Key* keys, u32 count,
+                                u32* counts, Extent<Word>& extent, bool previews) {
+    Rows<COUNTED_ROWS> rows(count);
+    if (!rows.has_any()) return;
+    Word images[COUNTED_ROWS];
+    rows.load(keys, images);
+#pragma unroll
+    for (Word& word : images)
+        word = arrays.image(word);
+    rows.for_each([&](int row) { extent.include(images[row]); });
+    // Missing keys are all alike, so it is cheaper to count them and take them back.
+    u32 last_digit;
+    cuts.for_each_digit<COUNTED_ROWS>([&](int row) { return images[row]; },
+                                      [&](int, u32 found) {
+                                          atomicAdd(&counts[found], 1);
+                                          last_digit = found;
+                                      });
+    if (!rows.has(COUNTED_ROWS - 1)) atomicSub(&counts[last_digit], rows.missing());
+    if (PREVIEWS && previews)
+        rows.for_each([&](int row) { dynamic_shared<BlockPreview>().include(images[row]); });
+}
+
 // Counts the tiles from `tile` to `end`, which are all of one segment.
 __forceinline__ void count_tiles(const Level& level, u32 segment_index, u32 tile, u32 end,
                                  u32* counts) {
@@ -35,25 +61,11 @@ __forceinline__ void count_tiles(const Level& level, u32 segment_index, u32 tile
 
     for (; tile < end; ++tile) {
         u32 count = level.items_from(0, left);
-        Rows<ROWS> rows(count);
-        Word images[ROWS];
-        rows.load(keys, images);
+#pragma unroll 1
+        for (u32 first = 0; first < count; first += THREADS * COUNTED_ROWS)
+            count_keys(arrays, cuts, keys + first, count - first, counts, extent, previews);
         keys += count;
         left -= count;
-        if (rows.has_any()) {
-#pragma unroll
-            for (Word& word : images)
-                word = arrays.image(word);
-            rows.for_each([&](int row) { extent.include(images[row]); });
-            // Missing keys are all alike, so it is cheaper to count them and take them back.
-            u32 last_digit;
-            cuts.for_each_digit<ROWS>([&](int row) { return images[row]; },
-                                      [&](int, u32 found) {
-                                          atomicAdd(&counts[found], 1);
-                                          last_digit = found;
-                                      });
-            if (!rows.has(ROWS - 1)) atomicSub(&counts[last_digit], rows.missing());
-        }
         __syncthreads();
         so_far = digit < DIGITS ? counts[digit] : 0;
         if (digit < DIGITS) level.arguments.tile_counts[tile][digit] = so_far;
@@ -61,7 +73,6 @@ __forceinline__ void count_tiles(const Level& level, u32 segment_index, u32 tile
         // Crowded keys would also be slow to count, so a block gives up at the first sign of them.
         most_so_far += most_a_tile;
         previews = __syncthreads_and(previews && so_far <= most_so_far);
-        if (PREVIEWS && previews) rows.for_each([&](int row) { preview.include(images[row]); });
     }
 
     if (cuts.has_bounds()) {

@@ -105,16 +105,19 @@ __forceinline__ void sort_items(u32 count, const Word (&distances)[WINDOW], Word
             takes_digits = is_crowded && may_give_up;
         }
     } else {
-        claim_in_any_order(binned.bins.words, rows, bin_of, put);
+        // A stable sort's equal keys are spread over bins, so they form no queue at one.
+        if constexpr (STABLE) {
+            claim_one_by_one(binned.bins.words, rows, bin_of, put);
+        } else {
+            claim_in_any_order(binned.bins.words, rows, bin_of, put);
+        }
         __syncthreads();
     }
     if (STABLE && takes_digits) {
         sort_by_digits(items, count, ignored_bits, bits, binned.bins.words);
         if (ignored_bits == 0) return;
     }
-    bool are_near = takes_digits || !is_crowded;
-    if (!are_near || !sort_neighbourhoods(items, count))
-        merge_sort(items, min(THREADS, 1 << bit_length((count - 1) / WINDOW)));
+    sort_windows(items, count, takes_digits || !is_crowded);
 }
 
 // Gives the `sources` of this lane's places, and writes the keys if `items_tell_keys`.

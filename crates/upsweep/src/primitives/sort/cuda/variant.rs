@@ -68,6 +68,9 @@ const MOST_THREADS: usize = 1024;
 const PARTITION_THREADS: usize = 512;
 /// In an array that gives each block one tile, these keep all its warps at work. Chosen on an H200.
 const SHORT_ROWS: usize = 8;
+/// Past this a level splits 256 ways, and a stable sort's usual tiles leave in runs too short for
+/// the memory. Chosen on an H100.
+const MOST_IN_USUAL_TILES: usize = 1 << 27;
 const SHORT_LEAF_THREADS: usize = 256;
 /// The words that `quantiles.cuh` needs for a sample, on the stage and in scratch memory.
 pub(super) const SAMPLE_WORDS: usize = 16 * (DIGITS + 1);
@@ -82,6 +85,16 @@ pub(super) struct ShortClass {
     pub threads: usize,
 }
 
+/// How many items a block of `partition` moves at once.
+#[derive(Clone, Copy, PartialEq)]
+enum Tiles {
+    /// Each thread has only [`SHORT_ROWS`].
+    Short,
+    Usual,
+    /// A block has twice the threads, and a multiprocessor to itself.
+    Long,
+}
+
 /// What a sort's kernels are compiled for.
 #[derive(Clone, Copy)]
 pub(super) struct Variant {
@@ -94,8 +107,7 @@ pub(super) struct Variant {
     value_alignment: usize,
     keys_lie_far_apart: bool,
     hashed: bool,
-    /// Whether a tile has only [`SHORT_ROWS`].
-    has_short_tiles: bool,
+    tiles: Tiles,
     /// Whether a block of `finish` has half the usual threads.
     has_short_leaves: bool,
 }
@@ -115,7 +127,7 @@ impl Variant {
             value_alignment: if value_bytes == 0 { 1 } else { alignment },
             keys_lie_far_apart: plan.keys_lie_far_apart,
             hashed: false,
-            has_short_tiles: false,
+            tiles: Tiles::Usual,
             has_short_leaves: false,
         }
     }
@@ -128,8 +140,14 @@ impl Variant {
     /// The variant for a whole array of so many items.
     pub fn for_length(self, items: usize) -> Self {
         let is_offered = !self.target.packed || self.is_common();
-        let is_short = items <= SHORT_ROWS * PARTITION_THREADS * DIGITS;
-        Self { has_short_tiles: is_short && is_offered, ..self }
+        let has_room = self.target.has_large_shared_memory();
+        let tiles = match items {
+            _ if !is_offered => Tiles::Usual,
+            _ if items <= SHORT_ROWS * PARTITION_THREADS * DIGITS => Tiles::Short,
+            _ if items > MOST_IN_USUAL_TILES && self.stable && has_room => Tiles::Long,
+            _ => Tiles::Usual,
+        };
+        Self { tiles, ..self }
     }
 
     /// The variant for so many items in segments of at most `longest`. A job whose keys lie far
@@ -138,7 +156,12 @@ impl Variant {
         if self.target.packed || self.keys_lie_far_apart {
             return self;
         }
-        Self { has_short_leaves: longest <= SHORT_LEAF_THREADS * WINDOW, ..self.for_length(items) }
+        let has_short_leaves = longest <= SHORT_LEAF_THREADS * WINDOW;
+        Self { has_short_leaves, ..self.for_length(items.min(MOST_IN_USUAL_TILES)) }
+    }
+
+    fn partition_threads(self) -> usize {
+        if self.tiles == Tiles::Long { MOST_THREADS } else { PARTITION_THREADS }
     }
 
     /// Whether a pack has the forms of its kernels that only save time.
@@ -155,13 +178,13 @@ impl Variant {
 
     /// The same for `partition`, whose static tables are larger.
     fn stage_budget(self) -> usize {
-        self.shared_budget() - (4 << 10)
+        (self.shared_budget() - (4 << 10)) * (self.partition_threads() / PARTITION_THREADS)
     }
 
     /// The size of `Stage` in `move.cuh`, rounded up.
     fn stage_bytes(self, rows: usize) -> usize {
-        let cursor_sets = if self.stable { PARTITION_THREADS / LANES } else { 1 };
-        let items = rows * PARTITION_THREADS;
+        let cursor_sets = if self.stable { self.partition_threads() / LANES } else { 1 };
+        let items = rows * self.partition_threads();
         let runs = size_of::<[u16; DIGITS]>() + size_of::<[u64; DIGITS]>() + items / LANES * 8;
         let starts = size_of::<[u64; DIGITS]>() + DIGITS + 32;
         let tables = cursor_sets * size_of::<[u32; DIGITS]>() + runs + starts;
@@ -171,7 +194,7 @@ impl Variant {
     /// The keys that a thread of `partition` holds: as many as its registers and the stage take.
     fn rows(self) -> usize {
         let in_registers = match (self.stable, self.key_bytes) {
-            _ if self.has_short_tiles => SHORT_ROWS,
+            _ if self.tiles == Tiles::Short => SHORT_ROWS,
             (false, 8) => 16,
             (false, _) => 32,
             (true, 8) => 12,
@@ -186,7 +209,7 @@ impl Variant {
     }
 
     pub fn tile_items(self) -> usize {
-        self.rows() * PARTITION_THREADS
+        self.rows() * self.partition_threads()
     }
 
     /// The size of `LongItem` in `items.cuh`.
@@ -289,11 +312,11 @@ impl Variant {
     }
 
     fn splitting(self, source: &'static Source) -> KernelSpec {
-        self.spec(source, PARTITION_THREADS)
+        self.spec(source, self.partition_threads())
             .shared_bytes(self.stage_bytes(self.rows()).max(SAMPLE_WORDS * self.key_bytes.max(4)))
             .number("ROWS", self.rows())
             .number("SAMPLES", samples(self.key_bytes, self.payload).into())
-            .number("BLOCKS_PER_SM", 2)
+            .number("BLOCKS_PER_SM", MOST_THREADS / self.partition_threads())
             .number("MOST_STRIPES", MOST_STRIPES)
     }
 
@@ -343,7 +366,7 @@ pub(crate) fn kernels(target: Target, coverage: Coverage) -> Vec<KernelSpec> {
         value_alignment,
         keys_lie_far_apart: false,
         hashed: false,
-        has_short_tiles: false,
+        tiles: Tiles::Usual,
         has_short_leaves: false,
     };
     let bare = (Payload::None, 1);
@@ -380,7 +403,8 @@ pub(crate) fn kernels(target: Target, coverage: Coverage) -> Vec<KernelSpec> {
     };
     let specs = |variant: Variant| {
         let longest_alone = variant.finish_alone(MOST_THREADS * WINDOW);
-        let partitions = [variant.partition(), variant.for_length(0).partition()];
+        let partitions =
+            [0, MOST_IN_USUAL_TILES, usize::MAX].map(|items| variant.for_length(items).partition());
         let is_listed = coverage == Coverage::Full || variant.payload == indices(4).0;
         let short = is_listed.then(|| variant.for_segments(0, 0).segmented()).into_iter().flatten();
         variant.segmented().into_iter().chain(partitions).chain(longest_alone).chain(short)

@@ -23,18 +23,13 @@ __forceinline__ void store_items(const T* from, T* to) {
         to[i] = from[i];
 }
 
-// Sorts each window, then merges the items between the middles of neighbouring windows. Those from
-// `count` on are padding. Returns whether that has surely put all in order.
+// Merges the items between the middles of neighbouring sorted windows. Returns whether that has
+// surely put all in order.
 template <class T>
-__forceinline__ bool sort_neighbourhoods(T* items, u32 count) {
+__forceinline__ bool merge_neighbourhoods(T* items, const T (&window)[WINDOW], bool takes_part) {
     constexpr int HALF = WINDOW / 2;
-    T window[WINDOW];
     T* own = items + threadIdx.x * WINDOW;
-    bool takes_part = uniform(threadIdx.x * WINDOW < count);
-    if (takes_part) {
-        load_sorted_window(items, window);
-        store_items<HALF + 1>(window, own);
-    }
+    if (takes_part) store_items<HALF + 1>(window, own);
     __syncthreads();
 
     bool ordered = true;
@@ -68,13 +63,11 @@ __forceinline__ void merge_window(const T* runs, u32 run_items, u32 skipped, T (
     }
 }
 
-// A merge sort of the windows of the first `threads`, a power of two. A thread rests while its
+// Merges the sorted windows of the first `threads`, a power of two. A thread rests while its
 // window lies outside the overlap of two runs.
 template <class T>
-__forceinline__ void merge_sort(T* items, u32 threads) {
-    T window[WINDOW] = {};
+__forceinline__ void merge_windows(T* items, T (&window)[WINDOW], u32 threads) {
     bool takes_part = threadIdx.x < threads, changed = takes_part;
-    if (takes_part) load_sorted_window(items, window);
 #pragma unroll 1
     for (u32 run_threads = 1;; run_threads *= 2) {
         if (changed) store_items<WINDOW>(window, items + threadIdx.x * WINDOW);
@@ -88,4 +81,21 @@ __forceinline__ void merge_sort(T* items, u32 threads) {
         if (changed) merge_window(runs, run_items, rank * WINDOW, window);
         __syncthreads();
     }
+}
+
+// The items from `count` on are padding. If the others `are_near` their places, merging neighbours
+// is tried first.
+template <class T>
+__forceinline__ void sort_windows(T* items, u32 count, bool are_near) {
+    u32 threads = min(THREADS, 1 << bit_length((count - 1) / WINDOW));
+    T window[WINDOW] = {};
+    // A loop, so that the network is compiled once.
+#pragma unroll 1
+    for (;; are_near = false) {
+        bool takes_part = uniform(are_near ? threadIdx.x * WINDOW < count : threadIdx.x < threads);
+        if (takes_part) load_sorted_window(items, window);
+        if (!are_near) break;
+        if (merge_neighbourhoods(items, window, takes_part)) return;
+    }
+    merge_windows(items, window, threads);
 }

@@ -71,7 +71,7 @@ fn gpu_full_tiles() {
 #[test]
 #[ignore = "needs a GPU"]
 fn gpu_small_on_the_long_paths() {
-    let (stream, len, room) = (gpu_stream(false), 100_001, (1 << 25) + 1);
+    let (stream, len, room) = (gpu_stream(false), 100_001, (1 << 27) + 1);
     let stored = stream.upload(&[len as u32]).unwrap();
     let options = Options::default().length(&stored);
     // Eight first digits, so that each has more than a leaf.
