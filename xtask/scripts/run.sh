@@ -133,8 +133,8 @@ soak)
     run_tests '/soak/' "" limited
     ;;
 memcheck | racecheck | initcheck | synccheck)
-    # The tests provoke the driver's errors on purpose, and check them. Under initcheck, tests that
-    # share a process must take turns, or the context fails with an illegal address.
+    # The tests provoke the driver's errors on purpose, and check them. Tests that share a process
+    # must take turns, for a fault of initcheck that `initcheck_threads.cu` shows.
     RUST_TEST_THREADS=1 run_tests '/small/' "${1:-}" in_processes compute-sanitizer --tool "$task" \
         --error-exitcode 1 --report-api-errors no --show-backtrace device
     ;;

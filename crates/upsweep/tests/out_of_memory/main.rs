@@ -340,5 +340,6 @@ fn the_cpu_recovers_from_each_refusal_by_the_heap() {
 #[test]
 #[ignore = "needs a GPU"]
 fn the_gpu_recovers_from_each_refusal() {
-    assert_eq!(refuse_every_allocation(&Device::cuda(0).unwrap()), [""; 0]);
+    // Only the CPU decodes `.bz2`.
+    assert_eq!(refuse_every_allocation(&Device::cuda(0).unwrap()), ["reading .bz2"]);
 }

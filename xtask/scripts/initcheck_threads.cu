@@ -1,0 +1,54 @@
+// Shows, without Upsweep, that compute-sanitizer's initcheck loses track of memory that several
+// threads take from one pool. Every word that is read here was written just before, on the same
+// stream. One thread is clean, and eight get reports of uninitialised reads.
+//
+//     nvcc -arch=native -o threads initcheck_threads.cu
+//     compute-sanitizer --tool initcheck ./threads 8
+#include <cstdio>
+#include <cstdlib>
+#include <random>
+#include <thread>
+#include <vector>
+
+static void check(cudaError_t status) {
+    if (status == cudaSuccess) return;
+    std::fprintf(stderr, "%s\n", cudaGetErrorName(status));
+    std::_Exit(1);
+}
+
+__global__ void write_all(unsigned* words, size_t count) {
+    for (size_t i = blockIdx.x * blockDim.x + threadIdx.x; i < count; i += gridDim.x * blockDim.x)
+        words[i] = i;
+}
+
+__global__ void change_all(unsigned* words, size_t count) {
+    for (size_t i = blockIdx.x * blockDim.x + threadIdx.x; i < count; i += gridDim.x * blockDim.x)
+        words[i] = 3 * words[i] + 1;
+}
+
+static void use_pool(int seed) {
+    std::mt19937 random(seed);
+    for (int round = 0; round < 50; ++round) {
+        size_t count = 1 + random() % (2u << random() % 21), bytes = count * sizeof(unsigned);
+        cudaStream_t stream;
+        unsigned *words, *copy;
+        check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+        check(cudaMallocAsync(&words, bytes, stream));
+        write_all<<<64, 256, 0, stream>>>(words, count);
+        change_all<<<64, 256, 0, stream>>>(words, count);
+        check(cudaMallocHost(&copy, bytes));
+        check(cudaMemcpyAsync(copy, words, bytes, cudaMemcpyDeviceToHost, stream));
+        check(cudaStreamSynchronize(stream));
+        check(cudaFreeHost(copy));
+        check(cudaFreeAsync(words, stream));
+        check(cudaStreamDestroy(stream));
+    }
+}
+
+int main(int argument_count, char** arguments) {
+    std::vector<std::thread> threads;
+    for (int seed = 0; seed < (argument_count > 1 ? std::atoi(arguments[1]) : 1); ++seed)
+        threads.emplace_back(use_pool, seed);
+    for (std::thread& thread : threads)
+        thread.join();
+}
