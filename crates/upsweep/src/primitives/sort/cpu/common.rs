@@ -78,9 +78,17 @@ impl<K: Unsigned> Table<'_, K> {
         }
     }
 
-    /// Counts the keys that it holds, copies the others to `rest`, and returns their number.
+    /// The key that has nearly all the votes of repeated keys, as zero has after a ReLU.
+    fn dominant(&self, votes: &[u32]) -> Option<K> {
+        let repeats: u32 = votes.iter().map(|votes| votes.saturating_sub(1)).sum();
+        let slot = votes.iter().position(|&votes| votes > repeats - repeats / 8)?;
+        Some(self.0[slot])
+    }
+
+    /// Counts the keys that it holds, copies the others to `rest`, and returns their number. A
+    /// `dominant` key stands for all that it holds, which spares the lookups.
     #[inline(always)]
-    fn sift(&self, keys: &[K], counts: &mut [u32], rest: &mut [K]) -> usize {
+    fn sift(&self, dominant: Option<K>, keys: &[K], counts: &mut [u32], rest: &mut [K]) -> usize {
         const BATCH: usize = u64::BITS as usize;
         let set_bits = |mut bits: u64| {
             (0..bits.count_ones()).map(move |_| {
@@ -94,16 +102,23 @@ impl<K: Unsigned> Table<'_, K> {
         let (batches, tail) = keys.as_chunks::<BATCH>();
         // In separate loops, so that hashing is vectorised and no load waits for a store's address.
         for keys in batches {
-            slots.iter_mut().zip(keys).for_each(|(slot, &key)| *slot = self.slot(key) as u32);
-            let is_held = |index: usize| u64::from(self.0[slots[index] as usize] == keys[index]);
-            let held = (0..BATCH).rfold(0, |held, index| 2 * held + is_held(index));
-            set_bits(held).for_each(|index| counts[slots[index] as usize] += 1);
+            let held;
+            if let Some(dominant) = dominant {
+                held = places_of(dominant, keys);
+                counts[self.slot(dominant)] += held.count_ones();
+            } else {
+                slots.iter_mut().zip(keys).for_each(|(slot, &key)| *slot = self.slot(key) as u32);
+                let is_held =
+                    |index: usize| u64::from(self.0[slots[index] as usize] == keys[index]);
+                held = (0..BATCH).rfold(0, |held, index| 2 * held + is_held(index));
+                set_bits(held).for_each(|index| counts[slots[index] as usize] += 1);
+            }
             let places = &mut rest[kept..][..held.count_zeros() as usize];
             places.iter_mut().zip(set_bits(!held)).for_each(|(place, index)| *place = keys[index]);
             kept += places.len();
         }
         for &key in tail {
-            if self.0[self.slot(key)] == key {
+            if dominant.unwrap_or(self.0[self.slot(key)]) == key {
                 counts[self.slot(key)] += 1;
             } else {
                 rest[kept] = key;
@@ -112,6 +127,17 @@ impl<K: Unsigned> Table<'_, K> {
         }
         kept
     }
+}
+
+/// A bit for each of the keys that equals `wanted`.
+#[inline(always)]
+fn places_of<K: Unsigned>(wanted: K, keys: &[K; 64]) -> u64 {
+    // The comparisons are vectorised, and a product gathers eight of their bytes into one.
+    const GATHER: u64 = 0x0102_0408_1020_4080;
+    let mut flags = [0; 64];
+    flags.iter_mut().zip(keys).for_each(|(flag, &key)| *flag = u8::from(key == wanted));
+    let eights = flags.as_chunks().0.iter().map(|&eight| u64::from_le_bytes(eight));
+    eights.rfold(0, |bits, eight| bits << 8 | eight.wrapping_mul(GATHER) >> 56)
 }
 
 impl Sorter {
@@ -151,6 +177,7 @@ impl Sorter {
         {
             return false;
         }
+        let dominant = table.dominant(counts_of(leader));
         table.drop_strays(counts_of(leader));
 
         // SAFETY: a worker's listings are idle too, and hold a word.
@@ -161,7 +188,7 @@ impl Sorter {
             let rest = keys_to(workspace.blocks, stripe.clone());
             let kept = self.keys.simd.vectorize(
                 #[inline(always)]
-                || table.sift(keys_of(input, stripe), counts_of(worker), rest),
+                || table.sift(dominant, keys_of(input, stripe), counts_of(worker), rest),
             );
             kept_by(worker).store(kept, Relaxed);
         });
