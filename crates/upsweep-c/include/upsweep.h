@@ -69,7 +69,7 @@ typedef struct upsweep_graph upsweep_graph;
 // A kernel of a module.
 typedef struct upsweep_kernel upsweep_kernel;
 
-// A sparse matrix on a device. It never changes, so any number of streams may use it at once.
+// A sparse matrix on a device. Any number of streams may multiply by it at once.
 typedef struct upsweep_matrix upsweep_matrix;
 
 // Kernels and globals that are loaded on a GPU.
@@ -395,6 +395,10 @@ typedef struct upsweep_options {
     uint32_t or_fewer;
     // Not zero if quantiles leave NaNs out.
     uint32_t skip_nans;
+    // Like `rows`, for the right input of a merge, if its segments differ from the left's.
+    const struct upsweep_rows *right_rows;
+    // Like `offsets`, for the same.
+    const struct upsweep_array *right_offsets;
 } upsweep_options;
 
 // The sum.
@@ -805,7 +809,7 @@ upsweep_status upsweep_random_cudpp_md5(const struct upsweep_stream *stream,
 // Writes to the indices `counts` how many of the floats `items` lie in each of as many even bins
 // from `first` to `last`, as `numpy.histogram` does. NaNs and items outside the bins are left out.
 //
-// Options: `length`.
+// Options: `length`, or segments, whose counts then follow one another.
 upsweep_status upsweep_histogram_even(const struct upsweep_stream *stream,
                                       const struct upsweep_array *items,
                                       double first,
@@ -921,7 +925,8 @@ upsweep_status upsweep_iota(const struct upsweep_stream *stream,
 // are not sorted, each item is still written once.
 //
 // Options: `descending` and a float order, as the keys were sorted; `length`, of the left input;
-// `right_length`.
+// `right_length`. Or in place of lengths, segments without padding, which are merged pair by pair
+// and lie end to end in the output; `right_rows` or `right_offsets` if the right ones differ.
 upsweep_status upsweep_merge(const struct upsweep_stream *stream,
                              const struct upsweep_array *left_keys,
                              const struct upsweep_array *left_values,
@@ -932,7 +937,8 @@ upsweep_status upsweep_merge(const struct upsweep_stream *stream,
                              const struct upsweep_options *options);
 
 // Writes the sorted result of a set operation to the start of `output`, as far as it fits, and its
-// whole length to `count`, an array of one index. The options are those of `upsweep_merge`.
+// whole length to `count`, an array of one index. The options are those of `upsweep_merge`. With
+// segments, `count` gets the offsets of their results.
 upsweep_status upsweep_combine_sets(const struct upsweep_stream *stream,
                                     const struct upsweep_array *left_keys,
                                     const struct upsweep_array *right_keys,
@@ -1204,6 +1210,28 @@ upsweep_status upsweep_matrix_create(const struct upsweep_stream *stream,
                                      const struct upsweep_array *values,
                                      struct upsweep_matrix **matrix);
 
+// Copies a matrix whose entry `i` lies at `rows[i]` and `columns[i]`, and waits. There are fewer than
+// 2^32 entries, in any order, and those at one place add up.
+upsweep_status upsweep_matrix_from_coordinates(const struct upsweep_stream *stream,
+                                               size_t height,
+                                               size_t width,
+                                               const struct upsweep_array *rows,
+                                               const struct upsweep_array *columns,
+                                               const struct upsweep_array *values,
+                                               struct upsweep_matrix **matrix);
+
+// Makes the transpose, and waits. It takes new values in the same order as `matrix`. On a GPU it
+// needs NVRTC.
+upsweep_status upsweep_matrix_transpose(const struct upsweep_stream *stream,
+                                        const struct upsweep_matrix *matrix,
+                                        struct upsweep_matrix **transpose);
+
+// Replaces the entries' values, which come in the order that the matrix was given them. No other
+// thread may be in a call with the matrix. If it has an empty row, a GPU needs NVRTC.
+upsweep_status upsweep_matrix_set_values(const struct upsweep_stream *stream,
+                                         struct upsweep_matrix *matrix,
+                                         const struct upsweep_array *values);
+
 // `y = alpha matrix x + beta y`, all of the matrix's type. A NULL `alpha` is 1, and a NULL `beta` 0.
 // If `beta` is zero, `y` is not read.
 upsweep_status upsweep_matrix_multiply(const struct upsweep_stream *stream,
@@ -1413,7 +1441,8 @@ upsweep_status upsweep_function_create(upsweep_item_callback callback,
 upsweep_status upsweep_function_destroy(struct upsweep_function *function);
 
 // `len` items of an expression. It can be the input of `upsweep_evaluate`, `upsweep_filter`,
-// `upsweep_reduce`, the scans and `upsweep_histogram`. `fused` must last until that call returns.
+// `upsweep_reduce`, the scans, `upsweep_histogram` and `upsweep_sort_indices`. `fused` must last
+// until that call returns.
 struct upsweep_array upsweep_fused_array(const struct upsweep_fused *fused, size_t len);
 
 // Frees the bytes and clears the struct. A cleared struct, or NULL, is ignored.

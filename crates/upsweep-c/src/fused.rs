@@ -35,7 +35,8 @@ pub struct upsweep_fused {
 }
 
 /// `len` items of an expression. It can be the input of `upsweep_evaluate`, `upsweep_filter`,
-/// `upsweep_reduce`, the scans and `upsweep_histogram`. `fused` must last until that call returns.
+/// `upsweep_reduce`, the scans, `upsweep_histogram` and `upsweep_sort_indices`. `fused` must last
+/// until that call returns.
 #[unsafe(no_mangle)]
 pub extern "C" fn upsweep_fused_array(fused: *const upsweep_fused, len: usize) -> upsweep_array {
     upsweep_array { base: fused.cast(), first: 0, len, r#type: 0, place: UPSWEEP_FUSED }

@@ -5,7 +5,7 @@ use std::any::Any;
 use std::collections::BTreeMap;
 use std::ptr;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock, TryLockError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock, TryLockError, TryLockResult};
 
 use upsweep_cuda::fork;
 
@@ -87,7 +87,12 @@ pub(crate) fn take<T: Object>(handle: *mut T) -> Result<T> {
 /// The state of an object that one call at a time may use. Waiting instead could deadlock a host
 /// function that calls back.
 pub(crate) fn exclusive<T: Object, S>(state: &Mutex<S>) -> Result<MutexGuard<'_, S>> {
-    match state.try_lock() {
+    locked::<T, _>(state.try_lock())
+}
+
+/// The guard of a try to lock an object's state.
+pub(crate) fn locked<T: Object, G>(attempt: TryLockResult<G>) -> Result<G> {
+    match attempt {
         Ok(state) => Ok(state),
         Err(TryLockError::Poisoned(state)) => Ok(state.into_inner()),
         Err(TryLockError::WouldBlock) => Err(in_use::<T>()),

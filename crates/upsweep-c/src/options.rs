@@ -79,6 +79,10 @@ pub struct upsweep_options {
     or_fewer: u32,
     /// Not zero if quantiles leave NaNs out.
     skip_nans: u32,
+    /// Like `rows`, for the right input of a merge, if its segments differ from the left's.
+    right_rows: Option<&'static upsweep_rows>,
+    /// Like `offsets`, for the same.
+    right_offsets: Option<&'static upsweep_array>,
 }
 
 /// A `const upsweep_options*`.
@@ -97,7 +101,8 @@ pub(crate) enum Takes {
     KeyLength,
     Segments,
     Heads,
-    RightLength,
+    /// `right_length`, `right_rows` and `right_offsets`.
+    RightInput,
     OrFewer,
     SkipNans,
     /// `initial`, `combine` and `identity`.
@@ -117,10 +122,33 @@ pub(crate) struct Options {
     pub(crate) skip_nans: bool,
     pub(crate) heads: Option<Array>,
     pub(crate) combine: *const upsweep_function,
-    rows: Option<Pitched>,
-    offsets: Option<Array>,
+    cuts: Cuts,
+    right_cuts: Cuts,
     pub(crate) initial: *const c_void,
     pub(crate) identity: *const c_void,
+}
+
+/// An array's rows or offsets, if it has either.
+struct Cuts {
+    rows: Option<Pitched>,
+    offsets: Option<Array>,
+}
+
+impl Cuts {
+    fn new(
+        call: &Call,
+        rows: Option<&upsweep_rows>,
+        (name, offsets): (&'static str, Option<&upsweep_array>),
+    ) -> Result<Self> {
+        let rows = rows.map(|rows| rows.scaled(1)).transpose()?;
+        Ok(Self { rows, offsets: call.optional_input(name, offsets)? })
+    }
+
+    fn segments(&self) -> Option<Segments<'_>> {
+        let offsets =
+            self.offsets.as_ref().map(|offsets| Segments::dynamic_offsets(offsets.view()));
+        offsets.or(self.rows.map(Segments::from))
+    }
 }
 
 impl GivenOptions {
@@ -138,7 +166,9 @@ impl GivenOptions {
             ("initial", Takes::Operator, !given.initial.is_null()),
             ("length", Takes::Length, given.length.is_some()),
             ("key_length", Takes::KeyLength, given.key_length.is_some()),
-            ("right_length", Takes::RightLength, given.right_length.is_some()),
+            ("right_length", Takes::RightInput, given.right_length.is_some()),
+            ("right_rows", Takes::RightInput, given.right_rows.is_some()),
+            ("right_offsets", Takes::RightInput, given.right_offsets.is_some()),
             ("or_fewer", Takes::OrFewer, given.or_fewer != 0),
             ("skip_nans", Takes::SkipNans, given.skip_nans != 0),
             ("rows", Takes::Segments, given.rows.is_some()),
@@ -155,6 +185,12 @@ impl GivenOptions {
         let cuts = [given.rows.is_some(), given.offsets.is_some(), given.heads.is_some()];
         if cuts.into_iter().filter(|&is_set| is_set).count() > 1 {
             return Err(Failure::invalid("options", "may set only one of rows, offsets and heads"));
+        }
+        let right_cuts = [given.right_rows.is_some(), given.right_offsets.is_some()];
+        if right_cuts == [true; 2] || right_cuts.contains(&true) && !cuts.contains(&true) {
+            let problem =
+                "may set only one of right_rows and right_offsets, beside rows or offsets";
+            return Err(Failure::invalid("options", problem));
         }
         let float_order = match [given.total_order, given.nan_last, given.nan_first] {
             [0, 0, 0] => None,
@@ -178,8 +214,8 @@ impl GivenOptions {
             skip_nans: given.skip_nans != 0,
             heads: call.optional_input("heads", given.heads)?,
             combine: given.combine,
-            rows: given.rows.map(|rows| rows.scaled(1)).transpose()?,
-            offsets: call.optional_input("offsets", given.offsets)?,
+            cuts: Cuts::new(call, given.rows, ("offsets", given.offsets))?,
+            right_cuts: Cuts::new(call, given.right_rows, ("right_offsets", given.right_offsets))?,
             initial: given.initial,
             identity: given.identity,
         })
@@ -192,8 +228,10 @@ impl Options {
     }
 
     pub(crate) fn segments(&self) -> Option<Segments<'_>> {
-        let offsets =
-            self.offsets.as_ref().map(|offsets| Segments::dynamic_offsets(offsets.view()));
-        offsets.or(self.rows.map(Segments::from))
+        self.cuts.segments()
+    }
+
+    pub(crate) fn right_segments(&self) -> Option<Segments<'_>> {
+        self.right_cuts.segments()
     }
 }

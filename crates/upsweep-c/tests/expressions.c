@@ -58,6 +58,8 @@ static void an_expression_is_the_input_of_calls(void) {
         HOLDS(four, int32_t, 0, 2, 6, 7);
         OK(upsweep_histogram(stream, &items, counts, NULL));
         HOLDS(counts, uint32_t, 0, 1, 1, 1, 1);
+        OK(upsweep_sort_indices(stream, &items, four, NULL));
+        HOLDS(four, int32_t, 2, 0, 3, 1);
         fused.width = 0;
         OK(upsweep_reduce(stream, &items, two, UPSWEEP_MAX,
                           OPTIONS(.rows = &(upsweep_rows){2, 2, 2})));

@@ -47,6 +47,13 @@ static void merges_and_sets(void) {
     OK(upsweep_combine_sets(stream, lefts, rights, UPSWEEP_DIFFERENCE, merged, count,
                             OPTIONS(.right_length = U32(1))));
     HOLDS(count, uint32_t, 2);
+    const upsweep_options* halves = OPTIONS(.offsets = U32(0, 1, 2), .right_offsets = U32(0, 2, 2));
+    OK(upsweep_merge(stream, I32(5, 1), NULL, rights, NULL, merged, NULL, halves));
+    HOLDS(merged, int32_t, 2, 4, 5, 1);
+    const upsweep_array* offsets = ZEROS(U32, 3);
+    OK(upsweep_combine_sets(stream, lefts, rights, UPSWEEP_UNION, merged, offsets,
+                            OPTIONS(.rows = &(upsweep_rows){1, 2, 1})));
+    HOLDS(offsets, uint32_t, 0, 2, 3);
     FAILS(upsweep_merge(stream, lefts, TEXT("ab"), rights, NULL, merged, names, NULL),
           UPSWEEP_ERROR_INVALID_ARGUMENT, "right_values");
 }
@@ -57,6 +64,8 @@ static void histograms_of_floats(void) {
     HOLDS(counts, uint32_t, 2, 2);
     OK(upsweep_histogram_edges(stream, items, F64(0, 0.1, 9), counts, NULL));
     HOLDS(counts, uint32_t, 1, 4);
+    OK(upsweep_histogram_even(stream, items, 0, 1, counts, OPTIONS(.offsets = U32(0, 3, 6))));
+    HOLDS(counts, uint32_t, 3, 1);
 }
 
 static void weighted_choices(void) {

@@ -51,6 +51,22 @@ static void a_sparse_product(void) {
     FAILS(upsweep_matrix_create(stream, 2, offsets, I32(1, 0, 2), F32(1, 2, 3), &matrix),
           UPSWEEP_ERROR_INVALID_ARGUMENT, "columns reach 2");
     CHECK(matrix == NULL);
+
+    OK(upsweep_matrix_from_coordinates(stream, 3, 2, U32(2, 0, 1), I32(0, 1, 1), F32(0, 0, 0),
+                                       &matrix));
+    OK(upsweep_matrix_set_values(stream, matrix, F32(1, 2, 3)));
+    OK(upsweep_matrix_multiply(stream, NULL, matrix, x, NULL, y));
+    HOLDS(y, float, 200, 300, 10);
+    if (!on_gpu || has_nvrtc) {
+        upsweep_matrix* transpose;
+        OK(upsweep_matrix_transpose(stream, matrix, &transpose));
+        OK(upsweep_matrix_multiply(stream, NULL, transpose, y, NULL, x));
+        HOLDS(x, float, 10, 1300);
+        OK(upsweep_matrix_destroy(transpose));
+    }
+    FAILS(upsweep_matrix_set_values(stream, matrix, I32(1, 2, 3)), UPSWEEP_ERROR_INVALID_ARGUMENT,
+          "values");
+    OK(upsweep_matrix_destroy(matrix));
 }
 
 static void tridiagonal_systems(void) {

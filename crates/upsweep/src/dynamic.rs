@@ -60,7 +60,7 @@ pub use crate::primitives::reduce::job::reduce;
 pub use crate::primitives::scan::job::{Prefix, scan, scan_fused};
 pub use crate::primitives::search::job::{Bound, search};
 pub use crate::primitives::select::job::{Selected, median, quantiles, select_ranks, top_k};
-pub use crate::primitives::sort::job::{sort, sort_indices, sort_into};
+pub use crate::primitives::sort::job::{sort, sort_indices, sort_indices_fused, sort_into};
 pub use crate::primitives::sort::merge::job::sort_by;
 use crate::primitives::sort::merge::job::{SortLoop, sort_bytes_loop};
 pub use crate::primitives::sort::strings::job::sort_strings;

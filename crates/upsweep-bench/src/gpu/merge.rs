@@ -1,13 +1,13 @@
 //! The merge of two sorted arrays against CUB's, and their intersection against Thrust's.
 
 use anyhow::{Result, ensure};
-use upsweep::Buffer;
 use upsweep::merge::{self, SetOperation};
 use upsweep::sort::{self, Options, Order};
+use upsweep::{Buffer, Pitched};
 
 use super::Gpu;
 use super::harness::Pattern;
-use crate::case::{Case, Race, Target, length_name};
+use crate::case::{Case, Peer, Race, Target, length_name};
 use crate::timing::median;
 
 const LENGTH: usize = 1 << 27;
@@ -22,7 +22,35 @@ pub fn cases() -> Vec<Case<Gpu>> {
         cases.push(race("keys", Target::ratio(1.0, 1.15), merged));
         cases.push(race("intersection", Target::ratio(1.2, 2.0), intersected));
     }
+    for width in [8, 1024] {
+        let name = format!("merge keys u32 2 x {length} in rows of {width}");
+        cases.push(Case::race(name, Target::None, move |gpu| merged_rows(gpu, width)));
+    }
     cases
+}
+
+/// NVIDIA has no such merge, so the peer is a sort of the joined rows.
+fn merged_rows(gpu: &Gpu, width: usize) -> Result<Race> {
+    let (stream, both) = (&gpu.stream, gpu.generate::<u32>(Pattern::Uniform, 2 * LENGTH)?);
+    let (rows, joined) =
+        (Pitched::dense(width, LENGTH / width)?, Pitched::dense(2 * width, LENGTH / width)?);
+    let halves = Pitched::new(width, LENGTH / width, 2 * width)?;
+    let half = |first: usize| -> Result<Buffer<u32>> {
+        let mut keys = stream.zeros(LENGTH)?;
+        stream.copy_2d(both.slice(first..)?, halves, &mut keys, rows)?;
+        sort::keys(stream, &mut keys, Options::default().segments(rows))?;
+        Ok(keys)
+    };
+    let (lefts, rights) = (half(0)?, half(width)?);
+    let (mut output, mut expected) = (stream.zeros(2 * LENGTH)?, stream.zeros(2 * LENGTH)?);
+    let (sorting, merging) =
+        (Options::default().segments(joined), merge::Options::default().segments(rows, rows));
+    let seconds = median(|| gpu.clock(|| sort::keys_into(stream, &both, &mut expected, sorting)))?;
+    let our_seconds =
+        median(|| gpu.clock(|| merge::keys(stream, &lefts, &rights, &mut output, merging)))?;
+    gpu.require_equal("keys", &output, &expected)?;
+    let peer = Peer { name: "our sort".into(), seconds };
+    Ok(Race { our_seconds, peer, floor_seconds: Some(gpu.time_copy(&output)?) })
 }
 
 fn inputs(gpu: &Gpu, pattern: Pattern) -> Result<[Buffer<u32>; 2]> {

@@ -12,7 +12,7 @@ use crate::status::*;
 /// Writes to the indices `counts` how many of the floats `items` lie in each of as many even bins
 /// from `first` to `last`, as `numpy.histogram` does. NaNs and items outside the bins are left out.
 ///
-/// Options: `length`.
+/// Options: `length`, or segments, whose counts then follow one another.
 #[unsafe(no_mangle)]
 pub extern "C" fn upsweep_histogram_even(
     stream: *const upsweep_stream,
@@ -50,7 +50,8 @@ fn count(
     bins: Bins,
     options: GivenOptions,
 ) -> Result {
-    let given = options.check(call, &[Takes::Length])?;
+    let given = options.check(call, &[Takes::Length, Takes::Segments])?;
+    let bins = given.segments().into_iter().fold(bins, Bins::in_each);
     let options = histogram::Options::default().dynamic_length(given.length());
     let (items, mut counts) = (call.input("items", items)?, call.output("counts", counts)?);
     Ok(dynamic::float_histogram(stream, items.view(), bins, counts.view_mut(), options)?)

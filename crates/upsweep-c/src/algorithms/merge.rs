@@ -28,14 +28,16 @@ const OPERATIONS: &[(u32, SetOperation)] = &[
     (UPSWEEP_SYMMETRIC_DIFFERENCE, SetOperation::SymmetricDifference),
 ];
 
-const TAKES: &[Takes] = &[Takes::Descending, Takes::FloatOrder, Takes::Length, Takes::RightLength];
+const TAKES: &[Takes] =
+    &[Takes::Descending, Takes::FloatOrder, Takes::Length, Takes::Segments, Takes::RightInput];
 
 /// Merges two sorted arrays into `merged_keys`, which is as long as both. Of equal keys the left ones
 /// come first. The three arrays of values are all NULL, or have items of up to 16 bytes. If the keys
 /// are not sorted, each item is still written once.
 ///
 /// Options: `descending` and a float order, as the keys were sorted; `length`, of the left input;
-/// `right_length`.
+/// `right_length`. Or in place of lengths, segments without padding, which are merged pair by pair
+/// and lie end to end in the output; `right_rows` or `right_offsets` if the right ones differ.
 #[unsafe(no_mangle)]
 pub extern "C" fn upsweep_merge(
     stream: *const upsweep_stream,
@@ -70,7 +72,8 @@ pub extern "C" fn upsweep_merge(
 }
 
 /// Writes the sorted result of a set operation to the start of `output`, as far as it fits, and its
-/// whole length to `count`, an array of one index. The options are those of `upsweep_merge`.
+/// whole length to `count`, an array of one index. The options are those of `upsweep_merge`. With
+/// segments, `count` gets the offsets of their results.
 #[unsafe(no_mangle)]
 pub extern "C" fn upsweep_combine_sets(
     stream: *const upsweep_stream,
@@ -100,8 +103,11 @@ pub extern "C" fn upsweep_combine_sets(
 }
 
 fn converted(given: &Options) -> merge::Options<'_> {
-    merge::Options::new(given.order)
+    let options = merge::Options::new(given.order)
         .float_order(given.float_order.unwrap_or_default())
         .dynamic_left_length(given.length())
-        .dynamic_right_length(given.right_length.as_ref().map(Array::view))
+        .dynamic_right_length(given.right_length.as_ref().map(Array::view));
+    given
+        .segments()
+        .map_or(options, |left| options.segments(left, given.right_segments().unwrap_or(left)))
 }

@@ -6,6 +6,7 @@ use upsweep::sort;
 use crate::array::{Array, Pair, upsweep_array};
 use crate::call::on_stream;
 use crate::function::{custom, upsweep_function};
+use crate::fused::Input;
 use crate::objects::upsweep_stream;
 use crate::options::{GivenOptions, Options, Takes};
 use crate::status::*;
@@ -72,8 +73,15 @@ pub extern "C" fn upsweep_sort_indices(
 ) -> upsweep_status {
     on_stream(stream, |stream, call| {
         let given = options.check(call, TAKES)?;
-        let (keys, mut indices) = (call.input("keys", keys)?, call.output("indices", indices)?);
-        Ok(dynamic::sort_indices(stream, keys.view(), indices.view_mut(), converted(&given))?)
+        let (keys, mut indices) =
+            (Input::new(call, "keys", keys)?, call.output("indices", indices)?);
+        let (indices, options) = (indices.view_mut(), converted(&given));
+        Ok(match &keys {
+            Input::Stored(keys) => dynamic::sort_indices(stream, keys.view(), indices, options),
+            Input::Fused(keys) => {
+                dynamic::sort_indices_fused(stream, &keys.view(), indices, options)
+            }
+        }?)
     })
 }
 

@@ -1,18 +1,19 @@
 //! Sparse matrices.
 
 use std::ffi::c_void;
+use std::sync::RwLock;
 
 use upsweep::dynamic::AnyMatrix;
 
-use crate::array::upsweep_array;
+use crate::array::{Array, upsweep_array};
 use crate::call::{on_stream, with_stream};
 use crate::handle::{self, Object};
 use crate::memory::item;
 use crate::objects::upsweep_stream;
 use crate::status::*;
 
-/// A sparse matrix on a device. It never changes, so any number of streams may use it at once.
-pub struct upsweep_matrix(AnyMatrix);
+/// A sparse matrix on a device. Any number of streams may multiply by it at once.
+pub struct upsweep_matrix(RwLock<AnyMatrix>);
 
 impl Object for upsweep_matrix {
     const KIND: &str = "matrix";
@@ -37,8 +38,66 @@ pub extern "C" fn upsweep_matrix_create(
             let values = call.input("values", values)?;
             let matrix =
                 AnyMatrix::from_csr(stream, width, offsets.view(), columns.view(), values.view());
-            Ok(upsweep_matrix(matrix?))
+            Ok(upsweep_matrix(matrix?.into()))
         })
+    })
+}
+
+/// Copies a matrix whose entry `i` lies at `rows[i]` and `columns[i]`, and waits. There are fewer than
+/// 2^32 entries, in any order, and those at one place add up.
+#[unsafe(no_mangle)]
+pub extern "C" fn upsweep_matrix_from_coordinates(
+    stream: *const upsweep_stream,
+    height: usize,
+    width: usize,
+    rows: Option<&upsweep_array>,
+    columns: Option<&upsweep_array>,
+    values: Option<&upsweep_array>,
+    matrix: Option<&mut *mut upsweep_matrix>,
+) -> upsweep_status {
+    handle::create(matrix, || {
+        with_stream(stream, |stream, call| {
+            let entries = [
+                call.input("rows", rows)?,
+                call.input("columns", columns)?,
+                call.input("values", values)?,
+            ];
+            let entries = entries.each_ref().map(Array::view);
+            Ok(upsweep_matrix(AnyMatrix::from_coordinates(stream, height, width, entries)?.into()))
+        })
+    })
+}
+
+/// Makes the transpose, and waits. It takes new values in the same order as `matrix`. On a GPU it
+/// needs NVRTC.
+#[unsafe(no_mangle)]
+pub extern "C" fn upsweep_matrix_transpose(
+    stream: *const upsweep_stream,
+    matrix: *const upsweep_matrix,
+    transpose: Option<&mut *mut upsweep_matrix>,
+) -> upsweep_status {
+    handle::create(transpose, || {
+        with_stream(stream, |stream, _| {
+            let matrix = handle::get(matrix)?;
+            let turned =
+                handle::locked::<upsweep_matrix, _>(matrix.0.try_read())?.transposed(stream)?;
+            Ok(upsweep_matrix(turned.into()))
+        })
+    })
+}
+
+/// Replaces the entries' values, which come in the order that the matrix was given them. No other
+/// thread may be in a call with the matrix. If it has an empty row, a GPU needs NVRTC.
+#[unsafe(no_mangle)]
+pub extern "C" fn upsweep_matrix_set_values(
+    stream: *const upsweep_stream,
+    matrix: *mut upsweep_matrix,
+    values: Option<&upsweep_array>,
+) -> upsweep_status {
+    on_stream(stream, |stream, call| {
+        let (matrix, values) = (handle::get(matrix)?, call.input("values", values)?);
+        let mut matrix = handle::locked::<upsweep_matrix, _>(matrix.0.try_write())?;
+        Ok(matrix.set_values(stream, values.view())?)
     })
 }
 
@@ -55,10 +114,10 @@ pub unsafe extern "C" fn upsweep_matrix_multiply(
 ) -> upsweep_status {
     on_stream(stream, |stream, call| {
         let (matrix, x, mut y) = (handle::get(matrix)?, call.input("x", x)?, call.output("y", y)?);
+        let matrix = handle::locked::<upsweep_matrix, _>(matrix.0.try_read())?;
         // SAFETY: the header says that both are numbers of the matrix's type.
-        let [alpha, beta] =
-            [alpha, beta].map(|scale| unsafe { item(scale, matrix.0.item().size()) });
-        Ok(matrix.0.multiply_add(stream, alpha, x.view(), beta, y.view_mut())?)
+        let [alpha, beta] = [alpha, beta].map(|scale| unsafe { item(scale, matrix.item().size()) });
+        Ok(matrix.multiply_add(stream, alpha, x.view(), beta, y.view_mut())?)
     })
 }
 

@@ -1,7 +1,8 @@
 //! `upsweep quantile`.
 
 use anyhow::{Result, ensure};
-use upsweep::{Segments, Stream, dynamic, sort};
+use upsweep::select::QuantileOptions;
+use upsweep::{Stream, dynamic, sort};
 
 use super::summary::Summary;
 use crate::data::groups::Parts;
@@ -26,43 +27,40 @@ pub fn run(stream: &Stream, Arguments { q, summary }: &Arguments) -> Result<()> 
     let labels = Vec::from_iter(q.iter().map(|fraction| format!("_q{fraction}")));
     summary.run(stream, &labels, |parts| {
         ensure!(!parts.had_no_items(), "an empty array or row has no quantiles");
-        ensure!(
-            !parts.items.kind().is_time(),
-            "quantiles of dates and durations are not supported"
-        );
-        quantiles(stream, parts, q)
+        let are_empty = parts.are_empty().repeat(q.len());
+        let results = match parts.items.kind().is_time() {
+            true => of_times(stream, &parts, q)?,
+            false => of_numbers(stream, &parts, q)?,
+        };
+        let by_part = results.with_shape([parts.len(), q.len()]);
+        Ok(by_part.rotate_axes(0, 1)?.with_shape([are_empty.len()]).with_missing(are_empty))
     })
 }
 
-/// Each part's first quantile, then each part's second, and so on.
-fn quantiles(stream: &Stream, mut parts: Parts, fractions: &[f64]) -> Result<Array> {
-    parts.items = parts.items.cast(Dtype::F64)?;
-    let (offsets, count) = (&parts.offsets, parts.len());
-    let options = sort::Options::default();
-    let options = if count == 1 { options } else { options.segments(Segments::offsets(offsets)) };
-    dynamic::sort(stream, parts.items.view_mut(), None, options)?;
-
-    let sorted = parts.items.items::<f64>();
-    let results = Array::from_fn(Dtype::F64, fractions.len() * count, |index| {
-        let part = offsets[index % count] as usize..offsets[index % count + 1] as usize;
-        interpolate(&sorted[part], fractions[index / count])
-    })?;
-    Ok(results.with_missing(parts.are_empty().repeat(fractions.len())))
+/// Each quantile of the first part, then those of the second, and so on.
+fn of_numbers(stream: &Stream, parts: &Parts, fractions: &[f64]) -> Result<Array> {
+    let mut results = Array::zeros(Dtype::F64, parts.len() * fractions.len())?;
+    let options =
+        parts.segments()?.into_iter().fold(QuantileOptions::default(), QuantileOptions::segments);
+    dynamic::quantiles(stream, parts.items.view(), fractions, results.view_mut(), options)?;
+    Ok(results)
 }
 
-/// NumPy's default, `linear`. Any NaN, which sorts last, is passed on.
-fn interpolate(sorted: &[f64], fraction: f64) -> f64 {
-    if sorted.last().is_none_or(|last| last.is_nan()) {
-        return f64::NAN;
-    }
-    let place = fraction * (sorted.len() - 1) as f64;
-    let (low, high, weight) =
-        (sorted[place as usize], sorted[place.ceil() as usize], place.fract());
-    match high - low {
-        _ if low == high => low,
-        gap if gap.is_infinite() => low * (1.0 - weight) + high * weight,
-        // Going from the nearer end keeps the result between the two.
-        gap if weight < 0.5 => low + gap * weight,
-        gap => high - gap * (1.0 - weight),
-    }
+/// The same, to the nearest unit. A float could not hold a date's nanoseconds.
+fn of_times(stream: &Stream, parts: &Parts, fractions: &[f64]) -> Result<Array> {
+    let mut sorted = parts.items.zeros_like(parts.items.len())?;
+    let options =
+        parts.segments()?.into_iter().fold(sort::Options::default(), sort::Options::segments);
+    dynamic::sort_into(stream, (parts.items.view(), sorted.view_mut()), None, options)?;
+    let quantile = |index: usize| {
+        let ends = &parts.offsets[index / fractions.len()..];
+        let times = &sorted.items::<i64>()[ends[0] as usize..ends[1] as usize];
+        let Some(last) = times.len().checked_sub(1) else { return 0 };
+        let place = fractions[index % fractions.len()] * last as f64;
+        let (low, high) = (times[place as usize], times[place.ceil() as usize]);
+        low.saturating_add_unsigned((high.abs_diff(low) as f64 * place.fract()).round() as u64)
+            .min(high)
+    };
+    let results = Array::from_fn(Dtype::I64, parts.len() * fractions.len(), quantile)?;
+    Ok(results.with_kind(parts.items.kind()))
 }

@@ -1,12 +1,13 @@
 //! `upsweep top`.
 
 use anyhow::Result;
-use upsweep::Stream;
+use upsweep::dynamic::{self, Selected};
 use upsweep::sort::{FloatOrder, Order};
+use upsweep::{Stream, select};
 
 use super::input::{Axis, Input};
 use super::keys::{Key, SortedRows};
-use crate::data::{Array, order};
+use crate::data::{Array, Dtype, order};
 use crate::files::Positions;
 
 #[derive(clap::Args)]
@@ -47,5 +48,15 @@ pub fn run(stream: &Stream, arguments: &Arguments) -> Result<()> {
 
 /// The start of each row's stable order, in which NaNs and then missing values come last.
 fn top_positions(stream: &Stream, keys: &Array, order: Order, count: usize) -> Result<Array> {
-    order::first(&order::of_items(stream, keys, order, FloatOrder::NanLast)?, count)
+    // So many may rank before the wanted ones, by the value that stands in for them.
+    let missing = keys.missing().map_or(0, |missing| missing.iter().filter(|&&is| is).count());
+    let selected = count.saturating_add(missing).min(keys.width());
+    let shape = [keys.outer_shape(), &[selected]].concat();
+    let mut positions = Array::zeros(Dtype::I64, keys.height() * selected)?.with_shape(shape);
+    let options = select::Options::new(order).float_order(FloatOrder::NanLast);
+    let options = keys.rows()?.into_iter().fold(options, select::Options::segments);
+    let outputs = Selected { keys: None, indices: Some(positions.view_mut()), values: None };
+    dynamic::top_k(stream, keys.view(), selected, outputs, options)?;
+    order::put_missing_last(keys, &mut positions);
+    order::first(&positions, count)
 }

@@ -17,12 +17,17 @@ pub fn by_row(keys: &Array, order: Order, floats: FloatOrder) -> Result<Options<
 pub fn of_items(stream: &Stream, keys: &Array, order: Order, floats: FloatOrder) -> Result<Array> {
     let mut positions = Array::zeros(Dtype::I64, keys.len())?.with_shape(keys.shape());
     dynamic::sort_indices(stream, keys.view(), positions.view_mut(), by_row(keys, order, floats)?)?;
-    if let Some(missing) = keys.missing() {
-        let rows = positions.items_mut().par_chunks_mut(keys.width());
-        rows.zip(missing.par_chunks(keys.width()))
-            .for_each(|(row, missing)| move_last(row, |position| missing[position]));
-    }
+    put_missing_last(keys, &mut positions);
     Ok(positions)
+}
+
+/// Reorders each row of `positions`, which are in that row of `keys`.
+pub fn put_missing_last(keys: &Array, positions: &mut Array) {
+    let Some(missing) = keys.missing() else { return };
+    let width = positions.width();
+    let rows = positions.items_mut().par_chunks_mut(width);
+    rows.zip(missing.par_chunks(keys.width()))
+        .for_each(|(row, missing)| move_last(row, |position| missing[position]));
 }
 
 /// Orders a table's rows by one key or more, of which the first counts most.

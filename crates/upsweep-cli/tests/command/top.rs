@@ -13,6 +13,9 @@ fn top_is_the_start_of_the_stable_order() {
         Folder::new().with_numpy("rows.npy").output("upsweep top -k 2 rows.npy"),
         "3 2\n9 9\n"
     );
+    let gaps = Folder::new().with("t.csv", "n\nNA\n-4\nNA\n-2\n-3\n");
+    assert_eq!(gaps.numbers("upsweep top -k 2 t.csv"), "-2 -3");
+    assert_eq!(gaps.numbers("upsweep top -k 4 t.csv --smallest --indices"), "1 4 3 0");
 }
 
 #[test]
@@ -39,4 +42,12 @@ fn quantiles_interpolate() {
     assert_eq!(folder.numbers("echo nan | cat - in.txt | upsweep quantile -q 0"), "nan");
     folder.assert_fails("upsweep quantile < /dev/null", "has no quantiles");
     assert_eq!(folder.run("upsweep quantile in.txt -q 95").status.code(), Some(2));
+}
+
+#[test]
+fn quantiles_of_dates_are_dates() {
+    let folder = Folder::new().with_numpy("dates.npy");
+    let result = folder.run("upsweep quantile dates.npy -q 0,.5,1");
+    let dates = String::from_utf8(result.stdout).unwrap();
+    assert_eq!(dates, "1969-12-31\n1997-01-30\n2024-03-01\n");
 }

@@ -1,15 +1,14 @@
 //! A matrix as a list of entries: making one of such a list, replacing its values, and turning it over.
 
-use bytemuck::bytes_of;
-
+use super::job::AnyMatrix;
 use super::slots::{ENDS_ROW, NO_COLUMN};
-use super::{Matrix, Value};
 use crate::base::error::check_length;
-use crate::base::{Error, Index, Op, Result};
+use crate::base::{Error, Op, Result};
+use crate::parts::AnyOp;
 use crate::parts::expr::{Expr, InPlace, Numeric, Table, func, select};
 use crate::primitives::sort::Order;
 use crate::primitives::{compact, histogram, map, permute, reduce, scan, search, sort};
-use crate::runtime::{AnyView, Buffer, Stream, View};
+use crate::runtime::{AnyBuffer, AnyView, AnyViewMut, Buffer, Stream, View};
 
 fn column_of(slot: Expr<u32>) -> Expr<u32> {
     slot & !ENDS_ROW
@@ -19,58 +18,51 @@ fn has_entry(slot: Expr<u32>) -> Expr<bool> {
     column_of(slot).ne(NO_COLUMN)
 }
 
-impl<T: Value> Matrix<T> {
-    /// Copies a matrix whose entry `i` lies at `rows[i]` and `columns[i]`, and waits. The entries may
-    /// come in any order, and those at one place add up.
-    ///
-    /// ```
-    /// # use upsweep::sparse::{self, Matrix};
-    /// # let stream = upsweep::Device::best().stream()?;
-    /// let mut matrix = Matrix::from_coordinates(&stream, 2, 3, &[1u32, 0], &[0u32, 2], &[1, 1])?;
-    /// matrix.set_values(&stream, &[5, 7])?;
-    /// let mut y = [0; 3];
-    /// sparse::multiply(&stream, &matrix.transposed(&stream)?, &[1, 10], &mut y)?;
-    /// assert_eq!(y, [50, 0, 7]);
-    /// # Ok::<(), upsweep::Error>(())
-    /// ```
-    ///
-    /// # Errors
-    /// [`Error::InvalidArgument`], unless each entry lies within the matrix, neither side is over
-    /// [`MOST_SIDE`](Self::MOST_SIDE), and there are fewer than 2^32 entries.
-    pub fn from_coordinates<'a, I: Index, J: Index>(
+impl AnyMatrix {
+    /// [`Matrix::from_coordinates`](super::Matrix::from_coordinates).
+    pub fn from_coordinates(
         stream: &Stream,
         height: usize,
         width: usize,
-        rows: impl Into<View<'a, I>>,
-        columns: impl Into<View<'a, J>>,
-        values: impl Into<View<'a, T>>,
+        [rows, columns, values]: [AnyView; 3],
     ) -> Result<Self> {
-        let (rows, columns, values) = (rows.into(), columns.into(), values.into());
         stream.refuse_capture("making a sparse matrix")?;
         check_length("columns", columns.len(), rows.len())?;
         check_length("values", values.len(), rows.len())?;
-        let _held = stream.hold(&[AnyView::new(rows).to_read("rows")])?;
+        let _held = stream.hold(&[rows.to_read("rows")])?;
         check_rows(stream, rows, height)?;
 
         let mut offsets = stream.for_overwriting::<u32>(height + 1)?;
-        histogram::count(stream, rows, &mut offsets, Default::default())?;
+        histogram::job::histogram(stream, rows, AnyViewMut::new(&mut offsets), Default::default())?;
         scan::exclusive_in_place(stream, &mut offsets, Op::Add)?;
-        let order = sort::sorted_indices::<u32, I>(stream, rows, Order::Ascending)?;
-        let columns = permute::gathered(stream, columns, &order)?;
-        let values = permute::gathered(stream, values, &order)?;
-        let matrix = Self::from_csr(stream, width, &offsets, &columns, &values)?;
+        let order = stream.output::<u32>(rows.len(), |order| {
+            sort::job::sort_indices(stream, rows, AnyViewMut::new(order), Default::default())
+        })?;
+        let in_order = |items: AnyView| {
+            let mut moved = AnyBuffer::for_overwriting(stream, items.item(), items.len())?;
+            let order = AnyView::new(&order);
+            permute::job::gather(stream, items, order, moved.view_mut(), Default::default())
+                .map(|()| moved)
+        };
+        let (columns, values) = (in_order(columns)?, in_order(values)?);
+        let matrix =
+            Self::from_csr(stream, width, AnyView::new(&offsets), columns.view(), values.view())?;
         Ok(Self { order: Some(order), ..matrix })
     }
 
-    /// Replaces the entries' values, which come in the order that the matrix was given them. It only
-    /// queues work, and can be captured. [`Self::from_coordinates`] has an example.
-    pub fn set_values<'a>(
-        &mut self,
-        stream: &Stream,
-        values: impl Into<View<'a, T>>,
-    ) -> Result<()> {
-        let (values, entries, slots) = (values.into(), self.any.entries, &mut self.any.slots);
-        check_length("values", values.len(), entries)?;
+    /// [`Matrix::set_values`](super::Matrix::set_values).
+    pub fn set_values(&mut self, stream: &Stream, values: AnyView) -> Result<()> {
+        values.item().like("values", "the matrix", self.item())?;
+        check_length("values", values.len(), self.entries)?;
+        match self.item().size() {
+            4 => self.set_words::<u32>(stream, values.bytes().cast()?),
+            _ => self.set_words::<u64>(stream, values.bytes().cast()?),
+        }
+    }
+
+    /// Values are only moved, so their bits will do.
+    fn set_words<T: Numeric>(&mut self, stream: &Stream, values: View<T>) -> Result<()> {
+        let (entries, slots) = (self.entries, &mut self.slots);
         let (held, _) = slots.values.view_mut().bytes().cast::<T>()?.split_at(slots.used)?;
         if slots.used == entries {
             return match &self.order {
@@ -93,20 +85,26 @@ impl<T: Value> Matrix<T> {
         map::evaluate(stream, value.of((columns, &sources, values)), held, Default::default())
     }
 
-    /// Makes the transpose, whose products are as fast and as reproducible as any matrix's, and waits.
-    /// [`Self::set_values`] takes its values in the same order as this one's. [`Self::from_coordinates`]
-    /// has an example, and its limits hold.
+    /// [`Matrix::transposed`](super::Matrix::transposed).
     pub fn transposed(&self, stream: &Stream) -> Result<Self> {
+        match self.item().size() {
+            4 => self.transposed_words::<u32>(stream),
+            _ => self.transposed_words::<u64>(stream),
+        }
+    }
+
+    fn transposed_words<T: Numeric>(&self, stream: &Stream) -> Result<Self> {
         stream.refuse_capture("making a sparse matrix")?;
-        let slots = &self.any.slots;
+        let slots = &self.slots;
         let mut rows = stream.for_overwriting::<u32>(slots.columns.len())?;
         let ends_row = func(|slot: Expr<u32>| slot.ge(ENDS_ROW));
         scan::exclusive(stream, ends_row.of(&slots.columns), &mut rows, Op::Add)?;
         let rows = self.of_entries(stream, (&rows).into())?;
         let values = self.of_entries(stream, slots.values.view().bytes().cast::<T>()?)?;
         let columns = self.entry_columns(stream)?;
-        let mut turned =
-            Self::from_coordinates(stream, self.width(), self.height(), &columns, &rows, &values)?;
+        let values = AnyView::from_bytes(AnyView::new(&values).bytes(), self.item())?;
+        let entries = [AnyView::new(&columns), AnyView::new(&rows), values];
+        let mut turned = Self::from_coordinates(stream, self.width, self.height, entries)?;
         if let (Some(own), Some(turning)) = (&self.order, &turned.order) {
             turned.order = Some(permute::gathered(stream, own, turning)?);
         }
@@ -116,16 +114,16 @@ impl<T: Value> Matrix<T> {
     /// Of an item for each slot, those of the slots that have an entry.
     fn of_entries<U: Numeric>(&self, stream: &Stream, items: View<U>) -> Result<Buffer<U>> {
         let kept = func(|item: Expr<U>, slot: Expr<u32>| (item, has_entry(slot)));
-        stream.output(self.any.entries, |output| {
-            let input = kept.of((items, &self.any.slots.columns));
+        stream.output(self.entries, |output| {
+            let input = kept.of((items, &self.slots.columns));
             compact::filter(stream, input, output, compact::Options::default()).map(drop)
         })
     }
 
     fn entry_columns(&self, stream: &Stream) -> Result<Buffer<u32>> {
-        let mut columns = self.of_entries(stream, (&self.any.slots.columns).into())?;
+        let mut columns = self.of_entries(stream, (&self.slots.columns).into())?;
         map::evaluate(stream, func(column_of).of(InPlace), &mut columns, Default::default())?;
-        let Some(strips) = &self.any.strips else { return Ok(columns) };
+        let Some(strips) = &self.strips else { return Ok(columns) };
         // They are the places of copies, each of which lies in some strip.
         let mut next_strips = stream.for_overwriting::<u32>(columns.len())?;
         search::upper_bound(stream, &strips.starts, &columns, &mut next_strips, Order::Ascending)?;
@@ -137,7 +135,8 @@ impl<T: Value> Matrix<T> {
     }
 }
 
-fn check_rows<I: Index>(stream: &Stream, rows: View<I>, height: usize) -> Result<()> {
+fn check_rows(stream: &Stream, rows: AnyView, height: usize) -> Result<()> {
+    let index = rows.item().index("rows")?;
     if height > NO_COLUMN as usize {
         return Err(Error::invalid("height", format!("is {height}; the most is {NO_COLUMN}")));
     }
@@ -148,8 +147,12 @@ fn check_rows<I: Index>(stream: &Stream, rows: View<I>, height: usize) -> Result
         ));
     }
     for op in [Op::Min, Op::Max].into_iter().filter(|_| !rows.is_empty()) {
-        let row: I = reduce::all(stream, rows, op)?;
-        let row = I::TYPE.integer(bytes_of(&row)).expect("an index is an integer");
+        let mut bytes = [0u64];
+        let bytes = &mut bytemuck::cast_slice_mut(&mut bytes)[..index.size()];
+        let (output, options) =
+            (AnyViewMut::from_bytes(&mut *bytes, index)?, reduce::Options::new(AnyOp::BuiltIn(op)));
+        reduce::job::reduce(stream, rows, None, output, options)?;
+        let row = index.integer(bytes).expect("an index is an integer");
         if !(0..height as i128).contains(&row) {
             return Err(Error::invalid(
                 "rows",

@@ -10,7 +10,7 @@ use crate::backend::cuda::{Address, Gpu};
 use crate::base::element::Scalar;
 use crate::base::error::check_length;
 use crate::base::{ElementType, ItemType, Op, Result};
-use crate::runtime::{AnyView, AnyViewMut, Job, Operand, Stream};
+use crate::runtime::{AnyView, AnyViewMut, Buffer, Job, Operand, Stream};
 
 /// A sparse [`Matrix`](super::Matrix) whose entries' type is a run-time value.
 ///
@@ -33,6 +33,8 @@ pub struct AnyMatrix {
     pub(super) is_scattered: bool,
     /// With these, the slots' columns are places among the copies that they describe.
     pub(super) strips: Option<Strips>,
+    /// Where each entry lay among the coordinates that the matrix was made of, if it was.
+    pub(super) order: Option<Buffer<u32>>,
 }
 
 impl AnyMatrix {
@@ -51,7 +53,7 @@ impl AnyMatrix {
             .then(|| Strips::new(stream, &mut slots, width))
             .transpose()?;
         let (height, entries) = (offsets.len() - 1, values.len());
-        Ok(Self { height, width, entries, slots, is_scattered, strips })
+        Ok(Self { height, width, entries, slots, is_scattered, strips, order: None })
     }
 
     /// The entries' type.

@@ -34,11 +34,10 @@ use bytemuck::bytes_of;
 
 use self::job::AnyMatrix;
 use crate::base::{Index, Number, Result};
-use crate::parts::expr::Numeric;
-use crate::runtime::{AnyView, AnyViewMut, Buffer, Device, Stream, View, ViewMut};
+use crate::runtime::{AnyView, AnyViewMut, Device, Stream, View, ViewMut};
 
 /// A type of a matrix's entries: an integer or a float of 32 or 64 bits.
-pub trait Value: Number + Numeric + From<u8> {}
+pub trait Value: Number + From<u8> {}
 
 impl Value for i32 {}
 impl Value for u32 {}
@@ -52,8 +51,6 @@ impl Value for f64 {}
 #[derive(Debug)]
 pub struct Matrix<T> {
     any: AnyMatrix,
-    /// Where each entry lay among the coordinates that the matrix was made of, if it was.
-    order: Option<Buffer<u32>>,
     entry: PhantomData<T>,
 }
 
@@ -79,7 +76,54 @@ impl<T: Value> Matrix<T> {
     ) -> Result<Self> {
         let (offsets, columns) = (AnyView::new(offsets), AnyView::new(columns));
         let any = AnyMatrix::from_csr(stream, width, offsets, columns, AnyView::new(values))?;
-        Ok(Self { any, order: None, entry: PhantomData })
+        Ok(Self { any, entry: PhantomData })
+    }
+
+    /// Copies a matrix whose entry `i` lies at `rows[i]` and `columns[i]`, and waits. The entries may
+    /// come in any order, and those at one place add up.
+    ///
+    /// ```
+    /// # use upsweep::sparse::{self, Matrix};
+    /// # let stream = upsweep::Device::best().stream()?;
+    /// let mut matrix = Matrix::from_coordinates(&stream, 2, 3, &[1u32, 0], &[0u32, 2], &[1, 1])?;
+    /// matrix.set_values(&stream, &[5, 7])?;
+    /// let mut y = [0; 3];
+    /// sparse::multiply(&stream, &matrix.transposed(&stream)?, &[1, 10], &mut y)?;
+    /// assert_eq!(y, [50, 0, 7]);
+    /// # Ok::<(), upsweep::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`Error::InvalidArgument`](crate::Error::InvalidArgument), unless each entry lies within the matrix, neither side is over
+    /// [`MOST_SIDE`](Self::MOST_SIDE), and there are fewer than 2^32 entries.
+    pub fn from_coordinates<'a, I: Index, J: Index>(
+        stream: &Stream,
+        height: usize,
+        width: usize,
+        rows: impl Into<View<'a, I>>,
+        columns: impl Into<View<'a, J>>,
+        values: impl Into<View<'a, T>>,
+    ) -> Result<Self> {
+        let entries = [AnyView::new(rows), AnyView::new(columns), AnyView::new(values)];
+        let any = AnyMatrix::from_coordinates(stream, height, width, entries)?;
+        Ok(Self { any, entry: PhantomData })
+    }
+
+    /// Replaces the entries' values, which come in the order that the matrix was given them. It only
+    /// queues work, and can be captured. [`Self::from_coordinates`] has an example.
+    pub fn set_values<'a>(
+        &mut self,
+        stream: &Stream,
+        values: impl Into<View<'a, T>>,
+    ) -> Result<()> {
+        self.any.set_values(stream, AnyView::new(values))
+    }
+
+    /// Makes the transpose, whose products are as fast and as reproducible as any matrix's, and waits.
+    /// [`Self::set_values`] takes its values in the same order as this one's. [`Self::from_coordinates`]
+    /// has an example, and its limits hold.
+    pub fn transposed(&self, stream: &Stream) -> Result<Self> {
+        Ok(Self { any: self.any.transposed(stream)?, entry: PhantomData })
     }
 
     /// The number of rows, which is the length of `y`.

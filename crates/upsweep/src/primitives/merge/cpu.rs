@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use bytemuck::cast_slice_mut;
 
-use super::cuts::{Cut, Inputs};
+use super::cuts::{Cut, Inputs, Segmented};
 use super::job::Kept;
 use crate::backend::cpu::{Cpu, Published, SharedPtr, Simd};
 use crate::base::Result;
@@ -43,44 +43,51 @@ pub(super) struct Values<'a> {
 
 pub(super) fn merge<W: Word>(
     cpu: &Cpu,
-    inputs: Inputs<W>,
+    inputs: Segmented<W>,
     values: Values,
     [mut keys, mut merged_values]: [&mut [u8]; 2],
 ) {
     let (simd, team) = (cpu.simd, cpu.team(cpu.workers(inputs.len() / ITEMS_PER_WORKER)));
     // Each cut is sought among the items after the last, so unsorted ones cannot make them cross.
-    let advance = move |start: Cut, end: Cut, count: usize| {
-        let [left, right] = inputs.between(start, end).cut(count);
-        [start[0] + left, start[1] + right]
-    };
-    let mut start = [0; 2];
+    let mut start = inputs.start(0);
     let stripes = (0..team.len()).map(move |worker| {
-        let count = team.stripe(inputs.len(), worker).len();
-        let end = advance(start, inputs.end(), count);
-        let outputs = [(&mut keys, size_of::<W>()), (&mut merged_values, values.bytes)]
-            .map(|(rest, bytes)| rest.split_off_mut(..count * bytes).expect("the output has room"));
-        (std::mem::replace(&mut start, end), end, outputs)
+        let stripe = team.stripe(inputs.len(), worker);
+        let end = inputs.cut_after(start, stripe.end, Inputs::cut);
+        let outputs = [(&mut keys, size_of::<W>()), (&mut merged_values, values.bytes)].map(
+            |(rest, bytes)| {
+                rest.split_off_mut(..stripe.len() * bytes).expect("the output has room")
+            },
+        );
+        (stripe.clone(), [std::mem::replace(&mut start, end), end], outputs)
     });
-    team.for_each_part(stripes, &|(mut start, stripe_end, [keys, merged_values])| {
+    team.for_each_part(stripes, &|(stripe, [from, to], [keys, merged_values])| {
         let (mut images, mut origins) = ([W::zeroed(); 2 * TILE], [0; TILE]);
-        for (number, output) in keys.chunks_mut(TILE * size_of::<W>()).enumerate() {
-            let end = advance(start, stripe_end, TILE);
-            let tile = inputs.between(start, end);
-            images_of(simd, tile, &mut images);
-            let origins = find_origins(&images, tile.end(), &mut origins);
-            let keys = [tile.lefts, tile.rights].map(bytemuck::cast_slice);
-            gather(size_of::<W>(), keys, origins, output);
-            if values.bytes > 0 {
-                let part = |side: usize| start[side] * values.bytes..end[side] * values.bytes;
-                let output = &mut merged_values[number * TILE * values.bytes..];
-                gather(
-                    values.bytes,
-                    [0, 1].map(|side| &values.inputs[side][part(side)]),
-                    origins,
-                    output,
-                );
+        for segment in inputs.starting_before(stripe.start).saturating_sub(1)
+            ..inputs.starting_before(stripe.end)
+        {
+            let [mut start, part_end] = inputs.part(segment, from, to);
+            for _ in 0..inputs.all.between(start, part_end).len().div_ceil(TILE) {
+                let [left, right] = inputs.all.between(start, part_end).cut(TILE);
+                let (end, place) =
+                    ([start[0] + left, start[1] + right], inputs.position(start) - stripe.start);
+                let tile = inputs.all.between(start, end);
+                images_of(simd, tile, &mut images);
+                let origins = find_origins(&images, tile.end(), &mut origins);
+                let tile_keys = [tile.lefts, tile.rights].map(bytemuck::cast_slice);
+                gather(size_of::<W>(), tile_keys, origins, &mut keys[place * size_of::<W>()..]);
+                if values.bytes > 0 {
+                    let part = |side: usize| {
+                        &values.inputs[side][start[side] * values.bytes..end[side] * values.bytes]
+                    };
+                    gather(
+                        values.bytes,
+                        [0, 1].map(part),
+                        origins,
+                        &mut merged_values[place * values.bytes..],
+                    );
+                }
+                start = end;
             }
-            start = end;
         }
     });
 }
@@ -129,37 +136,52 @@ fn gather(bytes: usize, [lefts, rights]: [&[u8]; 2], origins: &[u16], output: &m
     });
 }
 
-/// Writes as much of the result as fits, and gives its length. Workers take chunks in order: each
-/// gathers its result, publishes the length, and copies it behind those of the earlier chunks.
+/// Writes as much of the result as fits, and tells `put_start` in order where that of each segment
+/// starts, and last where all end. Workers take chunks in order: each gathers its result, publishes
+/// the length, and copies it behind those of the earlier chunks.
 pub(super) fn combine<W: Word>(
     cpu: &mut Cpu,
-    inputs: Inputs<W>,
+    inputs: Segmented<W>,
     kept: Kept,
     output: &mut [W],
-) -> Result<usize> {
-    let (simd, chunks) = (cpu.simd, inputs.len().div_ceil(CHUNK));
-    let (workers, places) =
-        (cpu.workers(inputs.len() / ITEMS_PER_WORKER), inputs.len().min(CHUNK) + 2);
-    let [buffers, counts] =
-        cpu.scratch([workers * 2 * places * size_of::<W>(), chunks * size_of::<Published>()])?;
-    let (counts, tickets) = (Published::unset(counts), AtomicUsize::new(0));
+    put_start: &mut dyn FnMut(usize, usize),
+) -> Result<()> {
+    let (simd, len, chunks) = (cpu.simd, inputs.len(), inputs.len().div_ceil(CHUNK));
+    let (workers, places) = (cpu.workers(len / ITEMS_PER_WORKER), len.min(CHUNK) + 2);
+    let [buffers, counts, starts] = cpu.scratch([
+        workers * 2 * places * size_of::<W>(),
+        chunks * size_of::<Published>(),
+        inputs.count * size_of::<Published>(),
+    ])?;
+    // A segment's start is counted within its chunk.
+    let ([counts, starts], tickets) = ([counts, starts].map(Published::unset), AtomicUsize::new(0));
     let (room, output) = (output.len(), SharedPtr::from(cast_slice_mut(output)));
 
+    let gather_chunk = |chunk: usize, images: &mut [W], gathered: &mut [W]| {
+        let positions = [chunk, chunk + 1].map(|at| len.min(at * CHUNK));
+        let [from, to] =
+            positions.map(|at| inputs.cut_after(inputs.start(0), at, Inputs::paired_cut));
+        // Only unsorted keys make a chunk longer.
+        let to = if inputs.all.between(from, to).len() < places { to } else { from };
+        let ([first, end], mut count) = (positions.map(|at| inputs.starting_before(at)), 0);
+        for segment in first.saturating_sub(1)..end {
+            if segment >= first {
+                starts[segment].set_by(|| count as u64);
+            }
+            let [start, end] = inputs.part(segment, from, to);
+            let part = inputs.all.between(start, end);
+            images_of(simd, part, images);
+            count += pair_off(part, images, kept, &mut gathered[count..]);
+        }
+        count as u64
+    };
     cpu.team(workers).for_each_part(
         cast_slice_mut::<u8, W>(buffers).chunks_mut(2 * places),
         &|buffer| {
             let ((images, gathered), mut summed, mut before) = (buffer.split_at_mut(places), 0, 0);
             let taken = std::iter::repeat_with(|| tickets.fetch_add(1, Relaxed));
             for chunk in taken.take_while(|&chunk| chunk < chunks) {
-                let count = counts[chunk].set_by(|| {
-                    let [start, end] = [chunk, chunk + 1].map(|at| inputs.paired_cut(at * CHUNK));
-                    // Only unsorted keys make a chunk longer.
-                    let own = Some(inputs.between(start, end)).filter(|own| own.len() < places);
-                    own.map_or(0, |own| {
-                        images_of(simd, own, images);
-                        pair_off(own, images, kept, gathered) as u64
-                    })
-                }) as usize;
+                let count = counts[chunk].set_by(|| gather_chunk(chunk, images, gathered)) as usize;
                 before +=
                     counts[summed..chunk].iter().map(|count| count.wait() as usize).sum::<usize>();
                 summed = chunk;
@@ -172,7 +194,19 @@ pub(super) fn combine<W: Word>(
             }
         },
     );
-    Ok(counts.iter().map(|count| count.wait() as usize).sum())
+
+    let (mut segment, mut before) = (0, 0);
+    for (chunk, count) in counts.iter().enumerate() {
+        while segment < inputs.count
+            && inputs.position(inputs.start(segment)) < len.min((chunk + 1) * CHUNK)
+        {
+            put_start(segment, before + starts[segment].wait() as usize);
+            segment += 1;
+        }
+        before += count.wait() as usize;
+    }
+    (segment..=inputs.count).for_each(|segment| put_start(segment, before));
+    Ok(())
 }
 
 /// Walks a chunk, in which equal keys pair off, and gives how many keys it has gathered.

@@ -4,6 +4,7 @@
 use crate::base::element::Word;
 use crate::base::key_map::KeyMap;
 use crate::parts::merge_path::taken_from_left;
+use crate::parts::segments::HostSegments;
 
 /// How many items of each input lie before it.
 pub(super) type Cut = [usize; 2];
@@ -53,5 +54,66 @@ impl<W: Word> Inputs<'_, W> {
             waiting if waiting <= surplus / 2 => [left - waiting, right + waiting],
             _ => [left - surplus.div_ceil(2), right + surplus / 2],
         }
+    }
+}
+
+/// Inputs whose segments are merged pair by pair. A *position* counts the items of all the merged
+/// segments, laid end to end.
+#[derive(Clone, Copy)]
+pub(super) struct Segmented<'a, W> {
+    pub all: Inputs<'a, W>,
+    /// `None` if each input is one segment.
+    pub segments: Option<[HostSegments<'a>; 2]>,
+    pub count: usize,
+}
+
+impl<'a, W: Word> Segmented<'a, W> {
+    /// Where a segment starts, or for `count`, where the last one ends.
+    pub fn start(&self, segment: usize) -> Cut {
+        match self.segments {
+            Some(sides) => sides.map(|side| side.start(segment)),
+            None => self.all.end().map(|len| segment * len),
+        }
+    }
+
+    pub fn position(&self, [left, right]: Cut) -> usize {
+        let origin = self.start(0);
+        left + right - origin[0] - origin[1]
+    }
+
+    pub fn len(&self) -> usize {
+        self.position(self.start(self.count))
+    }
+
+    /// How many segments start before a position.
+    pub fn starting_before(&self, position: usize) -> usize {
+        let (mut low, mut high) = (0, self.count);
+        while low < high {
+            let middle = low.midpoint(high);
+            match self.position(self.start(middle)) < position {
+                true => low = middle + 1,
+                false => high = middle,
+            }
+        }
+        low
+    }
+
+    /// The first and the last cut of the part of a segment that lies between two cuts.
+    pub fn part(&self, segment: usize, from: Cut, to: Cut) -> [Cut; 2] {
+        let (start, end) = (self.start(segment), self.start(segment + 1));
+        [[0, 1].map(|side| start[side].max(from[side])), [0, 1].map(|side| end[side].min(to[side]))]
+    }
+
+    /// The cut at a position that is not before `from`. `cut` finds it within one segment.
+    pub fn cut_after(
+        &self,
+        from: Cut,
+        position: usize,
+        cut: impl Fn(Inputs<'a, W>, usize) -> Cut,
+    ) -> Cut {
+        let Some(segment) = self.starting_before(position).checked_sub(1) else { return from };
+        let [start, end] = self.part(segment, from, self.all.end());
+        let [left, right] = cut(self.all.between(start, end), position - self.position(start));
+        [start[0] + left, start[1] + right]
     }
 }

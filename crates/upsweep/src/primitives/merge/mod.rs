@@ -31,6 +31,7 @@ use bytemuck::Pod;
 use crate::base::order::{FloatOrder, Order};
 use crate::base::{Element, Index, Result};
 use crate::parts::options::{LengthSource, length_option};
+use crate::parts::segments::Segments;
 use crate::runtime::{AnyView, AnyViewMut, Buffer, Stream, View, ViewMut};
 
 /// How the inputs are sorted, and how much of them to take. A bare [`Order`] stands for the
@@ -52,6 +53,7 @@ pub struct Options<'a> {
     float_order: FloatOrder,
     left_length: LengthSource<'a>,
     right_length: LengthSource<'a>,
+    segments: Option<[Segments<'a>; 2]>,
 }
 
 impl<'a> Options<'a> {
@@ -67,6 +69,31 @@ impl<'a> Options<'a> {
 
     length_option!("left items", left_length, dynamic_left_length);
     length_option!("right items", right_length, dynamic_right_length);
+
+    /// Treats each of the left input's rows or segments with the right one of the same number. The
+    /// results lie end to end from the start of the output. Rows cannot have padding, and neither
+    /// input can have a length as well.
+    ///
+    /// ```
+    /// # use upsweep::merge::{self, Options, SetOperation::Union};
+    /// # use upsweep::{Pitched, Segments};
+    /// # let stream = upsweep::Device::best().stream()?;
+    /// let options = Options::default().segments(Pitched::dense(2, 2)?, Segments::offsets(&[0u32, 1, 2]));
+    /// let (lefts, rights, mut output, mut offsets) = ([5, 7, 1, 3], [7, 2], [0; 6], [0u32; 3]);
+    /// merge::keys(&stream, &lefts, &rights, &mut output, options)?;
+    /// assert_eq!(output, [5, 7, 7, 1, 2, 3]);
+    /// merge::sets_into(&stream, &lefts, &rights, Union, &mut output, &mut offsets, options)?;
+    /// assert_eq!((&output[..5], offsets), (&[5, 7, 1, 2, 3][..], [0, 2, 5]));
+    /// # Ok::<(), upsweep::Error>(())
+    /// ```
+    pub fn segments(self, left: impl Into<Segments<'a>>, right: impl Into<Segments<'a>>) -> Self {
+        Self { segments: Some([left.into(), right.into()]), ..self }
+    }
+
+    /// How many counts a set operation writes.
+    fn counts(self) -> usize {
+        self.segments.map_or(1, |[left, _]| left.count().saturating_add(1))
+    }
 }
 
 impl From<Order> for Options<'_> {
@@ -146,16 +173,18 @@ pub fn sets<'a, K: Element>(
     options: impl Into<Options<'a>>,
 ) -> Result<Buffer<K>> {
     let (lefts, rights, options) = (left_keys.into(), right_keys.into(), options.into());
-    let (mut all, mut count) =
-        (stream.for_overwriting(operation.longest_result(lefts.len(), rights.len()))?, [0u64]);
-    sets_into(stream, lefts, rights, operation, &mut all, &mut count, options)?;
+    let mut all = stream.for_overwriting(operation.longest_result(lefts.len(), rights.len()))?;
+    let (mut counts, mut count) = (stream.for_overwriting::<u64>(options.counts())?, [0]);
+    sets_into(stream, lefts, rights, operation, &mut all, &mut counts, options)?;
+    stream.copy(counts.slice(counts.len() - 1..)?, &mut count)?;
     let count = all.len().min(count[0] as usize);
     stream.output(count, |output| stream.copy(all.slice(..count)?, output))
 }
 
 /// Writes the sorted result of a set operation to the start of `output`, as far as it fits, and its
-/// whole length to `count`, an array of one. The rest of `output` stays as it is. The call only
-/// queues work, and can be captured.
+/// whole length to `count`, an array of one. With [segments](Options::segments), `count` gets the
+/// offsets of their results instead. The rest of `output` stays as it is. The call only queues work,
+/// and can be captured.
 ///
 /// ```
 /// # use upsweep::merge::{self, SetOperation::Intersection};

@@ -7,8 +7,10 @@ use crate::base::error::check_length;
 use crate::base::key_map::KeyMap;
 use crate::base::length::Length;
 use crate::base::{Error, ItemType, Result};
+use crate::parts::program::AnyFused;
 use crate::parts::segments::Segmentation;
-use crate::runtime::{AnyView, AnyViewMut, Job, Operand, Stream};
+use crate::primitives::map::fused::evaluate;
+use crate::runtime::{AnyBuffer, AnyView, AnyViewMut, Job, Operand, Stream};
 
 /// [`sort::keys`](super::keys), or with `values` [`sort::pairs`](super::pairs).
 pub fn sort(
@@ -60,6 +62,20 @@ pub fn sort_indices(
     indices.item().index_up_to("indices", longest.saturating_sub(1))?;
     let indices = sort.output("indices", indices)?;
     stream.submit(sort, [keys.to_read("keys"), Operand::ABSENT, Operand::ABSENT, indices, count])
+}
+
+/// [`sort::indices`](super::indices) of an expression, whose items it holds in a buffer meanwhile.
+pub fn sort_indices_fused(
+    stream: &Stream,
+    keys: &AnyFused,
+    indices: AnyViewMut,
+    options: Options,
+) -> Result<()> {
+    let mut stored = AnyBuffer::zeros(stream, keys.item()?, keys.len_or(None)?)?;
+    // The buffer has nothing to read in place.
+    keys.bind(stored.view().len(), None, &[])?;
+    evaluate(stream, keys, [stored.view_mut()], Default::default())?;
+    sort_indices(stream, stored.view(), indices, options)
 }
 
 /// What moves with each key.

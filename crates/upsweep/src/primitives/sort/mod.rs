@@ -207,9 +207,10 @@ pub fn indices<'a, K: Element, I: Index>(
     options: impl Into<Options<'a>>,
 ) -> Result<()> {
     let (indices, options) = (AnyViewMut::new(indices), options.into());
-    with_stored(stream, keys, |keys| {
-        job::sort_indices(stream, AnyView::new(keys), indices, options)
-    })
+    match Resolved::new(keys) {
+        Resolved::Stored(keys) => job::sort_indices(stream, AnyView::new(keys), indices, options),
+        Resolved::Fused(ref keys) => job::sort_indices_fused(stream, keys, indices, options),
+    }
 }
 
 /// [`indices`], into a new buffer. [`sorted`] has an example.
@@ -219,22 +220,12 @@ pub fn sorted_indices<'a, I: Index, K: Element>(
     options: impl Into<Options<'a>>,
 ) -> Result<Buffer<I>> {
     let options = options.into();
-    with_stored(stream, keys, |keys| {
-        stream.output(keys.len(), |output| indices(stream, keys, output, options))
-    })
-}
-
-/// A sort reads its keys several times, so those of an expression are stored first.
-#[inline]
-fn with_stored<'a, K: Element, T>(
-    stream: &Stream,
-    keys: impl Input<'a, K>,
-    sort: impl FnOnce(View<K>) -> Result<T>,
-) -> Result<T> {
     match Resolved::new(keys) {
-        Resolved::Stored(keys) => sort(keys),
-        Resolved::Fused(ref keys) => {
-            sort((&super::map::fused::evaluated::<K>(stream, keys)?).into())
+        Resolved::Stored(keys) => {
+            stream.output(keys.len(), |output| indices(stream, keys, output, options))
         }
+        Resolved::Fused(ref keys) => stream.output(keys.len_or(None)?, |output| {
+            job::sort_indices_fused(stream, keys, AnyViewMut::new(output), options)
+        }),
     }
 }

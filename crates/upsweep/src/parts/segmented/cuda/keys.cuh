@@ -3,7 +3,7 @@
 // they wait for the look-back. A thread keeps its first few keys that end runs in its padding, and
 // the others are read again.
 //
-// The host defines KEY_BYTES, and gives a run room for its keys.
+// The host defines KEY_BYTES and MAY_TIE, and gives a run room for its keys.
 #pragma once
 #include "key_map.cuh"
 #include "runs.cuh"
@@ -18,6 +18,9 @@ struct Keyed {
     u64 count_bytes;
     u64 most_runs;
     Equality equality;
+
+    // Even asking costs integers a twentieth.
+    __forceinline__ bool has_ties() const { return MAY_TIE && equality.has_ties<Key>(); }
 };
 
 // A warp's keys. The whole warp calls each step.
@@ -108,7 +111,7 @@ class WarpKeys {
 
         u32 lane = lane_index(), place = lane * RUN_ITEMS;
         tied_heads = 0;
-        if (keyed.equality.has_ties<Key>()) {
+        if (keyed.has_ties()) {
             outer = keyed.equality.representative(outer);
             tied_heads = replace_tied_keys(keyed.equality);
         }
@@ -176,7 +179,7 @@ class WarpKeys {
             for (int turn = 0; turn < BATCH; ++turn) {
                 if (done + striped(turn) >= count) continue;
                 totals[first_run + done + striped(turn)] = warp_item(places[turn]);
-                if (!keyed.equality.has_ties<Key>() || !keyed.equality.is_tied(keys[turn]))
+                if (!keyed.has_ties() || !keyed.equality.is_tied(keys[turn]))
                     keyed.run_keys[first_run + done + striped(turn)] = keys[turn];
             }
         }

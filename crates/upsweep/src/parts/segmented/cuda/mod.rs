@@ -172,6 +172,7 @@ pub(super) unsafe fn fold(
         },
         cuts,
         key_bytes,
+        has_ties: keyed.equality.has_ties(),
         has_many_runs: u32::try_from(width).is_err(),
         reduces,
         backward: plan.backward,

@@ -47,6 +47,8 @@ pub(super) struct Variant<'a> {
     pub cuts: &'static str,
     /// 0 without keys.
     pub key_bytes: usize,
+    /// Whether keys with different bits can be equal.
+    pub has_ties: bool,
     /// Whether the runs of equal keys may number 2^32 or more.
     pub has_many_runs: bool,
     pub reduces: bool,
@@ -87,6 +89,7 @@ impl Variant<'_> {
         let spec = spec
             .shared_bytes(threads * run_bytes)
             .number("KEY_BYTES", self.key_bytes.max(1))
+            .number("MAY_TIE", (self.has_ties || target.packed).into())
             .number("HEAD_BYTES", self.head_bytes(target))
             .name("CUTS", self.cuts)
             .number("REDUCES", self.reduces.into())
@@ -159,6 +162,7 @@ pub(crate) fn kernels(target: Target, coverage: Coverage) -> Vec<KernelSpec> {
                         expression: None,
                         cuts,
                         key_bytes,
+                        has_ties: key_bytes > 1 && is_small,
                         has_many_runs,
                         reduces,
                         backward,
@@ -176,6 +180,7 @@ pub(crate) fn kernels(target: Target, coverage: Coverage) -> Vec<KernelSpec> {
         expression: Some(&BoundExpression::sample(&[fold.input.into()])),
         cuts: "BY_ROWS",
         key_bytes: 0,
+        has_ties: false,
         has_many_runs: false,
         reduces: false,
         backward: false,

@@ -1,4 +1,5 @@
-//! A histogram of floats on the CPU: each worker counts a stripe by itself.
+//! A histogram of floats on the CPU: each worker counts the short segments that start in its stripe,
+//! and then a stripe of each long one.
 
 use std::ops::{Mul, Sub};
 
@@ -9,6 +10,7 @@ use super::job::{BAD_EDGES, FloatHistogram};
 use crate::backend::cpu::{CACHE_LINE, Cpu, Simd};
 use crate::base::element::write_index;
 use crate::base::{ElementType, Result};
+use crate::parts::segments::HostSegments;
 
 const ITEMS_PER_WORKER: usize = 1 << 15;
 /// The items whose bins are guessed at once, in vectors.
@@ -50,13 +52,14 @@ pub(super) fn count(
     cpu: &mut Cpu,
     job: &FloatHistogram,
     inputs: [&[u8]; 2],
+    segments: HostSegments,
     counts: &mut [u8],
 ) -> Result<()> {
     match job.item {
-        ElementType::F16 => count_as::<f16, f32>(cpu, job, inputs, counts),
-        ElementType::BF16 => count_as::<bf16, f32>(cpu, job, inputs, counts),
-        ElementType::F32 => count_as::<f32, f32>(cpu, job, inputs, counts),
-        _ => count_as::<f64, f64>(cpu, job, inputs, counts),
+        ElementType::F16 => count_as::<f16, f32>(cpu, job, inputs, segments, counts),
+        ElementType::BF16 => count_as::<bf16, f32>(cpu, job, inputs, segments, counts),
+        ElementType::F32 => count_as::<f32, f32>(cpu, job, inputs, segments, counts),
+        _ => count_as::<f64, f64>(cpu, job, inputs, segments, counts),
     }
 }
 
@@ -64,6 +67,7 @@ fn count_as<T: Pod + Sync + Into<R>, R: Real>(
     cpu: &mut Cpu,
     job: &FloatHistogram,
     [items, given]: [&[u8]; 2],
+    segments: HostSegments,
     counts: &mut [u8],
 ) -> Result<()> {
     let (items, bins, simd) = (cast_slice::<u8, T>(items), job.bins, cpu.simd);
@@ -86,18 +90,47 @@ fn count_as<T: Pod + Sync + Into<R>, R: Real>(
     edges[bins] = R::zeroed() - R::at_least(-exact(bins));
 
     let team = cpu.team(workers);
-    team.for_each_part(all.chunks_mut(own_len).enumerate(), &|(worker, own)| {
-        own.fill(0);
-        tally(simd, &items[team.stripe(items.len(), worker)], edges, own);
+    let (bytes, longest_short) = (bins * job.count_bytes, items.len() / workers);
+    let first_of = |worker| match worker < workers {
+        true => segments.starting_before(team.stripe(items.len(), worker).start, job.histograms),
+        false => job.histograms,
+    };
+    let mut rest = &mut *counts;
+    let parts = all.chunks_mut(own_len).enumerate().map(|(worker, own)| {
+        let numbers = first_of(worker)..first_of(worker + 1);
+        let counts = rest.split_off_mut(..numbers.len() * bytes).expect("each segment has counts");
+        (numbers, counts, own)
     });
-    for bin in 0..bins {
-        write_index(counts, job.count_bytes, bin, all.chunks(own_len).map(|own| own[bin]).sum());
+    team.for_each_part(parts, &|(numbers, counts, own)| {
+        for (range, counts) in numbers.map(|it| segments.range(it)).zip(counts.chunks_mut(bytes)) {
+            if range.len() <= longest_short {
+                tally(simd, &items[range], edges, own);
+                (0..bins).for_each(|bin| write_index(counts, job.count_bytes, bin, own[bin]));
+            }
+        }
+    });
+    for (number, counts) in counts.chunks_mut(bytes).enumerate() {
+        let items = &items[segments.range(number)];
+        if items.len() > longest_short {
+            team.for_each_part(all.chunks_mut(own_len).enumerate(), &|(worker, own)| {
+                tally(simd, &items[team.stripe(items.len(), worker)], edges, own);
+            });
+            for bin in 0..bins {
+                write_index(
+                    counts,
+                    job.count_bytes,
+                    bin,
+                    all.chunks(own_len).map(|own| own[bin]).sum(),
+                );
+            }
+        }
     }
     Ok(())
 }
 
 fn tally<T: Pod + Into<R>, R: Real>(simd: Simd, items: &[T], edges: &[R], counts: &mut [usize]) {
     let bins = edges.len() - 1;
+    counts[..bins].fill(0);
     let (first, last) = (edges[0], edges[bins]);
     let scale = R::at_least(bins as f64 / (last - first).into());
     let (mut reals, mut guesses) = ([R::zeroed(); RUN], [0; RUN]);

@@ -8,6 +8,7 @@ use crate::base::error::{Fault, check_length};
 use crate::base::length::Length;
 use crate::base::{ElementType, Error, Result, mirrored};
 use crate::parts::options::Options;
+use crate::parts::segments::{HostSegments, Segmentation};
 use crate::runtime::{AnyView, AnyViewMut, Job, Operand, Stream};
 
 pub(super) const BAD_EDGES: Fault = Fault::new("a histogram's edges fall, or one is NaN");
@@ -23,23 +24,51 @@ pub fn float_histogram(
     options: Options,
 ) -> Result<()> {
     let item = items.item().number_that("items", "a float", |it| it.kind() == Kind::Float)?;
-    if !(1..=MOST_BINS).contains(&counts.len()) {
-        let problem = format!("has length {}, but there must be 1 to {MOST_BINS}", counts.len());
+    let (length, stored) = options.length.resolve(items.len())?;
+    let (mut segments, mut offsets, mut histograms) = (None, Operand::ABSENT, 1);
+    if let Some(given) = bins.segments {
+        if length.is_stored() {
+            return Err(Error::invalid("a length", "cannot be given with segments"));
+        }
+        let (resolved, operand) = given.resolve(items.len())?;
+        (segments, offsets, histograms) = (Some(resolved), operand, given.count());
+    }
+    if histograms == 0 {
+        return check_length("counts", counts.len(), 0);
+    }
+    let bin_count = counts.len() / histograms;
+    if !(1..=MOST_BINS).contains(&bin_count) || !counts.len().is_multiple_of(histograms) {
+        let each = if histograms > 1 {
+            format!(" for each of {histograms} segments")
+        } else {
+            String::new()
+        };
+        let problem =
+            format!("has length {}, but there must be 1 to {MOST_BINS}{each}", counts.len());
         return Err(Error::invalid("counts", problem));
     }
-    let (even, edge, edges) = match bins.0 {
-        Edges::Even(range) => (EvenEdges::new(item, range, counts.len())?, None, Operand::ABSENT),
+    let (even, edge, edges) = match bins.edges {
+        Edges::Even(range) => (EvenEdges::new(item, range, bin_count)?, None, Operand::ABSENT),
         Edges::Given(edges) => {
             let suits = |it| it == item || it == ElementType::F64;
             let edge = edges.item().number_that("edges", "f64, or that of the items", suits)?;
-            check_length("edges", edges.len(), counts.len() + 1)?;
+            check_length("edges", edges.len(), bin_count + 1)?;
             (bytemuck::Zeroable::zeroed(), Some(edge), edges.to_read("edges"))
         }
     };
-    let (length, stored) = options.length.resolve(items.len())?;
     let count_bytes = counts.item().index_up_to("counts", items.len())?;
-    let job = FloatHistogram { item, length, bins: counts.len(), count_bytes, edge, even };
-    stream.submit(job, [items.to_read("items"), edges, counts.into_write("counts"), stored])
+    let job = FloatHistogram {
+        item,
+        length,
+        segments,
+        histograms,
+        bins: bin_count,
+        count_bytes,
+        edge,
+        even,
+    };
+    stream
+        .submit(job, [items.to_read("items"), edges, counts.into_write("counts"), stored, offsets])
 }
 
 mirrored! {
@@ -83,6 +112,9 @@ impl EvenEdges {
 pub(super) struct FloatHistogram {
     pub item: ElementType,
     pub length: Length,
+    pub segments: Option<Segmentation>,
+    /// Rows without items have one too.
+    pub histograms: usize,
     pub bins: usize,
     pub count_bytes: usize,
     /// The type of the edges, unless they are `even`.
@@ -90,17 +122,23 @@ pub(super) struct FloatHistogram {
     pub even: EvenEdges,
 }
 
-impl Job<4> for FloatHistogram {
+impl Job<5> for FloatHistogram {
     const NAME: &str = "histogram of floats";
 
-    fn run_on_cpu(&self, cpu: &mut Cpu, operands: [HostArray; 4]) -> Result<()> {
-        let [items, edges, counts, stored] = operands;
-        let items = &items.read()[..self.length.read(stored.read()) * self.item.size()];
-        cpu::count(cpu, self, [items, edges.read()], counts.write())
+    fn run_on_cpu(&self, cpu: &mut Cpu, operands: [HostArray; 5]) -> Result<()> {
+        let [items, edges, counts, stored, offsets] = operands;
+        let len = self.length.read(stored.read());
+        let segments = match self.segments {
+            Some(segments) if segments.count > 0 => segments.on_host(offsets.read())?,
+            _ => HostSegments::Rows { width: self.segments.map_or(len, |_| 0), pitch: 0 },
+        };
+        let items = &items.read()[..len * self.item.size()];
+        cpu::count(cpu, self, [items, edges.read()], segments, counts.write())
     }
 
-    unsafe fn run_on_cuda(&self, gpu: &mut Gpu, [arrays @ .., stored]: [Address; 4]) -> Result<()> {
+    unsafe fn run_on_cuda(&self, gpu: &mut Gpu, operands: [Address; 5]) -> Result<()> {
+        let [arrays @ .., stored, offsets] = operands;
         // SAFETY: the arrays have the types and lengths that the job records.
-        unsafe { cuda::count(gpu, self, arrays, DeviceLength::new(self.length, stored)) }
+        unsafe { cuda::count(gpu, self, arrays, DeviceLength::new(self.length, stored), offsets) }
     }
 }

@@ -14,11 +14,15 @@ use std::ops::RangeInclusive;
 
 use crate::base::{Element, Index, Result};
 use crate::parts::options::Options;
+use crate::parts::segments::Segments;
 use crate::runtime::{AnyView, AnyViewMut, Stream, View, ViewMut};
 
 /// Where the bins of a [histogram of floats](count_floats) begin and end.
 #[derive(Clone, Copy, Debug)]
-pub struct Bins<'a>(Edges<'a>);
+pub struct Bins<'a> {
+    edges: Edges<'a>,
+    segments: Option<Segments<'a>>,
+}
 
 #[derive(Clone, Copy, Debug)]
 enum Edges<'a> {
@@ -30,7 +34,7 @@ impl<'a> Bins<'a> {
     /// Bins of one width, as many as there are counts. As in NumPy, each edge is rounded to the
     /// items' type, and a range of one point is widened by a half on each side.
     pub fn even(range: RangeInclusive<f64>) -> Self {
-        Self(Edges::Even([*range.start(), *range.end()]))
+        Self { edges: Edges::Even([*range.start(), *range.end()]), segments: None }
     }
 
     /// Bins between these edges, which number one more than the counts. They are `f64` or of the
@@ -42,7 +46,22 @@ impl<'a> Bins<'a> {
 
     /// [`Self::edges`] for a [dynamic](crate::dynamic) call.
     pub fn dynamic_edges(edges: AnyView<'a>) -> Self {
-        Self(Edges::Given(edges))
+        Self { edges: Edges::Given(edges), segments: None }
+    }
+
+    /// The same bins for each row or segment, whose counts then follow one another. The call cannot
+    /// have a length as well.
+    ///
+    /// ```
+    /// # use upsweep::histogram::{self, Bins};
+    /// # let (stream, mut counts) = (upsweep::Device::best().stream()?, [0u32; 4]);
+    /// let bins = Bins::even(0.0..=1.0).in_each(upsweep::Pitched::dense(2, 2)?);
+    /// histogram::count_floats(&stream, &[0.1, 0.2, 0.3, 0.9], bins, &mut counts, Default::default())?;
+    /// assert_eq!(counts, [2, 0, 1, 1]);
+    /// # Ok::<(), upsweep::Error>(())
+    /// ```
+    pub fn in_each(self, segments: impl Into<Segments<'a>>) -> Self {
+        Self { segments: Some(segments.into()), ..self }
     }
 }
 

@@ -1,6 +1,8 @@
+use std::ops::Range;
+
 use super::*;
 use crate::testing::*;
-use crate::{bf16, f16};
+use crate::{Pitched, bf16, f16};
 
 #[track_caller]
 fn check<F: Sample + Into<f64>>(stream: &Stream, items: &[F], bins: Bins, edges: &[f64]) {
@@ -92,7 +94,58 @@ fn given_edges_and_refusals(stream: &Stream) {
     assert!(refused(Bins::even(0.0..=infinity)).ends_with("a finite width"));
 }
 
+/// Each segment's counts must be those that it has by itself.
+#[track_caller]
+fn check_segments(stream: &Stream, segments: Segments, ranges: &[Range<usize>], bins: usize) {
+    let len = ranges.last().map_or(0, |range| range.end) + 5;
+    let words = random::<u32>(len, 1).into_iter().map(|word| word as usize % (bins + 1));
+    let (own_bins, mut expected) = (Vec::from_iter(words), vec![0u32; ranges.len() * bins]);
+    for (counts, range) in expected.chunks_mut(bins).zip(ranges) {
+        own_bins[range.clone()].iter().filter(|&&bin| bin < bins).for_each(|&bin| counts[bin] += 1);
+    }
+    let items =
+        Guarded::new(stream, &Vec::from_iter(own_bins.iter().map(|&bin| bin as f32 + 0.5)), 1);
+    let (mut counts, each) = (
+        Guarded::poisoned(stream, expected.len(), 1),
+        Bins::even(0.0..=bins as f64).in_each(segments),
+    );
+    count_floats(stream, items.view(), each, counts.view_mut(), Options::default()).unwrap();
+    assert_same(&counts.items(), &expected, (ranges.len(), bins));
+}
+
+fn check_lengths(stream: &Stream, lengths: &[usize], bins: usize) {
+    let mut offsets = vec![2u64];
+    lengths.iter().for_each(|&len| offsets.push(offsets[offsets.len() - 1] + len as u64));
+    let ranges = Vec::from_iter(offsets.windows(2).map(|pair| pair[0] as usize..pair[1] as usize));
+    check_segments(stream, Segments::offsets(&offsets), &ranges, bins);
+}
+
+fn long_segments(stream: &Stream) {
+    for bins in [3, 256, 1000, 20_000] {
+        check_lengths(stream, &[5, 3_000_000, 0, 20_000, 17_000, 1, 2_000_000, 900], bins);
+    }
+}
+
+fn rows_and_short_segments(stream: &Stream) {
+    for bins in [1, 40, 7000] {
+        check_lengths(stream, &Vec::from_iter((0..70).map(|number| number * number % 700)), bins);
+    }
+    check_lengths(stream, &[], 4);
+    for (width, height, pitch) in [(7, 3000, 9), (0, 3, 0), (20_000, 1, 20_000)] {
+        let ranges = Vec::from_iter((0..height).map(|row| row * pitch..row * pitch + width));
+        check_segments(stream, Pitched::new(width, height, pitch).unwrap().into(), &ranges, 4);
+    }
+    let refused = |offsets: &[u32], counts: &mut [u32]| {
+        let bins = Bins::even(0.0..=1.0).in_each(Segments::offsets(offsets));
+        refusal(stream, count_floats(stream, &[0.5; 9], bins, counts, Options::default()))
+    };
+    assert!(refused(&[0, 5, 4], &mut [0; 2]).contains("offsets fall"));
+    assert!(refused(&[0, 4, 5], &mut [0; 3]).ends_with("for each of 2 segments"));
+}
+
 on_every_device! {
+    of_long_segments: long_segments;
+    small_with_rows_and_segments: rows_and_short_segments;
     of_even_bins: even_bins;
     small_with_given_edges_and_refusals: given_edges_and_refusals;
 }

@@ -1,6 +1,6 @@
 // The two sorted inputs, and the cutting of their merge into parts: the twin of `cuts.rs`.
 //
-// The host defines KEY_BYTES and IS_FLOAT.
+// The host defines KEY_BYTES, IS_FLOAT and SEGMENTED.
 #pragma once
 #include "../../../parts/merge_path.cuh"
 #include "key_map.cuh"
@@ -14,6 +14,21 @@ template <class Index>
 struct Cut {
     Index left;
     Index right;
+
+    __forceinline__ Index items() const { return left + right; }
+    __forceinline__ Cut operator+(Cut more) const { return {left + more.left, right + more.right}; }
+};
+
+// The inputs' segments, as `segment_starts.cu` leaves them.
+struct SegmentStarts {
+    u64 count;
+    // Where the first starts in the arrays. All other cuts count from there.
+    Cut<u64>* origin;
+    // One more than there are segments.
+    Cut<u64>* starts;
+    // The segment of each tile's first item.
+    u64* of_tiles;
+    u32* are_bad;
 };
 
 struct Arguments {
@@ -31,6 +46,7 @@ struct Arguments {
     Cut<u64>* cuts;
     // Set if the inputs are not sorted, and so some cut lies before the one of an earlier tile.
     u32* cuts_cross;
+    SegmentStarts segments;
     u64 output_length;
     // How many tiles ahead a block prefetches.
     u64 lead;
@@ -70,6 +86,10 @@ struct Inputs {
     const Key* rights;
     Index left_count;
     Index right_count;
+
+    __forceinline__ Inputs between(Cut<Index> from, Cut<Index> to) const {
+        return {lefts + from.left, rights + from.right, to.left - from.left, to.right - from.right};
+    }
 
     // After the first `count` items of the stable merge.
     __forceinline__ Cut<Index> cut(const KeyMap& map, Index count) const {
@@ -116,6 +136,11 @@ struct Inputs {
 };
 
 __forceinline__ Inputs<u64> whole_inputs(const Arguments& arguments) {
-    return {arguments.lefts, arguments.rights, arguments.left_length.get(),
-            arguments.right_length.get()};
+    if (!SEGMENTED) {
+        return {arguments.lefts, arguments.rights, arguments.left_length.get(),
+                arguments.right_length.get()};
+    }
+    const SegmentStarts& segments = arguments.segments;
+    Cut<u64> origin = *segments.origin, end = segments.starts[segments.count];
+    return {arguments.lefts + origin.left, arguments.rights + origin.right, end.left, end.right};
 }

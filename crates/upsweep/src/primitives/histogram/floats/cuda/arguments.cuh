@@ -2,7 +2,7 @@
 //
 // The host defines ITEM, the items' type.
 #pragma once
-#include "status.cuh"
+#include "segments.cuh"
 
 using Real = If<sizeof(ITEM) == 8, f64, f32>;
 
@@ -29,6 +29,8 @@ struct Arguments {
     // The edges that items are compared with.
     Real* edges;
     Length length;
+    Segments segments;
+    u64 histograms;
     EvenEdges even;
     Status bad_edges;
     u32 bins;

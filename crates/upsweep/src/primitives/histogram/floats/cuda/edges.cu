@@ -1,5 +1,5 @@
-// A thread for each edge: checks it, brings it to the type of the comparisons, and clears its
-// count.
+// Clears the counts and checks the offsets. A thread for each edge checks that too, and brings it
+// to the type of the comparisons.
 #include "arguments.cuh"
 
 __forceinline__ f64 exact_edge(const Arguments& arguments, u32 number) {
@@ -9,7 +9,13 @@ __forceinline__ f64 exact_edge(const Arguments& arguments, u32 number) {
 }
 
 extern "C" __global__ void __launch_bounds__(THREADS) histogram_edges(Arguments arguments) {
-    u32 number = blockIdx.x * THREADS + threadIdx.x;
+    u32 number = blockIdx.x * THREADS + threadIdx.x, threads = gridDim.x * THREADS;
+    u64 words = arguments.histograms * arguments.bins * (arguments.count_bytes / sizeof(u32));
+    for (u64 word = number; word < words; word += threads)
+        static_cast<u32*>(arguments.counts)[word] = 0;
+    for (u64 segment = number; segment < arguments.segments.count; segment += threads) {
+        if (arguments.segments[segment].is_bad) arguments.segments.bad_offsets.report();
+    }
     if (number > arguments.bins) return;
     bool is_last = number == arguments.bins;
     f64 edge = exact_edge(arguments, number);
@@ -20,6 +26,4 @@ extern "C" __global__ void __launch_bounds__(THREADS) histogram_edges(Arguments 
     if (arguments.given_bytes != 0 && !(edge <= exact_edge(arguments, number + 1))) {
         arguments.bad_edges.report();
     }
-    if (arguments.count_bytes == 4) static_cast<u32*>(arguments.counts)[number] = 0;
-    if (arguments.count_bytes == 8) static_cast<u64*>(arguments.counts)[number] = 0;
 }

@@ -5,6 +5,7 @@ use super::job::{BAD_EDGES, EvenEdges, FloatHistogram};
 use crate::backend::cuda::coverage::Coverage;
 use crate::backend::cuda::{Address, DeviceLength, Gpu, KernelSpec, Source, Status, Target, embed};
 use crate::base::{ElementType, Result, mirrored};
+use crate::parts::segments::DeviceSegments;
 
 static EDGES: Source =
     Source::new::<Arguments>(c"histogram_edges", embed!["edges.cu", "arguments.cuh"]);
@@ -24,6 +25,8 @@ mirrored! {
         arrays: [Address; 3] as [items, given_edges, counts],
         edges: Address,
         length: DeviceLength,
+        segments: DeviceSegments,
+        histograms: u64,
         even: EvenEdges,
         bad_edges: Status,
         bins: u32,
@@ -33,24 +36,35 @@ mirrored! {
     }
 }
 
-fn specs(target: Target, item: ElementType, is_shared: bool) -> [KernelSpec; 2] {
+fn specs(
+    target: Target,
+    item: ElementType,
+    is_shared: bool,
+    is_segmented: bool,
+) -> [KernelSpec; 2] {
     let spec =
         |source| KernelSpec::new(source, target.without_gain(), THREADS).name("ITEM", item.name());
     let count = spec(&COUNT).shared_bytes(if is_shared { SHARED_BYTES } else { size_of::<f64>() });
-    [spec(&EDGES), count.number("IS_SHARED", is_shared.into())]
+    [
+        spec(&EDGES),
+        count.number("IS_SHARED", is_shared.into()).number("SEGMENTED", is_segmented.into()),
+    ]
 }
 
 /// # Safety
-/// The arrays are the items, of this length, the edges and the counts of `job`.
+/// The arrays are the items, of this length, the edges and the counts of `job`, and `offsets` are
+/// those of its segments.
 pub(super) unsafe fn count(
     gpu: &mut Gpu,
     job: &FloatHistogram,
     arrays: [Address; 3],
     length: DeviceLength,
+    offsets: Address,
 ) -> Result<()> {
     let edge_bytes = (job.bins + 1) * job.item.size().max(4);
     let copies = SHARED_BYTES.saturating_sub(edge_bytes) / (job.bins * size_of::<u32>());
-    let [make_edges, count] = gpu.kernels(specs(gpu.target, job.item, copies > 0))?;
+    let [make_edges, count] =
+        gpu.kernels(specs(gpu.target, job.item, copies > 0, job.segments.is_some()))?;
     let [edges] = gpu.scratch([edge_bytes])?;
     let tiles = length.capacity.div_ceil(TILE_ITEMS);
     let blocks =
@@ -59,6 +73,11 @@ pub(super) unsafe fn count(
         arrays,
         edges,
         length,
+        segments: match job.segments {
+            Some(segments) => segments.on_device(gpu, offsets)?,
+            None => bytemuck::Zeroable::zeroed(),
+        },
+        histograms: job.histograms as u64,
         even: job.even,
         bad_edges: gpu.status(BAD_EDGES)?,
         bins: job.bins as u32,
@@ -66,9 +85,11 @@ pub(super) unsafe fn count(
         count_bytes: job.count_bytes as u32,
         copy_bits: copies.clamp(1, MOST_COPIES).ilog2(),
     };
+    let clearing_blocks =
+        (job.histograms * job.bins / THREADS).min(make_edges.resident_blocks as usize);
     // SAFETY: the caller's contract, and whatever the edges are, an item gets one of the bins.
     unsafe {
-        gpu.launch(&make_edges, (job.bins / THREADS + 1) as u32, &arguments)?;
+        gpu.launch(&make_edges, clearing_blocks.max(job.bins / THREADS + 1) as u32, &arguments)?;
         gpu.launch(&count, blocks as u32, &arguments)
     }
 }
@@ -79,5 +100,8 @@ pub(crate) fn kernels(target: Target, coverage: Coverage) -> Vec<KernelSpec> {
         [(F16, true), (F64, false)],
         [F16, BF16, F32, F64].into_iter().flat_map(|item| [(item, false), (item, true)]),
     );
-    variants.into_iter().flat_map(|(item, is_shared)| specs(target, item, is_shared)).collect()
+    let both = |(item, is_shared)| {
+        [false, true].map(|is_segmented| specs(target, item, is_shared, is_segmented))
+    };
+    variants.into_iter().flat_map(both).flatten().collect()
 }

@@ -81,6 +81,9 @@ final class Api {
   static native int upsweep_sort_strings(long stream, long bytes, long offsets, long indices, long options);
   static native int upsweep_sort_terminated_strings(long stream, long bytes, byte terminator, long starts, long indices, long options);
   static native int upsweep_matrix_create(long stream, long width, long offsets, long columns, long values, long matrix);
+  static native int upsweep_matrix_from_coordinates(long stream, long height, long width, long rows, long columns, long values, long matrix);
+  static native int upsweep_matrix_transpose(long stream, long matrix, long transpose);
+  static native int upsweep_matrix_set_values(long stream, long matrix, long values);
   static native int upsweep_matrix_multiply(long stream, long alpha, long matrix, long x, long beta, long y);
   static native int upsweep_matrix_destroy(long matrix);
   static native int upsweep_split(long stream, long keys, long values, long split_keys, long split_values, long offsets, int first_bit, int end_bit);

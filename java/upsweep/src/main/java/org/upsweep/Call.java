@@ -84,6 +84,7 @@ final class Call {
       if (error.status() != UpsweepException.Status.OUT_OF_MEMORY) {
         throw error;
       }
+      StagingBlock.trim();
       Handle.collect();
       return readOnce(resultBytes, query, reader);
     }
@@ -187,6 +188,16 @@ final class Call {
     return getLong((call, out) -> Api.upsweep_buffer_address(buffer, out));
   }
 
+  /** Memory that lasts until the call ends, and may hold anything. */
+  long allocateForCopy(long bytes) {
+    if (bytes <= FRAME_BYTES - used || bytes > StagingBlock.MOST_SPARE_BYTES) {
+      return allocate(bytes);
+    }
+    StagingBlock block = StagingBlock.take(bytes);
+    onExit(block::giveBack);
+    return block.address();
+  }
+
   Struct struct(int bytes) {
     int start = used;
     long address = allocate(bytes);
@@ -203,6 +214,12 @@ final class Call {
   long bytes(byte[] data) {
     Struct copy = struct(data.length + 1);
     copy.bytes().put(data);
+    return copy.address();
+  }
+
+  long ints(int... values) {
+    Struct copy = struct(Math.multiplyExact(values.length, Integer.BYTES));
+    copy.bytes().asIntBuffer().put(values);
     return copy.address();
   }
 

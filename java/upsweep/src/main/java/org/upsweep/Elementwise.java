@@ -28,7 +28,7 @@ public final class Elementwise {
     Call.run(
         call -> {
           ExprBuilder builder = new ExprBuilder(call).withLength(first.length);
-          results.forEach(result -> builder.output(result.value()));
+          results.forEach(result -> builder.output(result.values()));
           // No item is trusted, so a race on Java's memory can spoil only the result.
           Map<Items<?>, Long> passed = new IdentityHashMap<>();
           for (Expr.Stored<?> result : results) {

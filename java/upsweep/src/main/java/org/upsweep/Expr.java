@@ -2,6 +2,7 @@ package org.upsweep;
 
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.IntStream;
 
 /**
  * A value for each item of some arrays, computed by native code with the same bits on every device.
@@ -24,8 +25,8 @@ public final class Expr<T> {
     int addTo(ExprBuilder builder, int[] operands);
   }
 
-  /** An expression, and the array that {@link Elementwise#evaluate} stores it in. */
-  public record Stored<T>(Expr<T> value, Items<T> output) {}
+  /** The values of an item, and the array that {@link Elementwise#evaluate} stores them in. */
+  public record Stored<T>(List<Expr<T>> values, Items<?> output) {}
 
   final Type<T> type;
   final Step step;
@@ -39,7 +40,14 @@ public final class Expr<T> {
 
   /** The item at the index. All such columns have one length. */
   public static <T> Expr<T> of(Items<T> column) {
-    return new Expr<>(column.type, (builder, none) -> builder.column(column));
+    return new Expr<>(column.type, (builder, none) -> builder.column(column, column.type)[0]);
+  }
+
+  /** The values of the item at the index, which is several of this type side by side. */
+  public static <T> List<Expr<T>> parts(Items<?> column, Type<T> type) {
+    return IntStream.range(0, Math.max(column.type.size() / type.size(), 1))
+        .mapToObj(part -> new Expr<>(type, (builder, none) -> builder.column(column, type)[part]))
+        .toList();
   }
 
   /** The one item of an array. It is read when the call runs, so it can stay on the device. */
@@ -108,8 +116,7 @@ public final class Expr<T> {
   }
 
   /**
-   * Its items, which are never stored, as the input of {@link Reduce}, {@link Scan} or {@link
-   * Histogram}. They cannot be sliced or copied. For a {@code Boolean}, cast it first.
+   * Its items, which the call computes, as the input of {@link Reduce}, {@link Scan}, {@link Histogram} or {@link Sort#indices}. They cannot be sliced or copied. For a {@code Boolean}, cast it first.
    */
   public Items<T> items() {
     return ComputedItems.of(this);
@@ -117,7 +124,12 @@ public final class Expr<T> {
 
   /** For {@link Elementwise#evaluate}. */
   public Stored<T> into(Items<T> output) {
-    return new Stored<>(this, output);
+    return new Stored<>(List.of(this), output);
+  }
+
+  /** Likewise, for an output whose items are each these values side by side. */
+  public static <T> Stored<T> into(List<Expr<T>> values, Items<?> output) {
+    return new Stored<>(List.copyOf(values), output);
   }
 
   /** Converts as {@link Elementwise#cast} does. A {@code Boolean} is 0 or 1. */

@@ -8,6 +8,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Turns {@link Expr}s into an {@code upsweep_expr} that lasts for one {@link Call}. */
@@ -23,7 +24,11 @@ final class ExprBuilder {
   }
 
   /** An array of the expression. Items are equal only to themselves. */
-  private record Input(Items<?> items, int access, boolean isTable) {}
+  private record Input(Items<?> items, Type<?> part, int access, boolean isTable) {
+    Input(Items<?> items, int access, boolean isTable) {
+      this(items, items.type, access, isTable);
+    }
+  }
 
   static final int INDEX = 0;
   static final int ROW = 1;
@@ -40,8 +45,8 @@ final class ExprBuilder {
   private final Map<Expr<?>, Integer> values = new IdentityHashMap<>();
   private final List<Input> inputs = new ArrayList<>();
 
-  /** The value of each input, or the number of a table. */
-  private final Map<Input, Integer> declared = new HashMap<>();
+  /** The values of each input, or the number of a table. */
+  private final Map<Input, int[]> declared = new HashMap<>();
 
   private long length = -1;
   private long width;
@@ -56,7 +61,7 @@ final class ExprBuilder {
       Call call, Type<T> type, int count, Function<List<Expr<T>>, Expr<?>> lambda) {
     ExprBuilder builder = new ExprBuilder(call);
     List<Expr<T>> arguments =
-        Stream.generate(() -> Expr.argument(type, builder.input(type))).limit(count).toList();
+        Stream.generate(() -> Expr.argument(type, builder.input(type, 1)[0])).limit(count).toList();
     builder.output(lambda.apply(arguments));
     if (!builder.inputs.isEmpty()) {
       throw new IllegalArgumentException("an operator or a bucket function cannot read arrays");
@@ -66,8 +71,13 @@ final class ExprBuilder {
 
   /** Declares the next output. */
   ExprBuilder output(Expr<?> result) {
-    int value = valueOf(result);
-    Call.run(inner -> Api.upsweep_expr_output(expr, inner.struct(4).putInt(value).address(), 1));
+    return output(List.of(result));
+  }
+
+  /** Declares the next output, whose item is these values. */
+  ExprBuilder output(List<? extends Expr<?>> results) {
+    int[] parts = results.stream().mapToInt(this::valueOf).toArray();
+    Call.run(inner -> Api.upsweep_expr_output(expr, inner.ints(parts), parts.length));
     return this;
   }
 
@@ -123,20 +133,20 @@ final class ExprBuilder {
     return this;
   }
 
-  int column(Items<?> items) {
-    return withLength(items.length).declare(new Input(items, PER_ITEM, false));
+  int[] column(Items<?> items, Type<?> part) {
+    return withLength(items.length).declare(new Input(items, part, PER_ITEM, false));
   }
 
   int scalar(Items<?> item) {
-    return declare(new Input(item, SCALAR, false));
+    return declare(new Input(item, SCALAR, false))[0];
   }
 
   int perRow(Items<?> items) {
-    return declare(new Input(items, PER_ROW, false));
+    return declare(new Input(items, PER_ROW, false))[0];
   }
 
   int lookup(Items<?> table, int index, int missing) {
-    int number = declare(new Input(table, PER_ITEM, true));
+    int number = declare(new Input(table, PER_ITEM, true))[0];
     return Call.getInt((inner, out) -> Api.upsweep_expr_lookup(expr, number, index, missing, out));
   }
 
@@ -154,28 +164,27 @@ final class ExprBuilder {
 
   int apply(String operation, int[] operands) {
     return Call.getInt(
-        (inner, out) -> {
-          Struct list = inner.struct(Integer.BYTES * operands.length);
-          list.bytes().asIntBuffer().put(operands);
-          return Api.upsweep_expr_apply(
-              expr, inner.text(operation), list.address(), operands.length, out);
-        });
+        (inner, out) ->
+            Api.upsweep_expr_apply(expr, inner.text(operation), inner.ints(operands), operands.length, out));
   }
 
-  private int declare(Input input) {
+  private int[] declare(Input input) {
     return declared.computeIfAbsent(
         input,
         absent -> {
           inputs.add(input);
-          Type<?> type = input.items.type;
+          Type<?> type = input.part;
           return input.isTable
-              ? (int) Call.getLong((inner, out) -> Api.upsweep_expr_table(expr, type.code, out))
-              : input(type);
+              ? new int[] {(int) Call.getLong((inner, out) -> Api.upsweep_expr_table(expr, type.code, out))}
+              : input(type, Math.max(input.items.type.size() / type.size(), 1));
         });
   }
 
-  private int input(Type<?> type) {
-    return Call.getInt((inner, out) -> Api.upsweep_expr_input(expr, type.code, 1, out));
+  private int[] input(Type<?> type, int parts) {
+    return Call.read(
+        Integer.BYTES * parts,
+        (inner, out) -> Api.upsweep_expr_input(expr, type.code, parts, out),
+        out -> IntStream.generate(out::getInt).limit(parts).toArray());
   }
 
   private long function() {

@@ -88,7 +88,7 @@ final class HostItems<T> extends Items<T> {
   }
 
   private long stage(Call call, Access access) {
-    long copy = call.allocate(bytes());
+    long copy = call.allocateForCopy(bytes());
     if (access.reads) {
       store(copy);
     }

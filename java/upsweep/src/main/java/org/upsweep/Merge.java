@@ -4,7 +4,7 @@ package org.upsweep;
  * The stable merge of two sorted arrays, and their union, intersection and difference.
  *
  * <p>{@link Option}s: DESCENDING and a float order, as the keys were sorted; length, of the left
- * input; rightLength.
+ * input; rightLength. Or in place of lengths, segments without padding, which are merged pair by pair and lie end to end in the output; rightRows or rightOffsets if the right ones differ.
  */
 public final class Merge {
   /** What to keep of a key that the left input has l times and the right r times. */
@@ -65,7 +65,7 @@ public final class Merge {
 
   /**
    * Writes the sorted result to the start of {@code output}, as far as it fits, then waits and
-   * gives its whole length.
+   * gives its whole length. Segments need the other form.
    */
   public static <K> long sets(
       DeviceStream stream,
@@ -78,7 +78,7 @@ public final class Merge {
         Type.U64, count -> sets(stream, left, right, operation, output, count, options));
   }
 
-  /** Likewise, but writes the length to the one index of {@code count}. */
+  /** Likewise, but writes the length to the one index of {@code count}, or with segments the offsets of their results. */
   public static <K> void sets(
       DeviceStream stream,
       Items<K> left,

@@ -9,7 +9,7 @@ public final class Option {
     void set(Call call, Struct options, Type<?> output);
   }
 
-  private static final int BYTES = 112;
+  private static final int BYTES = 128;
   private static final int COMBINE_OFFSET = 72;
 
   /** Starts from the last item. */
@@ -79,8 +79,17 @@ public final class Option {
 
   /** <i>Segments</i>, which are treated one by one: these rows. Padding is left as it is. */
   public static Option rows(Rows rows) {
-    Objects.requireNonNull(rows);
-    return new Option((call, options, output) -> options.at(48).putLong(rows.pass(call)));
+    return rowsAt(48, rows);
+  }
+
+  /** Like {@link #rows}, for the right input of a merge, if its segments differ from the left's. */
+  public static Option rightRows(Rows rows) {
+    return rowsAt(112, rows);
+  }
+
+  /** Like {@link #offsets}, for the same. */
+  public static Option rightOffsets(Items<?> offsets) {
+    return array(120, offsets);
   }
 
   /**
@@ -97,6 +106,11 @@ public final class Option {
 
   private static Option flag(int offset) {
     return new Option((call, options, output) -> options.at(offset).putInt(1));
+  }
+
+  private static Option rowsAt(int offset, Rows rows) {
+    Objects.requireNonNull(rows);
+    return new Option((call, options, output) -> options.at(offset).putLong(rows.pass(call)));
   }
 
   private static Option array(int offset, Items<?> items) {

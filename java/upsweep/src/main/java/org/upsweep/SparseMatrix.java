@@ -1,6 +1,6 @@
 package org.upsweep;
 
-/** A sparse matrix on a device. It never changes, so any number of streams may use it at once. */
+/** A sparse matrix on a device. Any number of streams may multiply by it at once. */
 public final class SparseMatrix<T> extends Resource {
   private final Type<T> type;
 
@@ -13,18 +13,57 @@ public final class SparseMatrix<T> extends Resource {
    */
   public SparseMatrix(
       DeviceStream stream, long width, Items<?> offsets, Items<?> columns, Items<T> values) {
-    super(
-        new Handle(
-            (call, out) ->
-                Api.upsweep_matrix_create(
-                    call.handle(stream),
-                    Call.size("the width", width),
-                    call.input(offsets),
-                    call.input(columns),
-                    call.input(values),
-                    out),
-            Api::upsweep_matrix_destroy));
-    type = values.type;
+    this(
+        values.type,
+        (call, out) ->
+            Api.upsweep_matrix_create(
+                call.handle(stream),
+                Call.size("the width", width),
+                call.input(offsets),
+                call.input(columns),
+                call.input(values),
+                out));
+  }
+
+  private SparseMatrix(Type<T> type, Call.Query create) {
+    super(new Handle(create, Api::upsweep_matrix_destroy));
+    this.type = type;
+  }
+
+  /**
+   * Copies a matrix whose entry {@code i} lies at {@code rows[i]} and {@code columns[i]}, and waits.
+   * The entries may come in any order, and those at one place add up.
+   */
+  public static <T> SparseMatrix<T> fromCoordinates(
+      DeviceStream stream, long height, long width, Items<?> rows, Items<?> columns, Items<T> values) {
+    return new SparseMatrix<>(
+        values.type,
+        (call, out) ->
+            Api.upsweep_matrix_from_coordinates(
+                call.handle(stream),
+                Call.size("the height", height),
+                Call.size("the width", width),
+                call.input(rows),
+                call.input(columns),
+                call.input(values),
+                out));
+  }
+
+  /**
+   * Makes the transpose, and waits. It takes new values in the same order as this one. On a GPU it
+   * needs NVRTC.
+   */
+  public SparseMatrix<T> transposed(DeviceStream stream) {
+    return new SparseMatrix<>(
+        type, (call, out) -> Api.upsweep_matrix_transpose(call.handle(stream), call.handle(this), out));
+  }
+
+  /**
+   * Replaces the entries' values, which come in the order that the matrix was given them. No other
+   * thread may be in a call with the matrix. If it has an empty row, a GPU needs NVRTC.
+   */
+  public void setValues(DeviceStream stream, Items<T> values) {
+    Call.run(call -> Api.upsweep_matrix_set_values(call.handle(stream), call.handle(this), call.input(values)));
   }
 
   /** {@code y = A x}. */

@@ -57,6 +57,12 @@ class SelectTest extends OnEveryDevice {
     assertHolds(values, 10, 20, 11, 21);
     assertEquals(1, Merge.sets(stream, left, right, Merge.SetOperation.INTERSECTION, merged));
     assertHolds(merged, 4, 2, 4, 4);
+    Option ownSegments = Option.offsets(ints(0, 1, 2));
+    Merge.keys(stream, ints(5, 1), right, merged, ownSegments, Option.rightOffsets(ints(0, 2, 2)));
+    assertHolds(merged, 2, 4, 5, 1);
+    DeviceBuffer<Integer> offsets = zeros(3);
+    Merge.sets(stream, left, right, Merge.SetOperation.UNION, merged, offsets, ownSegments, Option.rightRows(new Rows(1, 2, 1)));
+    assertHolds(offsets, 0, 2, 3);
   }
 
   @Test
@@ -67,6 +73,8 @@ class SelectTest extends OnEveryDevice {
     assertHolds(counts, 2, 2);
     Histogram.between(stream, items, Items.of(new double[] {0, 0.1, 9}), counts);
     assertHolds(counts, 1, 4);
+    Histogram.even(stream, items, 0, 1, counts, Option.offsets(ints(0, 3, 6)));
+    assertHolds(counts, 3, 1);
   }
 
   @Test

@@ -57,6 +57,16 @@ class StructureTest extends OnEveryDevice {
   }
 
   @Test
+  void sparseMatricesFromCoordinates() {
+    SparseMatrix<Integer> matrix =
+        SparseMatrix.fromCoordinates(stream, 2, 3, ints(1, 0), ints(0, 2), ints(1, 1));
+    matrix.setValues(stream, ints(5, 7));
+    DeviceBuffer<Integer> y = zeros(3);
+    matrix.transposed(stream).multiply(stream, ints(1, 10), y);
+    assertHolds(y, 50, 0, 7);
+  }
+
+  @Test
   void tridiagonalSystems() {
     Items<Double> ones = Items.of(new double[] {1, 1, 1});
     double[] x = new double[3];
