@@ -26,14 +26,14 @@ __global__ void change_all(unsigned* words, size_t count) {
         words[i] = 3 * words[i] + 1;
 }
 
-static void use_pool(int seed) {
+static void use_pool(cudaMemPool_t pool, int seed) {
     std::mt19937 random(seed);
+    cudaStream_t stream;
+    check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
     for (int round = 0; round < 50; ++round) {
         size_t count = 1 + random() % (2u << random() % 21), bytes = count * sizeof(unsigned);
-        cudaStream_t stream;
         unsigned *words, *copy;
-        check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
-        check(cudaMallocAsync(&words, bytes, stream));
+        check(cudaMallocFromPoolAsync(&words, bytes, pool, stream));
         write_all<<<64, 256, 0, stream>>>(words, count);
         change_all<<<64, 256, 0, stream>>>(words, count);
         check(cudaMallocHost(&copy, bytes));
@@ -41,14 +41,23 @@ static void use_pool(int seed) {
         check(cudaStreamSynchronize(stream));
         check(cudaFreeHost(copy));
         check(cudaFreeAsync(words, stream));
-        check(cudaStreamDestroy(stream));
     }
+    check(cudaStreamSynchronize(stream));
+    check(cudaStreamDestroy(stream));
 }
 
 int main(int argument_count, char** arguments) {
+    cudaMemPoolProps properties = {};
+    properties.allocType = cudaMemAllocationTypePinned;
+    properties.location = {cudaMemLocationTypeDevice, 0};
+    cudaMemPool_t pool;
+    unsigned long long keeps_all = ~0ull;
+    check(cudaMemPoolCreate(&pool, &properties));
+    check(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keeps_all));
+
     std::vector<std::thread> threads;
     for (int seed = 0; seed < (argument_count > 1 ? std::atoi(arguments[1]) : 1); ++seed)
-        threads.emplace_back(use_pool, seed);
+        threads.emplace_back(use_pool, pool, seed);
     for (std::thread& thread : threads)
         thread.join();
 }
