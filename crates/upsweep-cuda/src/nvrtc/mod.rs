@@ -79,6 +79,12 @@ impl Nvrtc {
         NVRTC.get_or_init(Self::find).as_ref().map_err(Clone::clone)
     }
 
+    /// Has the search begin with these folders, such as those of a Python interpreter's packages.
+    /// Only the first call counts, and only before [`Nvrtc::get`].
+    pub fn look_first_in(folders: Vec<PathBuf>) {
+        _ = search::FIRST_FOLDERS.set(folders);
+    }
+
     fn find() -> Result<Self> {
         // A driver cannot load code from a compiler of a later major version.
         let newest = driver_version().map_or(u32::MAX, |(major, _)| major);

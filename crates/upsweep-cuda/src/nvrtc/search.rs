@@ -3,9 +3,12 @@
 use std::env;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use glob::{Pattern, glob};
 use libloading::Library;
+
+pub(super) static FIRST_FOLDERS: OnceLock<Vec<PathBuf>> = OnceLock::new();
 
 pub(super) fn file_name(major: u32) -> String {
     if cfg!(windows) { format!("nvrtc64_{major}0_0.dll") } else { format!("libnvrtc.so.{major}") }
@@ -20,8 +23,11 @@ pub(super) fn within(path: &Path, majors: &[u32]) -> PathBuf {
 /// Candidates for one major version, the likeliest first.
 pub(super) fn usual_places(major: u32) -> impl Iterator<Item = PathBuf> {
     let name = file_name(major);
+    let first = FIRST_FOLDERS.get().into_iter().flatten().filter_map(|folder| pattern(folder));
     let on_loader_path = PathBuf::from(&name);
-    std::iter::once(on_loader_path).chain(installed(name, folders(&|name| env::var_os(name))))
+    installed(name.clone(), first.collect())
+        .chain([on_loader_path])
+        .chain(installed(name, folders(&|name| env::var_os(name))))
 }
 
 fn installed(name: String, folders: Vec<String>) -> impl Iterator<Item = PathBuf> {
@@ -117,6 +123,15 @@ mod tests {
             let found: Vec<_> = installed("libsought.so".to_owned(), folders).collect();
             assert_eq!(found, [library], "{variable}={value}");
         }
+    }
+
+    #[test]
+    fn the_callers_folders_come_first() {
+        let folder = tempfile::tempdir().unwrap();
+        let library = folder.path().join(file_name(99));
+        fs::write(&library, "").unwrap();
+        crate::Nvrtc::look_first_in(vec![folder.path().to_owned()]);
+        assert_eq!(usual_places(99).next(), Some(library));
     }
 
     #[test]

@@ -104,6 +104,21 @@ impl Stream {
         unsafe { self.borrow_memory(address, len, Memory::Foreign { scoped: false }) }
     }
 
+    /// [`Stream::buffer_from_raw`] for memory that no other stream will use. On a borrowed stream that
+    /// saves recording an event, which would show in the time of a small call.
+    ///
+    /// # Safety
+    /// As for [`Stream::buffer_from_raw`]. The buffer may be used only by calls on this stream.
+    pub unsafe fn local_buffer_from_raw<T: Pod>(
+        &self,
+        address: u64,
+        len: usize,
+    ) -> Result<Buffer<T>> {
+        let memory = Memory::Foreign { scoped: false };
+        // SAFETY: the items outlast the buffer and its work, which this stream's order puts behind theirs.
+        unsafe { self.wrap(address, len, memory, History::default()) }
+    }
+
     /// [`Stream::buffer_from_raw`] for memory that `owner` keeps valid, such as a framework's tensor.
     /// It is dropped once the buffer and all graphs that hold it are gone and their work has run.
     /// Dropping the buffer does not wait for that, so `owner` may be dropped on another thread.
@@ -139,6 +154,23 @@ impl Stream {
         len: usize,
         memory: Memory,
     ) -> Result<Buffer<T>> {
+        let history = match self.eager()? {
+            Some(Eager::Cuda(cuda)) => History::starting_on(cuda),
+            _ => History::default(),
+        };
+        // SAFETY: the caller vouches for the items, and their history has all the work queued so far.
+        unsafe { self.wrap(address, len, memory, history) }
+    }
+
+    /// # Safety
+    /// As for [`Stream::buffer_from_raw`]. `history` must have the earlier work that a use could pass.
+    unsafe fn wrap<T: Pod>(
+        &self,
+        address: u64,
+        len: usize,
+        memory: Memory,
+        history: History,
+    ) -> Result<Buffer<T>> {
         let (bytes, alignment) = (byte_count::<T>(len)?, align_of::<T>() as u64);
         let address = if bytes == 0 { alignment } else { address };
         if address == 0
@@ -149,10 +181,6 @@ impl Stream {
                 format!("{address:#x} cannot start {len} items aligned to {alignment} bytes");
             return Err(Error::invalid("address", problem));
         }
-        let history = match self.eager()? {
-            Some(Eager::Cuda(cuda)) => History::starting_on(cuda),
-            _ => History::default(),
-        };
         let allocation = Allocation::new(self.device(), memory, history);
         // SAFETY: the address is aligned and not null, and the items are valid while the allocation
         // lives.

@@ -22,7 +22,7 @@ use crate::base::{Error, Result};
 /// let mut items = stream.zeros(100)?;
 /// stream.fill(&mut items, 1.5)?;
 /// stream.synchronize()?;
-/// assert!(stream.is_done()?);
+/// assert!(stream.is_done()? && stream.take_error().is_ok());
 /// stream.trim_scratch()?;
 /// assert_eq!(stream.scratch_bytes(), 0);
 /// # Ok::<(), upsweep::Error>(())
@@ -112,6 +112,16 @@ impl Stream {
             }
         };
         self.faults.take().map(|()| done)
+    }
+
+    /// The errors of [`Stream::synchronize`] that the work has met so far. It neither waits nor asks
+    /// the driver, so it is cheap, and allowed during a capture. A call that is still running may
+    /// report its bad data again.
+    pub fn take_error(&self) -> Result<()> {
+        if let Queue::Cuda(cuda) = &self.queue {
+            cuda.take_fault()?;
+        }
+        self.faults.take()
     }
 
     /// The scratch memory that the stream holds. It grows to what the hungriest call so far

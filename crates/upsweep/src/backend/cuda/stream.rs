@@ -152,7 +152,7 @@ impl CudaStream {
         }
     }
 
-    /// Gives a fault that a kernel has reported, once. The caller has just found the stream idle.
+    /// Gives a fault that a kernel has reported, once if the stream is idle.
     pub fn take_fault(&self) -> Result<()> {
         let mut watched = lock(&self.watched);
         let words = self.status.get().into_iter().chain(&*watched);
