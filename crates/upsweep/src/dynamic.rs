@@ -31,6 +31,8 @@
 mod tests;
 
 pub use crate::base::ItemType;
+pub use crate::composed::columns::job::sort_by_columns;
+pub use crate::composed::group::job::{arrange_groups, count_groups, reduce_groups};
 pub use crate::composed::hash::job::AnyTable;
 pub use crate::composed::random::choice::job::choose_with;
 pub use crate::composed::random::distribution::AnyDistribution;
@@ -40,10 +42,13 @@ pub use crate::composed::sparse::job::AnyMatrix;
 #[cfg(feature = "text")]
 pub use crate::composed::text::suffix::any_suffix_array as suffix_array;
 pub use crate::composed::tridiagonal::job::solve_tridiagonal;
+pub use crate::composed::unique::job::{contains, unique};
 use crate::parts::Custom;
 use crate::parts::function::{MapLoop, map_bytes};
 use crate::parts::segmented::{FoldLoops, fold_bytes_loops};
 pub use crate::parts::{AnyOp, Function};
+pub use crate::primitives::axis::copy::copy_strided;
+pub use crate::primitives::axis::job::{reduce_axis, scan_axis};
 pub use crate::primitives::compact::fused::filter;
 pub use crate::primitives::compact::job::{compact, compact_if};
 pub use crate::primitives::extrema::job::extremum;

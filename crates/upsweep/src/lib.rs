@@ -47,13 +47,14 @@ pub use base::{Element, ElementType, Error, Flag, Index, Integer, Number, Op, Re
 pub use bytemuck::Pod;
 #[cfg(feature = "text")]
 pub use composed::text;
-pub use composed::{hash, random, runs, sparse, tridiagonal};
+pub use composed::{columns, group, hash, random, runs, sparse, tridiagonal, unique};
 pub use half::{bf16, f16};
 pub use parts::{Custom, CustomOp, Operator, Segments, expr};
+pub use primitives::reduction::Reduction;
+pub use primitives::{axis, merge, select};
 pub use primitives::{
     compact, extrema, histogram, list, map, permute, reduce, scan, search, sort, split,
 };
-pub use primitives::{merge, select};
 #[cfg(feature = "cudarc")]
 pub use runtime::cudarc;
 pub use runtime::{

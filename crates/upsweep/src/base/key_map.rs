@@ -10,6 +10,7 @@ use crate::base::element::{Kind, Word};
 use crate::base::{ElementType, Error, Result, mirrored};
 
 mirrored! {
+    @Pod
     /// Maps a key's bits to its *image*, an unsigned word of the same width whose ascending order is
     /// the order asked for, and which equal keys share:
     ///
@@ -21,7 +22,7 @@ mirrored! {
     ///
     /// The last line makes the ties among floats, and changes nothing in a map without them. With a
     /// full mask such a map is one-to-one, so an unstable sort of bare keys cannot show.
-    #[derive(Debug)]
+    #[derive(Debug, Zeroable)]
     pub(crate) struct KeyMap {
         /// The magnitude's bits, for floats: negative ones grow downwards. Never the sign bit.
         pub negative_flip: u64,

@@ -1,5 +1,6 @@
 //! The fifth layer: the algorithms that others are built from.
 
+pub mod axis;
 pub mod compact;
 pub mod extrema;
 pub mod histogram;
@@ -8,6 +9,7 @@ pub mod map;
 pub mod merge;
 pub mod permute;
 pub mod reduce;
+pub(crate) mod reduction;
 pub mod scan;
 pub mod search;
 pub mod select;

@@ -122,6 +122,11 @@ impl<'a> AnyViewMut<'a> {
         self.0.is_empty()
     }
 
+    /// Its first `len` items.
+    pub(crate) fn first(self, len: usize) -> Result<Self> {
+        self.0.slice(0..len).map(Self)
+    }
+
     /// As an operand that the job overwrites whole.
     #[inline]
     pub(crate) fn into_write(self, name: &'static str) -> Operand<'a> {

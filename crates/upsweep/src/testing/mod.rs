@@ -7,7 +7,9 @@
 mod arrays;
 mod fuzz;
 mod order;
+mod reductions;
 mod reference;
+mod tables;
 
 use std::sync::{Arc, LazyLock};
 
@@ -16,7 +18,9 @@ pub(crate) use arrays::{
 };
 pub(crate) use fuzz::{fuzz_rounds, harm_a_word};
 pub(crate) use order::{FLOAT_ORDERS, compare_keys, total_rank};
+pub(crate) use reductions::{Computed, every_reduction, reduced};
 pub(crate) use reference::{Arithmetic, fold_items, prefixes, segment_prefixes};
+pub(crate) use tables::{TestColumn, compare_rows, sorted_rows};
 
 use crate::backend::cpu::{CpuDevice, Simd};
 use crate::backend::cuda::Target;

@@ -22,11 +22,7 @@ pub(super) fn map(cpu: &Cpu, job: &Map, inputs: [&[u8]; 2], output: &mut [u8], l
             Operation::Apply(ref function, _) => {
                 (function.inner_loop)(&function.code, simd, inputs, output, stripe.len())
             }
-            Operation::Cast(from, to) => {
-                let batches =
-                    inputs[0].chunks(BATCH * from.size()).zip(output.chunks_mut(BATCH * to.size()));
-                batches.for_each(|(items, results)| narrow(&widen(from, items), to, results));
-            }
+            Operation::Cast(from, to) => cast((from, inputs[0]), (to, output)),
             Operation::Iota(index, first) => with_word!(index.size(), W => simd.vectorize(
                 #[inline(always)]
                 move || {
@@ -37,6 +33,12 @@ pub(super) fn map(cpu: &Cpu, job: &Map, inputs: [&[u8]; 2], output: &mut [u8], l
             )),
         }
     });
+}
+
+/// Converts all of `input`, on this thread.
+pub(crate) fn cast((from, input): (ElementType, &[u8]), (to, output): (ElementType, &mut [u8])) {
+    let batches = input.chunks(BATCH * from.size()).zip(output.chunks_mut(BATCH * to.size()));
+    batches.for_each(|(items, results)| narrow(&widen(from, items), to, results));
 }
 
 enum Wide {

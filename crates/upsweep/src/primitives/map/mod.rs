@@ -35,6 +35,7 @@ mod cpu;
 pub(crate) mod cuda;
 pub(crate) mod fused;
 pub(crate) mod job;
+pub(crate) mod steps;
 #[cfg(test)]
 mod tests;
 

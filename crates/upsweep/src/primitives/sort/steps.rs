@@ -58,3 +58,54 @@ pub(crate) fn rank_segments(
     // SAFETY: both arrays are long enough and aligned, and an argsort only reads its keys.
     unsafe { cpu::sort_segments(&mut cpu.step(), &plan, arrays, segments, offsets) }
 }
+
+/// An array that a sort reads, and where it goes. Either both keys and values stay in place, or neither.
+#[derive(Clone, Copy)]
+pub(crate) struct Moved<P> {
+    pub bytes: usize,
+    pub from: P,
+    pub to: P,
+}
+
+impl<P: Copy> Moved<P> {
+    pub fn in_place(bytes: usize, items: P) -> Self {
+        Self { bytes, from: items, to: items }
+    }
+}
+
+fn of_words<P: Copy>(keys: Moved<P>, values: Option<Moved<P>>, null: P) -> (SortPlan, Arrays<P>) {
+    let payload = values.map_or(Payload::None, |it| Payload::Values { bytes: it.bytes });
+    let Moved { from: values, to: sorted_values, .. } = values.unwrap_or(Moved::in_place(0, null));
+    let arrays = Arrays { keys: keys.from, sorted_keys: keys.to, values, sorted_values };
+    (plan(keys.bytes, KeyMap::identity(keys.bytes), payload), arrays)
+}
+
+/// Queues a stable sort of unsigned words.
+///
+/// # Safety
+/// The arrays hold `length.capacity` items of their sizes.
+pub(crate) unsafe fn sort_words_on_gpu(
+    gpu: &mut Gpu,
+    keys: Moved<Address>,
+    values: Option<Moved<Address>>,
+    length: DeviceLength,
+) -> Result<()> {
+    let (plan, arrays) = of_words(keys, values, 0);
+    // SAFETY: the plan has the arrays' sizes.
+    gpu.step(|gpu| unsafe { cuda::sort(gpu, &plan, arrays, length) })
+}
+
+/// A stable sort of unsigned words.
+///
+/// # Safety
+/// The arrays hold `len` items of their sizes, and the keys are aligned.
+pub(crate) unsafe fn sort_words_on_cpu(
+    cpu: &mut Cpu,
+    keys: Moved<*mut u8>,
+    values: Option<Moved<*mut u8>>,
+    len: usize,
+) -> Result<()> {
+    let (plan, arrays) = of_words(keys, values, std::ptr::null_mut());
+    // SAFETY: the plan has the arrays' sizes.
+    unsafe { cpu::sort(&mut cpu.step(), &plan, arrays, len) }
+}

@@ -1,8 +1,9 @@
 // A histogram, added to counts that are zero. A block counts in shared memory if the bins fit: in
-// several copies, so that its lanes do not meet in a bank.
+// several copies, so that its lanes do not meet in a bank. Otherwise it counts the common ones there.
 //
 // The host defines BIN_BYTES, COUNT_BYTES and IS_SHARED, and for an expression FUSED_BATCH.
 #include "expression.cuh"
+#include "hot_bins.cuh"
 #include "pack.cuh"
 #include "status.cuh"
 
@@ -67,30 +68,20 @@ __forceinline__ void for_each_bin(const Arguments& arguments, Add add) {
 #endif
 }
 
-extern "C" __global__ void __launch_bounds__(THREADS) histogram(Arguments arguments) {
+__forceinline__ void count_in_shared(const Arguments& arguments) {
     u32* slots = dynamic_shared<u32[SLOTS]>();
-    u32 copy_bits = arguments.copy_bits,
-        slot_count = IS_SHARED ? arguments.reachable + 1 << copy_bits : 0;
+    u32 copy_bits = arguments.copy_bits, slot_count = arguments.reachable + 1 << copy_bits;
     for (u32 slot = threadIdx.x; slot < slot_count; slot += THREADS)
         slots[slot] = 0;
     __syncthreads();
 
     u32* own_copy = slots + (lane_index() & (1 << copy_bits) - 1);
-    using Wide = If<BIN_BYTES == 8 || !IS_SHARED, u64, u32>;
+    using Wide = If<BIN_BYTES == 8, u64, u32>;
     Wide reachable = arguments.reachable;
-    bool has_bad = false;
-    auto add = [&](Wide bin) {
-        if (IS_SHARED) {
-            atomicAdd(own_copy + u32(min(bin, reachable)) * (1u << copy_bits), 1);
-        } else if (bin >= reachable) {
-            has_bad = true;
-        } else {
-            atomicAdd(arguments.counts + bin, Count(1));
-        }
-    };
-
-    for_each_bin(arguments, add);
-    if (__syncthreads_or(has_bad) && threadIdx.x == 0) arguments.bad_bin.report();
+    for_each_bin(arguments, [&](Wide bin) {
+        atomicAdd(own_copy + u32(min(bin, reachable)) * (1u << copy_bits), 1);
+    });
+    __syncthreads();
 
     for (u32 bin = threadIdx.x; bin < slot_count >> copy_bits; bin += THREADS) {
         u32 total = 0;
@@ -100,4 +91,34 @@ extern "C" __global__ void __launch_bounds__(THREADS) histogram(Arguments argume
         if (total > 0 && bin == reachable) arguments.bad_bin.report();
         if (total > 0 && bin < reachable) atomicAdd(arguments.counts + bin, Count(total));
     }
+}
+
+__forceinline__ void count_in_global(const Arguments& arguments) {
+    __shared__ HotBins hot;
+    u64 reachable = arguments.reachable;
+    hot.choose(arguments.length.get(), reachable, [&](u64 index) -> u64 {
+#ifdef FUSED
+        return arguments.expression.compute_as<Bin>(arguments.expression.fetch(index), index);
+#else
+        return arguments.bins[index];
+#endif
+    });
+    bool has_bad = false;
+    for_each_bin(arguments, [&](u64 bin) {
+        if (bin >= reachable) {
+            has_bad = true;
+        } else if (!hot.count(bin)) {
+            atomicAdd(arguments.counts + bin, Count(1));
+        }
+    });
+    if (__syncthreads_or(has_bad) && threadIdx.x == 0) arguments.bad_bin.report();
+    hot.for_each([&](u32, u32 bin, u32 count) { atomicAdd(arguments.counts + bin, Count(count)); });
+}
+
+extern "C" __global__ void __launch_bounds__(THREADS) histogram(Arguments arguments) {
+#if IS_SHARED
+    count_in_shared(arguments);
+#else
+    count_in_global(arguments);
+#endif
 }

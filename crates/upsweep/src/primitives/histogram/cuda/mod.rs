@@ -1,7 +1,8 @@
 //! The GPU's histogram: clear the counts, and add one to a count for each item, atomically.
 //!
 //! Additions to one word take turns. So where the bins fit, `histogram.cu` counts in several copies
-//! in shared memory, and adds those to the counts at the end. The shapes and thresholds here were
+//! in shared memory, and adds those to the counts at the end. Where they do not, it does that for the
+//! bins of a sample. The shapes and thresholds here were
 //! chosen on an H100.
 
 use super::job::{BAD_BIN, Histogram};
