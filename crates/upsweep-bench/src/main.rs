@@ -11,6 +11,7 @@ mod corpus;
 mod cpu;
 mod curand;
 mod gpu;
+mod index_sets;
 mod key_sets;
 mod lengths;
 mod linked_list;

@@ -70,7 +70,7 @@ pub const SHAPES: [Shape; 16] = [
     shape("f32 after ReLU", OTHER, |len| {
         Ok(Keys::F32(drawn(len, |rng, _| normal(rng).max(0.0) as f32)))
     }),
-    shape("u32 word ids", WORDS, word_ids),
+    shape("u32 word ids", WORDS, |len| word_numbers(len).map(Keys::U32)),
     shape("u32 text", TEXT_4, |len| Ok(Keys::U32(text(len)?))),
     shape("u32 Morton codes", OTHER, |len| Ok(Keys::U32(drawn(len, |rng, _| morton_code(rng))))),
     shape("u32 graph vertices", OTHER, |len| {
@@ -111,7 +111,7 @@ pub const MISLEADING: [Shape; 3] = [
     }),
 ];
 
-fn drawn<K: Pod + Send>(len: usize, key: impl Fn(&mut Rng, usize) -> K + Sync) -> Vec<K> {
+pub fn drawn<K: Pod + Send>(len: usize, key: impl Fn(&mut Rng, usize) -> K + Sync) -> Vec<K> {
     const PART: usize = 1 << 16;
     let mut keys = vec![K::zeroed(); len];
     keys.par_chunks_mut(PART).enumerate().for_each(|(part, keys)| {
@@ -161,7 +161,7 @@ fn text<K: Pod + Send>(len: usize) -> Result<Vec<K>> {
 }
 
 /// The words of Python's source, numbered as they first appear.
-fn word_ids(len: usize) -> Result<Keys> {
+pub fn word_numbers(len: usize) -> Result<Vec<u32>> {
     let text = python_source::read((8 * len).min(32 << 20))?;
     let mut numbers = hashbrown::HashMap::new();
     let number = |word| {
@@ -170,7 +170,7 @@ fn word_ids(len: usize) -> Result<Keys> {
     };
     let words = text.split(|byte| !byte.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
     let ids: Vec<u32> = words.map(number).collect();
-    Ok(Keys::U32(drawn(len, |_, index| ids[index % ids.len()])))
+    Ok(drawn(len, |_, index| ids[index % ids.len()]))
 }
 
 /// The `f32` tensors of a `.safetensors` file, over and over.

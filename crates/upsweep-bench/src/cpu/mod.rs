@@ -2,6 +2,7 @@
 
 mod compact;
 mod expression;
+mod groups;
 mod hash;
 mod list;
 mod merge_sort;
@@ -56,6 +57,7 @@ impl Rig for Cpu {
             merge_sort::cases(),
             segmented_sort::cases(),
             select::cases(),
+            groups::cases(),
             strings::cases(),
             split::cases(),
             hash::cases(),

@@ -33,6 +33,11 @@ pub fn time_selection<K: Element>(
     time(include_str!("../../peers/numpy_select.py"), &arguments, keys)
 }
 
+/// Times `bincount` with weights, or `unique` with the inverse and counts.
+pub fn time_grouping(indices: &[i64], function: &str) -> Result<Peer> {
+    time(include_str!("../../peers/numpy_groups.py"), &[function.to_owned()], indices)
+}
+
 /// Times a script at its best: on Zen 4, NumPy's AVX2 code beats its AVX-512 code.
 fn time<K: Element>(script: &str, arguments: &[String], unsorted: &[K]) -> Result<Peer> {
     let mut heat = Heat::default();

@@ -1,10 +1,12 @@
 //! The GPU's cases. Inputs are made and answers checked on the device, against CUB's.
 
+mod axes;
 mod compact;
 mod cub;
 mod cusparse;
 mod expression;
 mod float_histogram;
+mod groups;
 mod harness;
 mod hash;
 mod launch;
@@ -87,6 +89,8 @@ impl Rig for Gpu {
             select::cases(),
             merge::cases(),
             float_histogram::cases(),
+            groups::cases(),
+            axes::cases(),
             strings::cases(),
             split::cases(),
             steps::cases(),

@@ -105,6 +105,10 @@ pub(super) unsafe fn along_axis(
     if job.spans[OUTPUT] == 0 {
         return Ok(());
     }
+    if job.plan.means().is_none() && job.plan.reads_input(gpu.target) {
+        // SAFETY: the job's lines lie within its arrays. One launch needs no rehearsal.
+        return unsafe { pass(gpu, job.plan, &job.lines, job.scan, [input, output], 0) };
+    }
     // SAFETY: a cast input and the means lie as the input and the output do.
     gpu.compose(|gpu| unsafe {
         let (plan, input) = job.plan.with_readable_input(gpu, input, job.spans[INPUT])?;

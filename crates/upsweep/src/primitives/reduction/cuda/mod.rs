@@ -77,7 +77,7 @@ impl Plan {
     }
 
     /// Whether its kernels can read the input's own type. Most pairs of types are not in a pack.
-    fn reads_input(self, target: Target) -> bool {
+    pub fn reads_input(self, target: Target) -> bool {
         let sums_halves =
             self.op == Op::Add && self.input.kind() == Kind::Float && self.value.size() == 4;
         !target.packed || self.input == self.value || sums_halves
