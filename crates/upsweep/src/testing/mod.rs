@@ -70,6 +70,13 @@ pub(crate) fn gpu_stream(portable: bool) -> Stream {
     Device(Backend::Cuda(gpu, Target { portable, ..target })).stream().unwrap()
 }
 
+/// A stream that asks only for the kernels that a pack holds.
+pub(crate) fn packed_gpu_stream() -> Stream {
+    install_pack();
+    let Backend::Cuda(gpu, target) = Device::cuda(0).unwrap().0 else { unreachable!() };
+    Device(Backend::Cuda(gpu, Target::packed(target.architecture))).stream().unwrap()
+}
+
 /// The pack that `UPSWEEP_TEST_PACK` names, which serves where there is no NVRTC.
 static PACK: LazyLock<Option<Vec<u8>>> = LazyLock::new(|| {
     std::env::var_os("UPSWEEP_TEST_PACK").map(|path| std::fs::read(path).unwrap())

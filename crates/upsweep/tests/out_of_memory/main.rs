@@ -8,14 +8,16 @@ mod heap;
 
 use std::sync::Mutex;
 
+use upsweep::columns::{self, Column};
 use upsweep::expr::{Expr, Func, func};
 use upsweep::hash::{CompactingTable, MultiTable, Span, Table};
 use upsweep::random::{self, Engine, Generator, Poisson};
 use upsweep::scan::Direction::Forward;
 use upsweep::sort::Order::Ascending;
 use upsweep::{
-    Custom, Device, Error, Op, Result, Segments, Stream, compact, extrema, histogram, list, map,
-    merge, permute, reduce, runs, scan, search, select, sort, sparse, split, tridiagonal,
+    Custom, Device, Error, Op, Reduction, Result, Segments, Stream, axis, compact, extrema, group,
+    histogram, list, map, merge, permute, reduce, runs, scan, search, select, sort, sparse, split,
+    tridiagonal, unique,
 };
 
 use crate::heap::spared;
@@ -156,6 +158,44 @@ const CALLS: &[(&str, Call)] = &[
             .map(drop)
     }),
     ("histogram", |stream, it, out| histogram::count(stream, &it.indices, out, Default::default())),
+    ("sums of few groups", |stream, it, out| {
+        group::reduce(stream, &it.bytes, &it.keys, &mut out[..256], Op::Add)
+    }),
+    ("variances of groups", |stream, it, out| {
+        let grouping = group::Grouping::new(stream, &it.indices, LEN)?;
+        let variances: &mut [f32] = bytemuck::cast_slice_mut(out);
+        group::reduce(stream, &grouping, &it.keys, variances, Reduction::Variance { correction: 0 })
+    }),
+    ("sort by columns", |stream, it, out| {
+        let (columns, top) = ([Column::new(&it.bytes), Column::new(&it.keys)], Default::default());
+        columns::sort_indices(stream, &columns, &mut *out, top)?;
+        columns::sort_indices(stream, &columns, &mut out[..10], top)
+    }),
+    ("distinct strings", |stream, it, out| {
+        let (strings, outputs) =
+            (Column::strings(&it.bytes, &it.offsets), unique::Outputs::default().firsts(out));
+        unique::find(stream, &[strings], outputs, Default::default()).map(drop)
+    }),
+    ("distinct keys", |stream, it, out| {
+        let outputs = unique::Outputs::default().inverse(out);
+        unique::find(stream, &[Column::new(&it.keys)], outputs, Default::default()).map(drop)
+    }),
+    ("membership", |stream, it, out| {
+        let flags = &mut bytemuck::cast_slice_mut(out)[..LEN];
+        unique::contains(stream, &it.keys, &it.indices, flags, Default::default())
+    }),
+    ("scan and variance along an axis", |stream, it, out| {
+        let layout = axis::Layout::dense(&[LEN / 4, 4])?;
+        axis::inclusive(stream, (&it.keys, &layout), 0, (&mut *out, &layout), Op::Add)?;
+        let variances: &mut [f32] = bytemuck::cast_slice_mut(&mut out[..4]);
+        axis::reduce(
+            stream,
+            (&it.keys, &layout),
+            0,
+            variances,
+            Reduction::Variance { correction: 0 },
+        )
+    }),
     ("argmin", |stream, it, out| {
         extrema::argmin_into(stream, &it.keys, &mut out[..1], Default::default())
     }),
@@ -193,6 +233,11 @@ const CALLS: &[(&str, Call)] = &[
     ("Sobol", |stream, _, out| draw(stream, Engine::ScrambledSobol32, out)),
     ("Sobol's dimensions", |stream, _, out| {
         let options = random::Options::new(Engine::ScrambledSobol32).dimensions(LEN / 100);
+        Generator::new(stream, options, 1)?.fill(stream, out, random::Bits)
+    }),
+    ("Sobol by point", |stream, _, out| {
+        let options =
+            random::Options::new(Engine::Sobol32).dimensions(4).ordering(random::Ordering::ByPoint);
         Generator::new(stream, options, 1)?.fill(stream, out, random::Bits)
     }),
     ("a saved generator", |stream, _, out| {

@@ -67,6 +67,13 @@ impl<'a> HostArray<'a> {
     }
 }
 
+impl<'a> From<&'a mut [u8]> for HostArray<'a> {
+    fn from(bytes: &'a mut [u8]) -> Self {
+        // SAFETY: the borrow keeps all else from these bytes for `'a`.
+        unsafe { Self::new(bytes.as_mut_ptr(), bytes.len(), true) }
+    }
+}
+
 #[test]
 fn an_array_gives_no_more_than_it_is() {
     let mut words = [1u32, 2];

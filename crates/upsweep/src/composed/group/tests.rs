@@ -211,3 +211,9 @@ on_every_device! {
     small_captured_with_a_stored_length: captured_with_a_stored_length;
     small_bad_input: bad_input;
 }
+
+#[test]
+#[ignore = "needs a GPU"]
+fn gpu_casts_first_where_a_pack_lacks_the_types() {
+    of_every_kind::<i16, f32>(&packed_gpu_stream());
+}

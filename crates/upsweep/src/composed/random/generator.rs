@@ -4,13 +4,14 @@ use std::fmt;
 
 use bytemuck::cast_slice;
 
+use super::by_point::DrawByPoint;
 use super::distribution::AnyDistribution;
 use super::header::{HEADER_WORDS, Header};
 use super::options::{Layout, Settings};
 use super::philox::GroupEnds;
 use super::sampler::{Method, Sampler, poisson};
 use super::work::{DrawValues, SeedLanes};
-use super::{Distribution, Engine, Options, mt19937, mtgp32, sobol};
+use super::{Distribution, Engine, Options, Ordering, mt19937, mtgp32, sobol};
 use crate::base::{Element, Error, ItemType, Result};
 use crate::runtime::{AnyViewMut, Buffer, Device, Operand, Stream, ViewMut};
 
@@ -149,7 +150,8 @@ impl Generator {
     /// Writes the next values of the stream to `output`, which may have any length and alignment.
     ///
     /// With `D` quasi-random dimensions its length must be a multiple of `D`. It gets `len / D`
-    /// points: all their first coordinates, then all their second ones, and so on.
+    /// points: all their first coordinates, then all their second ones, and so on, unless the ordering is
+    /// [`Ordering::ByPoint`].
     pub fn fill<'a, T: Element>(
         &mut self,
         stream: &Stream,
@@ -218,7 +220,12 @@ impl Generator {
             has_last_point: !self.repeats_as_curand
                 && matches!(self.layout, Layout::Sobol(shape) if !shape.wide),
         };
-        stream.submit(job, operands)?;
+        match self.settings {
+            Settings { ordering: Ordering::ByPoint, dimensions: dimensions @ 2.., .. } => {
+                stream.submit(DrawByPoint::new(job, items, dimensions)?, operands)?
+            }
+            _ => stream.submit(job, operands)?,
+        }
         self.may_owe_offset &= is_recorded;
         Ok(())
     }

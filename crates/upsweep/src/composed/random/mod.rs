@@ -34,11 +34,12 @@
 //! - Both Mersenne Twisters use all 64 bits of the seed, where cuRAND makes 32 of them.
 //!
 //! Two fills of one type give what one longer fill would, with two exceptions. A quasi-random fill
-//! is laid out by dimension. XORWOW and MRG32k3a make normals in pairs, and a fill that ends within
-//! a pair drops the rest of it.
+//! is laid out by dimension, unless it is [by point](Ordering::ByPoint). XORWOW and MRG32k3a make normals
+//! in pairs, and a fill that ends within a pair drops the rest of it.
 //!
 //! None of these generators is fit for cryptography.
 
+mod by_point;
 pub(crate) mod choice;
 pub(crate) mod cuda;
 pub(crate) mod distribution;

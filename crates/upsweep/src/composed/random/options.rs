@@ -61,12 +61,12 @@ impl fmt::Display for Engine {
     }
 }
 
-/// How a generator's independent subsequences, its *lanes*, take turns in the output. The names
+/// How a generator's independent subsequences, its *lanes*, take turns in the output. Most names
 /// are cuRAND's. The ordering changes the numbers, not their quality.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Ordering {
-    /// cuRAND's default, and the only ordering of the quasi-random engines.
+    /// cuRAND's default. Quasi-random points then come by dimension.
     #[default]
     Default,
     /// The same as the default.
@@ -78,6 +78,19 @@ pub enum Ordering {
     Legacy,
     /// For XORWOW only: each lane has a seed of its own, so nothing keeps two from overlapping.
     Seeded,
+    /// For the quasi-random engines only: each point's coordinates lie together, so that a fill is a matrix
+    /// with a row for each point. It takes as much scratch memory as it writes.
+    ///
+    /// ```
+    /// # use upsweep::random::{Engine, Generator, Options, Ordering, Uniform};
+    /// # let stream = upsweep::Device::best().stream()?;
+    /// let options = Options::new(Engine::Sobol32).dimensions(2).offset(2).ordering(Ordering::ByPoint);
+    /// let mut points = [0f32; 4];
+    /// Generator::new(&stream, options, 0)?.fill(&stream, &mut points, Uniform::ClosedOpen)?;
+    /// assert_eq!(points, [0.75, 0.25, 0.25, 0.75]);
+    /// # Ok::<(), upsweep::Error>(())
+    /// ```
+    ByPoint,
 }
 
 /// How to set up a [`Generator`](super::Generator). A bare [`Engine`] stands for the defaults.
@@ -202,7 +215,13 @@ impl Settings {
         let Self { engine, ordering, offset, first_dimension, dimensions } = *self;
         let quasi = engine.is_quasi_random();
         let seeded = ordering == Ordering::Seeded;
-        if (quasi && ordering != Ordering::Default) || (seeded && engine != Engine::Xorwow) {
+        let applies = match ordering {
+            Ordering::Default => true,
+            Ordering::Seeded => engine == Engine::Xorwow,
+            Ordering::ByPoint => quasi,
+            Ordering::Best | Ordering::Dynamic | Ordering::Legacy => !quasi,
+        };
+        if !applies {
             let problem = format!("{ordering:?} does not apply to {engine}");
             return Err(Error::invalid("the ordering", problem));
         }

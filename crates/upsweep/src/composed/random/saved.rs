@@ -33,8 +33,14 @@ const ENGINES: [Engine; 9] = [
 ];
 
 /// An ordering's code is its place here.
-const ORDERINGS: [Ordering; 5] =
-    [Ordering::Default, Ordering::Best, Ordering::Dynamic, Ordering::Legacy, Ordering::Seeded];
+const ORDERINGS: [Ordering; 6] = [
+    Ordering::Default,
+    Ordering::Best,
+    Ordering::Dynamic,
+    Ordering::Legacy,
+    Ordering::Seeded,
+    Ordering::ByPoint,
+];
 
 /// What comes before the lanes. A CRC-32 of all the other bytes comes last.
 #[derive(Clone, Copy, Pod, Zeroable)]

@@ -305,3 +305,9 @@ on_every_device! {
     small_variance_with_a_large_mean: a_variance_survives_a_large_mean;
     small_refusals: refusals;
 }
+
+#[test]
+#[ignore = "needs a GPU"]
+fn gpu_casts_first_where_a_pack_lacks_the_types() {
+    of_every_kind::<i16, f32>(&packed_gpu_stream());
+}

@@ -257,3 +257,26 @@ fn a_gpu_generator_refuses_a_cpu_stream() {
     ));
     assert!(matches!(generator.set_seed(&cpu_stream(), 1), Err(Error::WrongDevice { .. })));
 }
+
+fn points_are_the_dimensions_transposed(stream: &Stream) {
+    let options = Options::new(Engine::ScrambledSobol32).dimensions(7);
+    let by_dimension: Vec<f64> =
+        take(&mut Generator::new(stream, options, 3).unwrap(), stream, 7 * 900, Normal::STANDARD);
+    let expected =
+        Vec::from_iter((0..7 * 900).map(|index| by_dimension[index % 7 * 900 + index / 7]));
+
+    let mut generator = Generator::new(stream, options.ordering(Ordering::ByPoint), 3).unwrap();
+    let mut points: Vec<f64> = take(&mut generator, stream, 7 * 899, Normal::STANDARD);
+    let mut restored = Generator::restore(stream, &generator.save().unwrap()).unwrap();
+    assert!(restored.settings.ordering == Ordering::ByPoint);
+    points.extend(take::<f64>(&mut restored, stream, 7, Normal::STANDARD));
+    assert_same(&points, &expected, ());
+    assert_refused(
+        Generator::new(stream, Options::new(Engine::Philox).ordering(Ordering::ByPoint), 3),
+        "ByPoint does not apply",
+    );
+}
+
+on_every_device! {
+    small_points_are_the_dimensions_transposed: points_are_the_dimensions_transposed;
+}

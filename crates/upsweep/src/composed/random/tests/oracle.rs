@@ -37,6 +37,7 @@ impl Oracle {
             Ordering::Seeded => 102,
             Ordering::Legacy => 103,
             Ordering::Dynamic => 104,
+            Ordering::ByPoint => unreachable!("cuRAND has no such ordering"),
         };
         let mut handle = ptr::null_mut();
         // SAFETY: these are the functions' signatures, and the first makes the handle.
