@@ -18,6 +18,10 @@ const THREADS: usize = 128;
 const LANES: usize = 32;
 /// The rows that a thread loads in one step.
 const RUN: usize = 8;
+/// A team has a thread for so many rows of the average group.
+const ROWS_PER_THREAD: usize = 8;
+/// For threads that hold 16 bytes of each row.
+const WIDE_BLOCKS_PER_SM: usize = 5;
 /// A chunk has 2^STEP_BITS steps.
 const STEP_BITS: u32 = 5;
 
@@ -44,7 +48,7 @@ mirrored! {
 }
 
 fn spec(target: Target, plan: Plan, cells: usize) -> KernelSpec {
-    let blocks_per_sm = if cells * plan.value_bytes() > 8 { 5 } else { 8 };
+    let blocks_per_sm = if cells * plan.value_bytes() > 8 { WIDE_BLOCKS_PER_SM } else { 8 };
     plan.add_to(KernelSpec::new(&SOURCE, target.without_gain(), THREADS), cells)
         .number("RUN", RUN)
         .number("STEP_BITS", STEP_BITS as usize)
@@ -83,7 +87,8 @@ impl Lists<'_> {
         let bands = (width / cells).div_ceil(lanes);
 
         // A team is sized for the average group. Above, only long groups are left.
-        let mut runs = (places / groups / RUN).clamp(1, LANES / lanes).next_power_of_two();
+        let mut runs =
+            (places / groups / ROWS_PER_THREAD).clamp(1, LANES / lanes).next_power_of_two();
         let (mut below, mut row_bits) = (0, 0);
         loop {
             let chunk_bits = (RUN * runs).ilog2() + STEP_BITS;

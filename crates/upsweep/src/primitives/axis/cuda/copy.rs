@@ -14,6 +14,8 @@ static TRANSPOSE: Source =
     Source::new::<TransposeArguments>(c"transpose", embed!["transpose.cu", "walk.cuh"]);
 
 const THREADS: usize = 256;
+/// The registers that a thread of a transpose fills.
+const TRANSPOSED_BYTES: usize = 64;
 
 mirrored! {
     struct CopyArguments {
@@ -39,7 +41,7 @@ fn copy_kernel(target: Target, bytes: usize) -> Elementwise {
 
 /// The words of a thread.
 fn rows(bytes: usize) -> usize {
-    64 / bytes.max(4)
+    TRANSPOSED_BYTES / bytes.max(4)
 }
 
 fn transpose_spec(target: Target, bytes: usize) -> KernelSpec {

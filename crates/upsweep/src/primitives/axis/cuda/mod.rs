@@ -20,6 +20,7 @@ static SOURCE: Source = Source::new::<Arguments>(
 );
 
 const THREADS: usize = 256;
+const BLOCKS_PER_SM: usize = 4;
 /// The values that a thread holds.
 const RUN_BYTES: usize = 128;
 /// Lines that would fill only a few runs get runs of this many steps, so that no thread idles.
@@ -76,7 +77,7 @@ impl Variant {
             .add_to(KernelSpec::new(&SOURCE, target.without_gain(), THREADS), self.cells)
             .number("RUN", self.run())
             .number("SCANS", self.scans.into())
-            .number("BLOCKS_PER_SM", 4)
+            .number("BLOCKS_PER_SM", BLOCKS_PER_SM)
     }
 }
 
