@@ -20,11 +20,12 @@ pub fn run(shell: &Shell) -> Result<()> {
     let _python_path = shell.push_env("PYTHONPATH", python_path);
     let bin = linters.join("bin");
 
-    let python = sources(shell, &["*.py"])?;
+    let python = sources(shell, &["*.py", "*.pyi"])?;
     let python = python.as_slice();
     cmd!(shell, "{bin}/ruff format --check {python...}").run()?;
     cmd!(shell, "{bin}/ruff check {python...}").run()?;
-    cmd!(shell, "{bin}/mypy --strict --cache-dir target/mypy {python...}").run()?;
+    let typed = sources(shell, &["*.py", "*.pyi", ":!python/tests"])?;
+    cmd!(shell, "{bin}/mypy --strict --cache-dir target/mypy {typed...}").run()?;
 
     let scripts = sources(shell, &["*.sh", ".ci/run"])?;
     cmd!(shell, "{bin}/shellcheck {scripts...}").run()?;

@@ -11,6 +11,7 @@ mod layers;
 mod lint;
 mod peers;
 mod platforms;
+mod python;
 mod tools;
 
 use std::path::Path;
@@ -29,6 +30,8 @@ enum Task {
     Tools,
     /// Compile the kernels, hold the library to NumPy and cuRAND, and run the C and Java tests
     Check(check::Options),
+    /// Build the Python package without optimisation, and run its tests
+    Python(python::Options),
     /// Run the formatters, linters and type checkers of every language
     Lint,
     /// Test 64-bit Arm Linux under qemu, and check that macOS would compile
@@ -59,6 +62,7 @@ fn main() -> Result<()> {
             Ok(())
         }
         Task::Check(options) => check::run(&shell, &options),
+        Task::Python(options) => python::test(&shell, &options),
         Task::Lint => lint::run(&shell),
         Task::Platforms(options) => platforms::check(&shell, &options),
         Task::Header => header::write(&shell),
