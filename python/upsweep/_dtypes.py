@@ -22,6 +22,7 @@ SUMS = (
 )
 
 
+@functools.lru_cache(256)
 def named(dtype: Any) -> str:
     """The name of a type of NumPy's, or of a framework's."""
     text = str(dtype).removeprefix("torch.")
@@ -69,11 +70,13 @@ def promote_weakly(dtype: str, number: float) -> str:
     return "int64" if dtype == "bool" and not isinstance(number, bool) else dtype
 
 
+@functools.cache
 def check_same_kind(name: str, source: str, target: str) -> None:
     if not np.can_cast(_stand_in(source), _stand_in(target), "same_kind"):
         raise TypeError(f"cannot cast {name} from {source} to {target} by the rule 'same_kind'")
 
 
+@functools.cache
 def limits(dtype: str) -> tuple[float, float]:
     """The least value and the greatest."""
     if dtype in INTEGERS:

@@ -4,11 +4,9 @@ import builtins
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
-
 from . import _dtypes, _native, _trace
 from ._fusion import Fusion
-from ._layout import Groups, Lines
+from ._layout import Groups, Lines, broadcast
 from ._native import Array, Fused, Operator
 from ._places import Place, locate
 
@@ -25,7 +23,7 @@ def map(function: Callable[..., Any], *arrays: Any, out: Any = None) -> Any:
     place = locate(*arrays, out)
     operands = [it if type(it) in (bool, int, float) else place.take(it) for it in arrays]
     inputs = [it for it in operands if isinstance(it, Array)]
-    fusion = Fusion(place, np.broadcast_shapes(*(it.shape for it in inputs)))
+    fusion = Fusion(place, broadcast(*inputs))
     result = function(*(fusion.item(it) if isinstance(it, Array) else it for it in operands))
     if isinstance(result, tuple):
         if out is not None:
@@ -45,7 +43,7 @@ class _Columns:
         self.place: Place = locate(*given, offsets)
         arrays = [self.place.take(it) for it in given]
         self.dtype = _dtypes.promote(*(it.dtype for it in arrays))
-        shape = np.broadcast_shapes(*(it.shape for it in arrays))
+        shape = broadcast(*arrays)
         self.arrays = [it.broadcast_to(shape) for it in arrays]
 
     def numbers(self, name: str, item: Any) -> tuple[Any, ...]:

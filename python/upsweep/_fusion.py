@@ -4,9 +4,8 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
-import numpy as np
-
 from . import _native, _trace
+from ._layout import broadcast
 from ._native import Array, Builder, Fused
 from ._places import Place
 from ._trace import Expr
@@ -64,7 +63,7 @@ class Fusion:
 
 def trace(place: Place, function: Callable[..., Any], *arrays: Array) -> tuple[Fusion, Any]:
     """Runs `function` on the arrays' items."""
-    fusion = Fusion(place, np.broadcast_shapes(*(it.shape for it in arrays)))
+    fusion = Fusion(place, broadcast(*arrays))
     return fusion, function(*map(fusion.item, arrays))
 
 

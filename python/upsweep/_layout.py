@@ -1,8 +1,10 @@
 """Axes, as the rows and segments that the library takes."""
 
+import functools
 import math
 from typing import Any
 
+import numpy as np
 from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 
 from ._native import Array
@@ -12,6 +14,11 @@ Axes = int | tuple[int, ...] | None
 
 #: Offsets, the height and width of rows, or None for one whole array.
 Cuts = Array | tuple[int, int] | None
+
+
+def broadcast(*arrays: Array) -> Shape:
+    shapes = {it.shape for it in arrays}
+    return shapes.pop() if len(shapes) == 1 else np.broadcast_shapes(*(it.shape for it in arrays))
 
 
 def _take_offsets(place: Place, offsets: Any, array: Array) -> Array:
@@ -60,25 +67,32 @@ class Lines:
         return self.place.give(result, out)
 
 
+@functools.lru_cache(1024, typed=True)
+def _split(shape: Shape, axis: Axes, keepdims: bool) -> tuple[Shape, Shape, int, int, Shape]:
+    """The reduced axes; an order that puts them last, unless they are; the number of groups and of
+    their items; and the result's shape."""
+    # NumPy lets 0 and -1 stand for the axis that a 0-d array lacks.
+    if axis is None or (not shape and axis in (0, -1)):
+        axis = tuple(range(len(shape)))
+    axes = tuple(sorted(normalize_axis_tuple(axis, len(shape))))
+    kept = tuple(it for it in range(len(shape)) if it not in axes)
+    order = kept + axes if kept and axes and kept[-1] > axes[0] else ()
+    result = tuple(
+        1 if it in axes else size for it, size in enumerate(shape) if keepdims or it in kept
+    )
+    return axes, order, math.prod(result), math.prod(shape[it] for it in axes), result
+
+
 class Groups:
     """The items of an array that each result of a reduction is made of."""
 
     def __init__(
         self, place: Place, array: Array, axis: Axes, keepdims: bool = False, offsets: Any = None
     ) -> None:
-        self.place, self.array, shape = place, array, array.shape
-        # NumPy lets 0 and -1 stand for the axis that a 0-d array lacks.
-        if axis is None or (not shape and axis in (0, -1)):
-            axes = list(range(len(shape)))
-        else:
-            axes = sorted(normalize_axis_tuple(axis, len(shape)))
-        kept = [it for it in range(len(shape)) if it not in axes]
-        self._axes, self._order = axes, [*kept, *axes]
-        self.height = math.prod(shape[it] for it in kept)
-        self.width = math.prod(shape[it] for it in axes)
-        self.shape = tuple(shape[it] for it in kept)
-        if keepdims:
-            self.shape = tuple(1 if it in axes else size for it, size in enumerate(shape))
+        self.place, self.array = place, array
+        self._axes, self._order, self.height, self.width, self.shape = _split(
+            array.shape, axis, keepdims
+        )
         self.cuts: Cuts = None if self.height == 1 else (self.height, self.width)
         self.offsets = None if offsets is None else _take_offsets(place, offsets, array)
         if self.offsets is not None:
@@ -92,7 +106,8 @@ class Groups:
     def rows(self, array: Array | None = None) -> Array:
         """The array, or one that broadcasts to it, with a row for each group or all segments."""
         array = self.array if array is None else array.broadcast_to(self.array.shape)
-        return self.place.contiguous(array.transposed(self._order)).view((self.height, self.width))
+        array = array.transposed(self._order) if self._order else array
+        return self.place.contiguous(array).view((self.height, self.width))
 
     def along(self) -> tuple[Array, int]:
         """The items with each group along one axis, copied only if need be, and that axis."""
@@ -104,6 +119,6 @@ class Groups:
             return array.view((math.prod(before), self.width, math.prod(after))), 1
         return self.rows(), 1
 
-    def output(self, dtype: str, out: Any, *inputs: Array) -> Array:
-        inputs += (self.array,) if self.offsets is None else (self.array, self.offsets)
+    def output(self, dtype: str, out: Any) -> Array:
+        inputs = (self.array,) if self.offsets is None else (self.array, self.offsets)
         return self.place.output(self.shape, dtype, out, *inputs)

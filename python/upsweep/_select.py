@@ -67,7 +67,8 @@ def _median(a: Any, axis: Axes, out: Any, keepdims: bool, offsets: Any, skips: b
 def _quantile(groups: Groups, q: Any, method: str, out: Any, skips: bool) -> Any:
     place, keys = groups.place, groups.array
     shares = np.asarray(q.tolist() if hasattr(q, "tolist") else q)
-    if shares.dtype.kind not in "biuf" or not np.all((shares >= 0) & (shares <= 1)):
+    listed = shares.ravel().tolist()
+    if shares.dtype.kind not in "biuf" or not all(0 <= it <= 1 for it in listed):
         raise ValueError(f"quantiles must lie from 0 to 1, but q is {q}")
     method = "lower" if method == "linear" and shares.dtype.kind != "f" else method
     # Results are those of the keys' type where they are keys, or where q is a weak Python number.
@@ -83,7 +84,6 @@ def _quantile(groups: Groups, q: Any, method: str, out: Any, skips: bool) -> Any
     if groups.are_empty or not shares.size:
         place.fill(found, np.nan if dtype in _dtypes.FLOATS else 0)
     elif dtype in _dtypes.FLOATS:
-        listed = shares.ravel().tolist()
         _native.quantiles(place.queue, groups.rows(), listed, found, method, skips, groups.cuts)
     else:
         ranks = _ROUNDINGS[method](shares.ravel() * (groups.width - 1.0)).astype(int).tolist()

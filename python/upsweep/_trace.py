@@ -76,13 +76,16 @@ def convert(builder: Builder, operand: Any, dtype: str) -> Expr:
 
 
 def _common_type(*operands: Any) -> str:
-    numbers = [it for it in operands if type(it) in _NUMBERS]
-    typed = [dtype_of(it) for it in operands if type(it) not in _NUMBERS]
-    return functools.reduce(_dtypes.promote_weakly, numbers, _dtypes.promote("bool", *typed))
+    dtype = _dtypes.promote("bool", *[dtype_of(it) for it in operands if type(it) not in _NUMBERS])
+    for number in operands:
+        if type(number) in _NUMBERS:
+            dtype = _dtypes.promote_weakly(dtype, number)
+    return dtype
 
 
 def _builder(*operands: Any) -> Builder:
-    return next(it.builder for it in operands if isinstance(it, Expr))
+    first = operands[0]
+    return first.builder if isinstance(first, Expr) else _builder(*operands[1:])
 
 
 def _alike(*operands: Any, dtype: str | None = None) -> list[Expr]:
@@ -108,7 +111,11 @@ def _clip(item: Any, min: Any = None, max: Any = None) -> Any:
 
 
 def _arithmetic(name: str, of_bools: str) -> Callable[..., Expr]:
-    return lambda *items: _step(of_bools if _common_type(*items) == "bool" else name, *items)
+    def apply(*items: Any) -> Expr:
+        dtype = _common_type(*items)
+        return _step(of_bools if dtype == "bool" else name, *items, dtype=dtype)
+
+    return apply
 
 
 def _of_floats(name: str) -> Callable[[Expr], Expr]:

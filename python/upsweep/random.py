@@ -156,6 +156,14 @@ class Generator:
         return self._draw(size, name, None, self._state.integers, least, greatest)
 
 
+def _best(place: Place, logits: Array, k: int) -> tuple[Array, Array]:
+    """A NaN is among them, so that it is found to be bad data."""
+    height, width = logits.shape
+    best, indices = (place.empty((height, k), it) for it in (logits.dtype, place.offered("int64")))
+    _native.select(place.queue, logits, k, best, indices, (True, True), (height, width))
+    return best, indices
+
+
 def _weights(place: Place, logits: Array, temperature: float) -> Array:
     """A softmax that lacks its division."""
     peaks = place.empty((logits.shape[0], 1), _dtypes.working(logits.dtype))
@@ -188,11 +196,19 @@ def sample(
         raise ValueError("there is no item to choose")
     if top_k is not None and top_k < 1:
         raise ValueError(f"top_k is {top_k}, but must be at least 1")
-    rows = place.cast(groups.rows(), _dtypes.real(groups.array.dtype))
+    if temperature is not None and (offsets is not None or not temperature > 0):
+        raise ValueError("temperature must be above 0, and cannot be used with offsets")
+    rows, cuts = place.cast(groups.rows(), _dtypes.real(groups.array.dtype)), groups.cuts
+    choices, candidates = place.empty(groups.shape, place.offered("int64")), None
+    if not choices.size:
+        return place.give(choices)
     if temperature is not None:
-        if offsets is not None or not temperature > 0:
-            raise ValueError("temperature must be above 0, and cannot be used with offsets")
+        if top_k is not None and top_k < groups.width:
+            # Only the best logits need weights, so the others are read once.
+            (rows, candidates), cuts = _best(place, rows, top_k), (groups.height, top_k)
         rows = _weights(place, rows, float(temperature))
-    choices = place.empty(groups.shape, place.offered("int64"))
-    generator._state.choose(place.queue, rows, choices, top_k, top_p, groups.cuts)
+    chosen = choices if candidates is None else place.empty(groups.shape, choices.dtype)
+    generator._state.choose(place.queue, rows, chosen, top_k, top_p, cuts)
+    if candidates is not None:
+        _native.gather(place.queue, candidates, chosen, choices, cuts)
     return place.give(choices)

@@ -56,7 +56,7 @@ class OnTorch(Place):
         return target
 
     def empty(self, shape: Shape, dtype: str) -> Array:
-        tensor = torch.empty(shape, dtype=_DTYPES[dtype], device=self.device)
+        tensor = torch.empty(size=shape, dtype=_DTYPES[dtype], device=self.device)
         return Array(to_dlpack(tensor), tensor)
 
 

@@ -1,9 +1,10 @@
 //! Making and moving items.
 
 use pyo3::prelude::*;
-use upsweep::dynamic;
+use upsweep::{dynamic, permute};
 
 use crate::array::Array;
+use crate::call::Cuts;
 use crate::error::Result;
 use crate::expr::Fused;
 use crate::queue::Queue;
@@ -46,11 +47,19 @@ fn copy(queue: &Bound<Queue>, input: &Array, output: &Array) -> Result {
 }
 
 #[pyfunction]
-fn gather(queue: &Bound<Queue>, input: &Array, indices: &Array, output: &Array) -> Result {
+#[pyo3(signature = (queue, input, indices, output, cuts=None))]
+fn gather(
+    queue: &Bound<Queue>,
+    input: &Array,
+    indices: &Array,
+    output: &Array,
+    cuts: Option<Cuts>,
+) -> Result {
     queue.get().run(queue.py(), |call| {
+        let options = call.cut(permute::Options::default(), &cuts, permute::Options::segments)?;
         let (input, indices, output) =
             (call.read(input)?, call.read(indices)?, call.write(output)?);
-        Ok(dynamic::gather(call.stream, input, indices, output, Default::default())?)
+        Ok(dynamic::gather(call.stream, input, indices, output, options)?)
     })
 }
 
