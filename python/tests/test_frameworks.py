@@ -5,9 +5,11 @@ import pickle
 import numpy as np
 import pytest
 import scipy.sparse
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import upsweep
-from arrays import assert_same
+from arrays import arrays, assert_same, shapes
 from upsweep.random import Generator
 
 RANDOM = np.random.default_rng(7)
@@ -96,12 +98,23 @@ def listed(results):
 @pytest.mark.parametrize("case", CASES)
 def test_results(case, framework):
     call, *inputs = CASES[case]
-    given = [framework.put(it) for it in inputs]
-    for result, expected in zip(listed(call(*given)), listed(call(*inputs)), strict=True):
+    placed = [framework.put(it) for it in inputs]
+    for result, expected in zip(listed(call(*placed)), listed(call(*inputs)), strict=True):
         # JAX narrows 64-bit types unless it is told otherwise.
         assert_same(framework.get(result), framework.get(framework.put(expected)))
-    for array, items in zip(given, inputs, strict=True):
+    for array, items in zip(placed, inputs, strict=True):
         assert_same(framework.get(array), items)
+
+
+@settings(max_examples=25)
+@given(arrays(["float32"], shapes(1)), st.data())
+def test_views(framework, a, data):
+    step, turns = data.draw(st.integers(1, 2)), data.draw(st.booleans())
+    axis, a = data.draw(st.integers(0, a.ndim - 1)), a.astype("float32")
+    views = [it[::step].swapaxes(0, -1 if turns else 0) for it in (framework.put(a), a)]
+    for function in (upsweep.argsort, upsweep.cumsum, upsweep.sum, upsweep.median):
+        found, expected = (function(it, axis) for it in views)
+        np.testing.assert_array_equal(framework.get(found), expected)
 
 
 def test_results_share_no_memory(framework):

@@ -2,7 +2,11 @@
 
 import bz2
 import gc
+import multiprocessing
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -76,6 +80,37 @@ def test_bad_data_surfaces_once(gpu, surface):
     assert_same(gpu.get(upsweep.sort(items)), np.sort(ITEMS[:9]))
 
 
+def test_bad_data_surfaces_at_exit(gpu):
+    program = f"""if True:
+        import numpy as np, frameworks, upsweep
+        put = frameworks.load("{gpu.name}-gpu").put
+        upsweep.sort(put(np.float32([2, 1])), offsets=put(np.int32([0, 9])))"""
+    done = subprocess.run(
+        [sys.executable, "-c", program], cwd=Path(__file__).parent, capture_output=True, text=True
+    )
+    assert "DataError" in done.stderr and done.returncode == 0
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_a_forked_worker_still_has_the_cpu():
+    gpu = frameworks.load("torch-gpu")
+    upsweep.sort(gpu.put(ITEMS))
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        pool.apply_async(upsweep.synchronize).get(60)
+        assert_same(pool.apply_async(upsweep.sort, [ITEMS]).get(60), SORTED)
+
+
+def test_a_stream_for_each_call_leaves_little_behind():
+    gpu = frameworks.load("cupy-gpu")
+    items = gpu.put(ITEMS[:99])
+    gpu.get(items)
+    for _ in range(300):
+        with gpu.side_stream():
+            assert gpu.get(upsweep.max(items)) == ITEMS[:99].max()
+    gc.collect()
+    assert sum(type(it).__name__ == "OnCupy" for it in gc.get_objects()) <= 256
+
+
 def test_mixed_devices_are_refused(gpu_with_streams):
     error = RuntimeError if gpu_with_streams.name == "torch" else TypeError
     with pytest.raises(error, match="one device"):
@@ -116,6 +151,7 @@ def steps(items, ids, generator):
         *upsweep.top_k(rows, 5),
         upsweep.median(items),
         upsweep.index_add(items[:100], ids, items),
+        upsweep.index_add(items[:100], ids, 1),
         upsweep.sample(rows, generator, top_k=50, temperature=0.7),
     )
 

@@ -44,12 +44,24 @@ def _coordinates(place: Place, indices: Array, stride: int, size: int) -> Array:
     return _fusion.compute(place, lambda it: it // stride % size, indices)
 
 
-def extent(place: Place, items: Array) -> list[Any]:
+def _extent(place: Place, items: Array) -> list[Any]:
     """The least and the greatest of some items along one axis. It waits."""
     ends = place.empty((2,), items.dtype)
     for end, name in enumerate(("minimum", "maximum")):
         _native.reduce_axis(place.queue, items, 0, ends.view((1,), end), name)
     return list(place.download(ends))
+
+
+def bins_needed(place: Place, bins: Array) -> int | None:
+    """One more than the greatest, or None if one is negative. It waits.
+
+    Read as unsigned, a negative one is the greatest, so one read finds either.
+    """
+    unsigned = bins.view(bins.shape, 0, "u" + bins.dtype.removeprefix("u"))
+    greatest = place.empty((), unsigned.dtype)
+    _native.reduce_axis(place.queue, unsigned, 0, greatest, "maximum")
+    found = int(place.download(greatest))
+    return found + 1 if found <= _dtypes.limits(bins.dtype)[1] else None
 
 
 def _take_weights(place: Place, weights: Any, shape: tuple[int, ...]) -> Array:
@@ -82,12 +94,12 @@ def bincount(x: Any, /, weights: Any = None, minlength: int = 0) -> Any:
     if bins.dtype in _dtypes.FLOATS and bins.size:
         raise TypeError(f"x must be integers, not {bins.dtype}")
     bins = place.cast(bins, _dtypes.wide(bins.dtype) if bins.size else "int64")
-    least, greatest = map(int, extent(place, bins)) if bins.size else (0, -1)
-    if least < 0 or operator.index(minlength) < 0:
+    size = bins_needed(place, bins) if bins.size else 0
+    if size is None or operator.index(minlength) < 0:
         raise ValueError("neither an item of x nor minlength may be negative")
     if weights is not None:
         weights = place.cast(_take_weights(place, weights, bins.shape), "float64")
-    return place.give(tally(place, bins, weights, max(greatest + 1, minlength)))
+    return place.give(tally(place, bins, weights, max(size, minlength)))
 
 
 def _edges(place: Place, items: Array, bins: Any, limits: Any) -> Array:
@@ -96,7 +108,7 @@ def _edges(place: Place, items: Array, bins: Any, limits: Any) -> Array:
         raise ValueError(f"bins is {bins!r}, but must be their number or their edges")
     dtype = {"bool": "uint8", "bfloat16": "float32"}.get(items.dtype, items.dtype)
     is_count = np.ndim(bins) == 0
-    ends = extent(place, items) if is_count and limits is None and items.size else []
+    ends = _extent(place, items) if is_count and limits is None and items.size else []
     given = operator.index(bins) if is_count else place.download(place.take_keys(bins))
     return place.upload(np.histogram_bin_edges(np.array(ends, dtype), given, limits))
 

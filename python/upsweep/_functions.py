@@ -4,11 +4,15 @@ import builtins
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 from . import _dtypes, _native, _trace
 from ._fusion import Fusion
 from ._layout import Groups, Lines, broadcast
 from ._native import Array, Fused, Operator
 from ._places import Place, locate
+
+_NUMBERS = (int, float, np.number, np.bool)
 
 
 def map(function: Callable[..., Any], *arrays: Any, out: Any = None) -> Any:
@@ -21,7 +25,7 @@ def map(function: Callable[..., Any], *arrays: Any, out: Any = None) -> Any:
     array([3, 0, 5])
     """
     place = locate(*arrays, out)
-    operands = [it if type(it) in (bool, int, float) else place.take(it) for it in arrays]
+    operands = [it if isinstance(it, _NUMBERS) else place.take(it) for it in arrays]
     inputs = [it for it in operands if isinstance(it, Array)]
     fusion = Fusion(place, broadcast(*inputs))
     result = function(*(fusion.item(it) if isinstance(it, Array) else it for it in operands))

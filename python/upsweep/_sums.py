@@ -8,16 +8,13 @@ from numpy.lib.array_utils import normalize_axis_index
 from . import _dates, _dtypes, _fusion, _native
 from ._folding import Counted, for_type, operand
 from ._layout import Axes, Lines
-from ._native import Array, Operator
-from ._places import Place, locate
-
-
-def _sum_type(place: Place, array: Array, dtype: Any) -> str:
-    return place.offered(_dtypes.SUMS[array.dtype]) if dtype is None else _dtypes.named(dtype)
+from ._native import Operator
+from ._places import locate
 
 
 def _total(operator: str, items: Counted, dtype: Any, initial: Any, out: Any) -> Any:
-    return items.fold(operator, _sum_type(items.place, items.array, dtype), initial, out)
+    own = items.place.offered(_dtypes.SUMS[items.array.dtype])
+    return items.fold(operator, own if dtype is None else _dtypes.named(dtype), initial, out)
 
 
 def _accumulate(
@@ -31,21 +28,29 @@ def _accumulate(
 ) -> Any:
     place = locate(a, offsets, out)
     array = place.take(a)
-    dtype = _sum_type(place, array, dtype)
-    operator = for_type(operator, dtype)
-    if nan is not None and array.dtype in _dtypes.FLOATS:
+    own, shape = array.dtype, array.shape
+    if dtype is None:
+        dtype = place.offered(_dtypes.SUMS[own])
+    else:
+        dtype = _dtypes.named(dtype)
+        operator = for_type(operator, dtype)
+    if nan is not None and own in _dtypes.FLOATS:
         array = _fusion.compute(place, lambda it: np.where(it == it, it, nan), array)
     if offsets is not None:
         lines, working = Lines(place, array, axis, offsets), _dtypes.working(dtype)
         result, items = lines.output(working), place.cast(lines.items, working)
         _native.scan(place.queue, items, result, Operator(operator), lines.cuts)
         return place.give(place.cast(result, dtype), out)
-    if axis is None or array.ndim == 0:
-        array = place.flat(array)
-    axis = 0 if axis is None else normalize_axis_index(axis, array.ndim)
-    result = place.output(array.shape, dtype, out, array)
-    _native.scan_axis(place.queue, operand(place, array, dtype), axis, result, operator)
-    return place.give(result, out)
+    if not shape or (axis is None and len(shape) > 1):
+        array, shape = place.flat(array), (array.size,)
+    axis = 0 if axis is None else normalize_axis_index(axis, len(shape))
+    # A short scan takes little longer than a few calls in Python, so the usual one makes few.
+    result = place.empty(shape, dtype) if out is None else place.output(shape, dtype, out, array)
+    items = array if own == dtype else operand(place, array, dtype)
+    _native.scan_axis(place.queue, items, axis, result, operator)
+    return (
+        place.wrap(result) if out is None and result.owner is not None else place.give(result, out)
+    )
 
 
 @_dates.handled_by(_dates.summed)

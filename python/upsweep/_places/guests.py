@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from .. import _dtypes
 from .._native import Array
 from .on_numpy import as_array, from_numpy
 from .place import Place
@@ -29,4 +30,6 @@ def take_guest(place: Place, value: Any, refusal: type[Exception] | None) -> Arr
         return from_numpy(as_array(value))
     if refusal is not None and isinstance(value, np.ndarray) and value.ndim:
         raise refusal(f"expected all arrays on one device, but found {place} and numpy on cpu")
-    return place.upload(as_array(value))
+    items = as_array(value)
+    # Unlike an upload, a fill does not wait, and can be captured.
+    return place.upload(items) if items.ndim else place.full((), items, _dtypes.named(items.dtype))

@@ -1,6 +1,7 @@
 """CuPy's arrays."""
 
 import threading
+from functools import partial
 from typing import Any
 
 import cupy
@@ -19,11 +20,19 @@ def _from_cupy(array: Any) -> Array:
     return Array(array.__dlpack__(stream=_NO_ORDERING, max_version=(1, 0)), array)
 
 
+def _empty(gpu: int, shape: Shape | int, dtype: str = "uint8") -> Array:
+    if cupy.cuda.runtime.getDevice() == gpu:
+        return _from_cupy(cupy.empty(shape, dtype))
+    with cupy.cuda.Device(gpu):
+        return _from_cupy(cupy.empty(shape, dtype))
+
+
 class OnCupy(streams.GpuPlace):
     framework = "cupy"
+    gpu: int
 
     def __init__(self, gpu: int, stream: int) -> None:
-        self.gpu, self.queue = gpu, Queue.on_current_stream(gpu, stream, self.scratch)
+        self.gpu, self.queue = gpu, Queue.on_current_stream(gpu, stream, partial(_empty, gpu))
 
     def take(self, value: Any) -> Array:
         if not isinstance(value, cupy.ndarray):
@@ -40,10 +49,7 @@ class OnCupy(streams.GpuPlace):
         return self.take(out)
 
     def empty(self, shape: Shape, dtype: str) -> Array:
-        if cupy.cuda.runtime.getDevice() == self.gpu:
-            return _from_cupy(cupy.empty(shape, dtype))
-        with cupy.cuda.Device(self.gpu):
-            return _from_cupy(cupy.empty(shape, dtype))
+        return _empty(self.gpu, shape, dtype)
 
     def wait(self) -> None:
         cupy.cuda.Device(self.gpu).synchronize()

@@ -77,8 +77,7 @@ class Place(ABC):
         return array if array.is_contiguous else self.copy(array, array.dtype)
 
     def flat(self, array: Array) -> Array:
-        array = self.contiguous(array)
-        return array if array.ndim == 1 else array.view((array.size,))
+        return self.contiguous(array).view((array.size,))
 
     def cast(self, array: Array, dtype: str) -> Array:
         """The items, contiguous and of this type. They are copied only if need be."""

@@ -9,7 +9,7 @@ from collections.abc import Callable, Hashable
 from pathlib import Path
 
 from .. import _native
-from .._native import Array, Queue
+from .._native import Queue
 from .place import Place
 
 # CuPy can make a stream for each request, and nothing says when one is gone.
@@ -33,9 +33,6 @@ class GpuPlace(Place):
     @abstractmethod
     def wait(self) -> None:
         """Waits for the work queued here, and raises what it found."""
-
-    def scratch(self, size: int) -> Array:
-        return self.empty((size,), "uint8")
 
 
 known: dict[Hashable, GpuPlace] = {}

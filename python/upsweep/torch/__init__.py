@@ -11,8 +11,8 @@ from typing import Any
 
 import torch
 
-from ._kernels import KERNELS, Kernel, Policy
-from ._payoffs import pays
+from ._kernels import KERNELS, Kernel
+from ._payoffs import Policy, pays
 
 __all__ = ["Installation", "install"]
 

@@ -15,8 +15,8 @@ from .. import _counts, _groups, _native, _sums, _trace, _unique
 from .._fusion import Fusion
 from .._layout import Groups, Lines
 from .._places import locate
+from ._payoffs import Policy
 
-Policy = Callable[[str, Any, int], bool]
 Kernel = Callable[..., Any]
 
 _INTEGERS = {torch.uint8, torch.int8, torch.int16, torch.int32, torch.int64}
@@ -33,7 +33,7 @@ def _takes(policy: Policy, operation: str, tensor: Any, dim: int) -> bool:
     if not -tensor.ndim <= dim < tensor.ndim:
         return False
     width = tensor.shape[dim]
-    return policy(operation, tensor, width) and width <= _MOST_WIDTH and _is_plain(tensor)
+    return policy(operation, tensor.numel(), width) and width <= _MOST_WIDTH and _is_plain(tensor)
 
 
 def _nans_greatest(descending: bool) -> tuple[bool, bool]:
@@ -88,26 +88,27 @@ def _at_rank(tensor: Any, rank: int, dim: int | None, keepdim: bool, passes_nans
 
 def median(policy: Policy, tensor: Any) -> Any:
     size = tensor.numel()
-    if not (policy("median", tensor, size) and size <= _MOST_WIDTH and _is_plain(tensor)):
+    if not (policy("median", size, size) and size <= _MOST_WIDTH and _is_plain(tensor)):
         return None
     return _at_rank(tensor, (size - 1) // 2, None, False, True)[0]
 
 
 def median_along(policy: Policy, tensor: Any, dim: int, keepdim: bool = False) -> Any:
-    if not _takes(policy, "median_along", tensor, dim):
+    if not _takes(policy, "rank", tensor, dim):
         return None
     return _at_rank(tensor, (tensor.shape[dim] - 1) // 2, dim, keepdim, True)
 
 
 def kthvalue(policy: Policy, tensor: Any, k: int, dim: int = -1, keepdim: bool = False) -> Any:
-    if not (_takes(policy, "kthvalue", tensor, dim) and 0 < k <= tensor.shape[dim]):
+    if not (_takes(policy, "rank", tensor, dim) and 0 < k <= tensor.shape[dim]):
         return None
     return _at_rank(tensor, k - 1, dim, keepdim, False)
 
 
 def cumsum(policy: Policy, tensor: Any, dim: int, *, dtype: Any = None) -> Any:
     own = tensor.dtype if tensor.is_floating_point() else torch.int64
-    if not (_takes(policy, "cumsum", tensor, dim) and dtype in (None, own)):
+    operation = "cumsum" if dim in (-1, tensor.ndim - 1) else "cumsum down"
+    if not (_takes(policy, operation, tensor, dim) and dtype in (None, own)):
         return None
     return _sums.cumsum(tensor.detach(), dim, own)
 
@@ -120,7 +121,8 @@ def unique(
     return_counts: bool = False,
 ) -> Any:
     size = tensor.numel()
-    if not (policy("unique", tensor, size) and size <= _MOST_WIDTH and _is_plain(tensor)):
+    operation = "unique floats" if tensor.is_floating_point() else "unique"
+    if not (policy(operation, size, size) and size <= _MOST_WIDTH and _is_plain(tensor)):
         return None
     found = _unique.unique(tensor.detach(), False, return_inverse, return_counts, equal_nan=False)
     results = iter(found if isinstance(found, tuple) else [found])
@@ -138,14 +140,14 @@ def bincount(policy: Policy, bins: Any, weights: Any = None, minlength: int = 0)
         return None
     place = locate(bins)
     indices = place.take_indices("bins", bins)
-    least, greatest = _counts.extent(place, indices)
-    if least < 0:
+    size = _counts.bins_needed(place, indices)
+    if size is None:
         return None
     addends = None
     if weights is not None:
         dtype = "float32" if weights.dtype == torch.float32 else "float64"
         addends = place.cast(place.take_keys(weights), dtype)
-    return place.give(_counts.tally(place, indices, addends, max(int(greatest) + 1, minlength)))
+    return place.give(_counts.tally(place, indices, addends, max(size, minlength)))
 
 
 def _can_add(target: Any, index: Any, source: Any, in_place: bool) -> bool:
@@ -174,7 +176,8 @@ def index_add(
         return None
     shape, scales = list(target.shape), (int, float) if target.is_floating_point() else (int,)
     shape[dim] = len(index)
-    if not (policy("index_add", source, target.shape[dim]) and type(alpha) in scales):
+    groups = target.shape[dim]
+    if not (policy("index_add", source.numel(), len(index), groups) and type(alpha) in scales):
         return None
     if not (list(source.shape) == shape and _can_add(target, index, source, in_place)):
         return None
@@ -207,7 +210,8 @@ def scatter_add(
         vector = index.as_strided((index.shape[dim],), (index.stride(dim),))
         return index_add(policy, target, dim, vector, source, in_place=in_place)
     if not (
-        policy("scatter_add", index, target.numel()) and _can_add(target, index, source, in_place)
+        policy("scatter_add", index.numel(), target.numel())
+        and _can_add(target, index, source, in_place)
     ):
         return None
     fits = [index.shape[it] <= target.shape[it] for it in others]
