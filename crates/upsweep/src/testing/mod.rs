@@ -7,7 +7,9 @@
 mod arrays;
 mod fuzz;
 mod order;
+mod reductions;
 mod reference;
+mod tables;
 
 use std::sync::{Arc, LazyLock};
 
@@ -16,7 +18,9 @@ pub(crate) use arrays::{
 };
 pub(crate) use fuzz::{fuzz_rounds, harm_a_word};
 pub(crate) use order::{FLOAT_ORDERS, compare_keys, total_rank};
+pub(crate) use reductions::{Computed, every_reduction, reduced};
 pub(crate) use reference::{Arithmetic, fold_items, prefixes, segment_prefixes};
+pub(crate) use tables::{TestColumn, compare_rows, sorted_rows};
 
 use crate::backend::cpu::{CpuDevice, Simd};
 use crate::backend::cuda::Target;
@@ -64,6 +68,13 @@ pub(crate) fn gpu_stream(portable: bool) -> Stream {
     install_pack();
     let Backend::Cuda(gpu, target) = Device::cuda(0).unwrap().0 else { unreachable!() };
     Device(Backend::Cuda(gpu, Target { portable, ..target })).stream().unwrap()
+}
+
+/// A stream that asks only for the kernels that a pack holds.
+pub(crate) fn packed_gpu_stream() -> Stream {
+    install_pack();
+    let Backend::Cuda(gpu, target) = Device::cuda(0).unwrap().0 else { unreachable!() };
+    Device(Backend::Cuda(gpu, Target::packed(target.architecture))).stream().unwrap()
 }
 
 /// The pack that `UPSWEEP_TEST_PACK` names, which serves where there is no NVRTC.
