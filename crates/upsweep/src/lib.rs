@@ -50,6 +50,7 @@ pub use composed::text;
 pub use composed::{columns, group, hash, random, runs, sparse, tridiagonal, unique};
 pub use half::{bf16, f16};
 pub use parts::{Custom, CustomOp, Operator, Segments, expr};
+pub use primitives::carry::Carry;
 pub use primitives::reduction::Reduction;
 pub use primitives::{axis, merge, select};
 pub use primitives::{

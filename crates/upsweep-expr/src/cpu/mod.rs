@@ -56,6 +56,8 @@ pub struct Inputs<'a> {
     pub arrays: &'a [Input],
     /// The items in a row: at least one.
     pub width: usize,
+    /// The index that the columns' first item has in the whole array, for positions and rows.
+    pub first: usize,
 }
 
 /// Where each step's values are. Steps beyond the program's copy an input that is also a result.
@@ -158,8 +160,10 @@ impl Batch<'_> {
         register
     }
 
+    /// The batch's indices in the whole array.
     fn items(&self) -> Range<usize> {
-        self.start..self.start + self.len
+        let start = self.inputs.first + self.start;
+        start..start + self.len
     }
 
     /// # Safety

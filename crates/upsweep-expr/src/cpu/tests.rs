@@ -39,7 +39,9 @@ fn check(program: &Program, data: &[(&[u8], Access)], width: usize, [first, len]
                 ty: port.ty.stored(),
             }));
         // SAFETY: the processor has `isa`, and each array is aligned and was sized for its port.
-        unsafe { plan.evaluate(isa, Inputs { arrays: &arrays, width }, first..len, &outputs) };
+        unsafe {
+            plan.evaluate(isa, Inputs { arrays: &arrays, width, first: 0 }, first..len, &outputs)
+        };
         for (output, port) in program.outputs.iter().enumerate() {
             let mut expected = aligned(&expected[output][first * port.size()..]);
             expected.resize(actual[output].len(), 0);

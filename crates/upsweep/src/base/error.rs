@@ -86,7 +86,7 @@ pub enum Error {
     OutOfMemory {
         /// The device.
         device: String,
-        /// The size asked for.
+        /// The size asked for. For a call on host slices, that includes all their copies on the GPU.
         bytes: usize,
         /// The [memory limit](crate::Device::set_memory_limit), if that refused it.
         limit: Option<usize>,
@@ -160,6 +160,14 @@ impl Error {
 
     pub(crate) fn out_of_host_memory(bytes: usize) -> Self {
         Self::OutOfMemory { device: "cpu".to_owned(), bytes, limit: None }
+    }
+
+    /// Makes a refused allocation tell what its whole call needs.
+    pub(crate) fn needing(mut self, whole: impl FnOnce(usize) -> usize) -> Self {
+        if let Self::OutOfMemory { bytes, .. } = &mut self {
+            *bytes = whole(*bytes);
+        }
+        self
     }
 
     pub(crate) fn not_on_cpu(what: &'static str) -> Self {

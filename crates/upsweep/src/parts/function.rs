@@ -143,8 +143,10 @@ fn expression_loop(code: &Code, simd: Simd, inputs: [&[u8]; 2], output: &mut [u8
         let stride = ports.get(input).map_or(0, |port| port.size());
         Input { start: inputs[input][..len * stride].as_ptr(), stride, len, access: Access::Column }
     });
-    let (start, inputs) =
-        (output[..len * result.size()].as_mut_ptr(), Inputs { arrays: &arrays, width: 1 });
+    let (start, inputs) = (
+        output[..len * result.size()].as_mut_ptr(),
+        Inputs { arrays: &arrays, width: 1, first: 0 },
+    );
     let output = Output { start, stride: result.size(), ty: result.ty.stored() };
     // SAFETY: each slice has `len` items, whose type, and so whose alignment, the entry checked.
     unsafe { compiled.plan().evaluate(isa(simd), inputs, 0..len, &[output]) }

@@ -1,5 +1,7 @@
 //! The fourth layer: what algorithms share above the runtime.
 
+pub(crate) mod carry;
+pub(crate) mod chunks;
 pub(crate) mod custom;
 pub mod expr;
 pub(crate) mod function;

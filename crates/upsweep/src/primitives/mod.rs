@@ -1,6 +1,7 @@
 //! The fifth layer: the algorithms that others are built from.
 
 pub mod axis;
+pub(crate) mod carry;
 pub mod compact;
 pub mod extrema;
 pub mod histogram;

@@ -82,6 +82,21 @@ impl<'a> AnyView<'a> {
     pub(crate) fn to_read(self, name: &'static str) -> Operand<'a> {
         Operand::read(name, self.bytes)
     }
+
+    /// The bytes that a GPU must copy to use it: all of a host slice, and none of a buffer.
+    #[inline]
+    pub(crate) fn host_bytes(self) -> usize {
+        if self.bytes.region.owner.is_none() { self.bytes.region.bytes } else { 0 }
+    }
+
+    /// Those bytes.
+    pub(crate) fn host_slice(self) -> &'a [u8] {
+        match self.host_bytes() {
+            0 => &[],
+            // SAFETY: a view without an owner borrows a slice.
+            bytes => unsafe { std::slice::from_raw_parts(self.bytes.region.start, bytes) },
+        }
+    }
 }
 
 impl<'a> AnyViewMut<'a> {
@@ -120,6 +135,22 @@ impl<'a> AnyViewMut<'a> {
     /// Whether there are no items.
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
+    }
+
+    pub(crate) fn as_view(&self) -> AnyView<'_> {
+        self.0
+    }
+
+    /// A view that outlasts this borrow, for a call that works in place a chunk at a time.
+    ///
+    /// # Safety
+    /// No item may be read through it while that item is being written.
+    pub(crate) unsafe fn alias(&self) -> AnyView<'a> {
+        self.0
+    }
+
+    pub(crate) fn part(&mut self, range: Range<usize>) -> Result<AnyViewMut<'_>> {
+        self.0.slice(range).map(AnyViewMut)
     }
 
     /// Its first `len` items.

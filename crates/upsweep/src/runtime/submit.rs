@@ -145,10 +145,15 @@ fn run_staged(
     addresses: &mut [Address],
     enqueue: &Enqueue,
 ) -> Result<()> {
+    let slices = operands.iter().filter(|operand| operand.is_host_slice());
+    let staged: usize = slices.map(|operand| operand.region.bytes).sum();
     let mut copies: Vec<(&Operand, DeviceMemory)> = Vec::new();
     for (operand, address) in operands.iter().zip(&mut *addresses) {
         if operand.is_host_slice() {
-            let copy = gpu.stream.allocate(operand.region.bytes)?;
+            let copy = gpu
+                .stream
+                .allocate(operand.region.bytes)
+                .map_err(|error| error.needing(|_| staged))?;
             *address = copy.address;
             copies.push((operand, copy));
         }
@@ -157,7 +162,7 @@ fn run_staged(
         // SAFETY: both arrays have this size, and the caller waits before the borrow ends.
         unsafe { gpu.upload(region.address(), copy.address, region.bytes) }?;
     }
-    enqueue(gpu, addresses)?;
+    enqueue(gpu, addresses).map_err(|error| error.needing(|scratch| staged + scratch))?;
     for (Operand { region, .. }, copy) in copies.iter().filter(|(operand, _)| operand.writes) {
         // SAFETY: both have this size, and the mutable borrow lasts until the caller has waited.
         unsafe { gpu.download(copy.address, region.address(), region.bytes) }?;

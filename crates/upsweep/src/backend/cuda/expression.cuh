@@ -18,6 +18,8 @@ struct Expression {
     u64 width;
     // (2^64 - 1) / width, by which a row comes out right or one too low.
     u64 reciprocal;
+    // The index that the columns' first item has in the whole array.
+    u64 first;
     u32 words[256];
 
     __forceinline__ Operands fetch(u64 index) const {
@@ -39,10 +41,10 @@ struct Expression {
 
     // Fetches N items from a multiple of N on, with the widest loads.
     template <int N>
-    __forceinline__ void fetch_group(u64 first, Operands (&operands)[N]) const {
+    __forceinline__ void fetch_group(u64 start, Operands (&operands)[N]) const {
 #define FETCH(NUMBER)                                                                              \
     {                                                                                              \
-        auto items = group<expression::Input##NUMBER, NUMBER, N>(first);                           \
+        auto items = group<expression::Input##NUMBER, NUMBER, N>(start);                           \
         _Pragma("unroll") for (int i = 0; i < N; ++i) operands[i].input##NUMBER = items.items[i];  \
     }
         FOR_EACH_INPUT(FETCH)
@@ -72,6 +74,7 @@ struct Expression {
 
     // The compiler drops what a program does not use of it.
     __forceinline__ expression::Place place(u64 index) const {
+        index += first;
         u64 row = __umul64hi(index, reciprocal), column = index - row * width;
         return {index, row + (column >= width), column >= width ? column - width : column};
     }
@@ -85,13 +88,13 @@ struct Expression {
     }
 
     template <class T, int INPUT_NUMBER, int N>
-    __forceinline__ Group<T, N> group(u64 first) const {
+    __forceinline__ Group<T, N> group(u64 start) const {
         if (is_column(INPUT_NUMBER))
-            return static_cast<const Group<T, N>*>(arrays[INPUT_NUMBER])[first / N];
+            return static_cast<const Group<T, N>*>(arrays[INPUT_NUMBER])[start / N];
         Group<T, N> group;
 #pragma unroll
         for (int i = 0; i < N; ++i)
-            group.items[i] = item<T, INPUT_NUMBER>(first + i);
+            group.items[i] = item<T, INPUT_NUMBER>(start + i);
         return group;
     }
 };

@@ -1,7 +1,7 @@
 //! The untyped entries of groups, and their jobs.
 
 use super::groups::Description;
-use super::{Groups, MOST_ITEMS, Options, cpu, cuda};
+use super::{Groups, MOST_ITEMS, Options, chunks, cpu, cuda};
 use crate::backend::cpu::{Cpu, HostArray};
 use crate::backend::cuda::{Address, Gpu};
 use crate::base::element::Kind;
@@ -44,9 +44,14 @@ pub fn reduce_groups(
     if let By::Indices(indices) = by {
         check_length("values", values.len(), indices.length.capacity.saturating_mul(width))?;
     }
+    let job = Reduce { plan, by, groups: count, rows, width, onto_output };
+    if let Description::Indices { indices, length } = groups.0
+        && let Some(chunks) = chunks::split(stream, (indices, length), values, &output, &job)?
+    {
+        return chunks::reduce(stream, (indices, chunks), values, output, (&job, options));
+    }
     let output =
         if onto_output { output.into_update("output") } else { output.into_write("output") };
-    let job = Reduce { plan, by, groups: count, rows, width, onto_output };
     stream.submit(job, [first, second, values.to_read("values"), output])
 }
 

@@ -26,6 +26,7 @@
 //! An index that names no group gives [`Error::InvalidData`](crate::Error::InvalidData). There may be
 //! [`MOST_ITEMS`] items and as many groups. The functions only queue work, and can be captured.
 
+mod chunks;
 mod cpu;
 pub(crate) mod cuda;
 mod groups;

@@ -11,6 +11,7 @@ use crate::base::length::Length;
 use crate::base::seed::fresh;
 use crate::base::{ItemType, Result};
 use crate::composed::runs::job::keys_and_offsets;
+use crate::parts::chunks::Footprint;
 use crate::primitives::map;
 use crate::primitives::sort::job::sort_into;
 use crate::runtime::{AnyBuffer, AnyView, AnyViewMut, Job, Operand, Stream};
@@ -107,8 +108,8 @@ impl AnyTable {
         &self,
         stream: &Stream,
         keys: AnyView,
-        values: AnyViewMut,
-        options: Lookup<&[u8]>,
+        mut values: AnyViewMut,
+        mut options: Lookup<&[u8]>,
     ) -> Result<()> {
         let Buckets { ref lines, layout, of_empty, .. } = self.buckets;
         keys.item().like("keys", "the table's", self.key)?;
@@ -125,6 +126,23 @@ impl AnyTable {
         )?;
         let (length, stored) = options.length.resolve(keys.len())?;
         let missing = Scalar::from_bytes(values.item().value("missing", options.missing)?).0;
+        let footprint = Footprint::of(keys.len()).input(keys).output(&values);
+        let footprint = footprint.scratch(options.found.as_ref().map_or(0, |found| found.len()));
+        if let Some(chunks) = footprint.split(stream, options.length, None)? {
+            return chunks.for_each(stream, &[keys], &mut |range, own| {
+                let found = options
+                    .found
+                    .as_mut()
+                    .map(|found| found.slice_mut(range.clone()))
+                    .transpose()?;
+                self.lookup(
+                    stream,
+                    own[0],
+                    values.part(range)?,
+                    Lookup { found, ..Lookup::new(options.missing) },
+                )
+            });
+        }
         let operands = [
             Operand::read("the table", lines.into()),
             keys.to_read("keys"),

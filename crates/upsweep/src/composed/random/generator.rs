@@ -13,6 +13,8 @@ use super::sampler::{Method, Sampler, poisson};
 use super::work::{DrawValues, SeedLanes};
 use super::{Distribution, Engine, Options, Ordering, mt19937, mtgp32, sobol};
 use crate::base::{Element, Error, ItemType, Result};
+use crate::parts::chunks::Footprint;
+use crate::runtime::Pitched;
 use crate::runtime::{AnyViewMut, Buffer, Device, Operand, Stream, ViewMut};
 
 /// A stream of random numbers, with its state on one device.
@@ -165,7 +167,7 @@ impl Generator {
     pub fn dynamic_fill(
         &mut self,
         stream: &Stream,
-        output: AnyViewMut,
+        mut output: AnyViewMut,
         distribution: AnyDistribution,
     ) -> Result<()> {
         let sampler = distribution.resolve(self.layout, output.item())?;
@@ -179,7 +181,36 @@ impl Generator {
             return Ok(());
         }
         let item_values = output.item().size() / sampler.value_bytes();
-        self.submit_fill(stream, sampler, item_values, len, output.into_write("output"))
+        // Points are laid out by dimension unless asked otherwise, and that cannot be cut.
+        let points =
+            (dimensions > 1).then(|| Pitched::dense(dimensions, len / dimensions)).transpose()?;
+        let chunks = Footprint::of(len).output(&output).split(
+            stream,
+            Default::default(),
+            points.map(Into::into),
+        )?;
+        let Some(chunks) = chunks.filter(|it| {
+            points.is_none() || it.has_rows() && self.settings.ordering == Ordering::ByPoint
+        }) else {
+            return self.submit_fill(
+                stream,
+                sampler,
+                item_values,
+                len,
+                output.into_write("output"),
+            );
+        };
+        // A fill that ends within a pair of normals drops the rest of it.
+        let lead =
+            usize::from(self.may_owe_offset && self.settings.offset % 2 == 1 && points.is_none());
+        let ends = (1..chunks.count()).map(|number| number * chunks.step - lead).chain([len]);
+        let mut start = 0;
+        for end in ends {
+            let part = output.part(start..end)?.into_write("output");
+            self.submit_fill(stream, sampler, item_values, end - start, part)?;
+            start = end;
+        }
+        Ok(())
     }
 
     fn submit_fill(

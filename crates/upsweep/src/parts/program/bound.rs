@@ -25,6 +25,8 @@ pub(crate) struct BoundExpression {
     pub(super) function: AnyFunc,
     pub(super) origins: ArrayVec<Origin, INPUTS>,
     pub(super) width: usize,
+    /// The index of its first item, if it is a chunk.
+    pub(super) first: usize,
 }
 
 mirrored! {
@@ -34,6 +36,7 @@ mirrored! {
         lengths: [u64; INPUTS],
         width: u64,
         reciprocal: u64,
+        first: u64,
         words: [u32; MOST_PARAMETER_WORDS],
     }
 }
@@ -46,6 +49,7 @@ impl BoundExpression {
             function: AnyFunc::sample(results),
             origins: origins.into_iter().collect(),
             width: 1,
+            first: 0,
         }
     }
 
@@ -91,7 +95,14 @@ impl BoundExpression {
         }
         let parameters = self.program().parameters();
         words[..parameters.len()].copy_from_slice(parameters);
-        DeviceInputs { arrays: inputs, lengths, width, reciprocal: u64::MAX / width, words }
+        DeviceInputs {
+            arrays: inputs,
+            lengths,
+            width,
+            reciprocal: u64::MAX / width,
+            first: self.first as u64,
+            words,
+        }
     }
 
     /// Likewise.
@@ -112,6 +123,7 @@ impl BoundExpression {
             isa: isa(simd),
             arrays: arrays.collect(),
             width: self.width,
+            first: self.first,
         }
     }
 }
@@ -131,6 +143,7 @@ pub(crate) struct HostExpression<'a> {
     isa: Isa,
     arrays: ArrayVec<Input, INPUTS>,
     width: usize,
+    first: usize,
 }
 
 // SAFETY: the addresses are used only by the `unsafe` methods, whose callers answer for races.
@@ -170,7 +183,7 @@ impl HostExpression<'_> {
     }
 
     unsafe fn evaluate(&self, items: Range<usize>, outputs: &[Output]) {
-        let inputs = Inputs { arrays: &self.arrays, width: self.width };
+        let inputs = Inputs { arrays: &self.arrays, width: self.width, first: self.first };
         // SAFETY: a `Simd` names only what the processor has, and `bind` checked each input's type and
         // length. The caller answers for the items and the outputs.
         unsafe { self.plan.evaluate(self.isa, inputs, items, outputs) }

@@ -38,11 +38,13 @@ pub enum AnyArgument<'a> {
 #[derive(Clone, Debug)]
 pub struct AnyFused<'a> {
     function: &'a AnyFunc,
-    arguments: ArrayVec<AnyArgument<'a>, INPUTS>,
+    pub(super) arguments: ArrayVec<AnyArgument<'a>, INPUTS>,
     /// How many were given, even if that is too many to keep.
     given: usize,
     len: Option<usize>,
-    width: Option<usize>,
+    pub(super) width: Option<usize>,
+    /// The index of its first item, if it is a chunk.
+    pub(super) first: usize,
 }
 
 impl AnyFunc {
@@ -54,6 +56,7 @@ impl AnyFunc {
             given: 0,
             len: None,
             width: None,
+            first: 0,
         };
         arguments.into_iter().for_each(|argument| fused.push(argument));
         fused
@@ -142,7 +145,9 @@ impl<'a> AnyFused<'a> {
                 }
                 AnyArgument::Array(view) => (view, Access::Column, len),
                 AnyArgument::Scalar(view) => (view, Access::Scalar, 1),
-                AnyArgument::PerRow(view) => (view, Access::PerRow, len.div_ceil(width)),
+                AnyArgument::PerRow(view) => {
+                    (view, Access::PerRow, (self.first + len).div_ceil(width))
+                }
                 AnyArgument::InPlace(output) => {
                     let absent = || {
                         Error::invalid(
@@ -160,7 +165,10 @@ impl<'a> AnyFused<'a> {
             origins.push(Origin { access, len, output: None });
             operands[input] = view.to_read(name);
         }
-        Ok((BoundExpression { function: self.function.clone(), origins, width }, operands))
+        Ok((
+            BoundExpression { function: self.function.clone(), origins, width, first: self.first },
+            operands,
+        ))
     }
 
     /// The items in a row: at least one.

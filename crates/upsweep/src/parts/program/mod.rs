@@ -1,6 +1,7 @@
 //! An expression without its Rust types: its program, and the arrays that a call gives it.
 
 mod bound;
+mod chunks;
 mod fused;
 mod snippet;
 

@@ -2,6 +2,7 @@
 
 use upsweep_expr::{Port, Type};
 
+use super::chunks::{self, Appender};
 use super::job::CompactPlan;
 use super::{Options, cpu, cuda};
 use crate::backend::cpu::{Cpu, HostArray};
@@ -37,6 +38,14 @@ pub fn filter(
         count_bytes: count.item().index_up_to("count", len)?,
         backward: options.direction == Direction::Backward,
     };
+    if let Some(chunks) = chunks::split(stream, input.footprint(len)?, &output, options)? {
+        let (mut results, options) =
+            (Appender::new(stream, chunks, output)?, Options::new(options.direction));
+        input.for_each_chunk(stream, chunks, &mut |_, own| {
+            results.append(|kept, count| filter(stream, own, kept, count, options))
+        })?;
+        return results.write_count(count);
+    }
     let own = [output.into_update("output"), count.into_write("count"), stored];
     stream.submit(Filter { plan, length, expression }, joined(own, inputs))
 }

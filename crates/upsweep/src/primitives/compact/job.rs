@@ -2,6 +2,7 @@
 
 use std::alloc::Layout;
 
+use super::chunks::{self, Appender};
 use super::{Options, cpu, cuda};
 use crate::backend::cpu::{Cpu, HostArray};
 use crate::backend::cuda::{Address, DeviceLength, Gpu};
@@ -10,6 +11,7 @@ use crate::base::error::check_length;
 use crate::base::item::MOST_ITEM_BYTES;
 use crate::base::length::Length;
 use crate::base::{ElementType, Result};
+use crate::parts::chunks::Footprint;
 use crate::parts::custom::Snippet;
 use crate::parts::function::{BoundFunction, Function, MapLoop};
 use crate::primitives::scan::Direction;
@@ -26,7 +28,9 @@ pub fn compact(
 ) -> Result<()> {
     check_length("flags", flags.len(), input.len())?;
     let keep = Keep::Flagged { bytes: flags.item().flag("flags")? };
-    submit(stream, input, (keep, flags.to_read("flags")), output, count, options)
+    submit(stream, &[input, flags], keep, [output, count], options, &|own, output, count| {
+        compact(stream, own[0], own[1], output, count, Options::new(options.direction))
+    })
 }
 
 /// [`compact::by_predicate_into`](super::by_predicate_into). The predicate writes one byte.
@@ -39,17 +43,25 @@ pub fn compact_if(
     options: Options,
 ) -> Result<()> {
     let keep = Keep::If(predicate.checked(&[input.item()], ElementType::U8)?.bind(stream)?);
-    submit(stream, input, (keep, Operand::ABSENT), output, count, options)
+    submit(stream, &[input], keep, [output, count], options, &|own, output, count| {
+        compact_if(stream, own[0], predicate, output, count, Options::new(options.direction))
+    })
 }
 
+type Again<'a> = dyn Fn(&[AnyView], AnyViewMut, AnyViewMut) -> Result<()> + 'a;
+
+/// `inputs` are the items and any flags, and `again` makes the same call on a chunk of them.
+#[inline]
 fn submit(
     stream: &Stream,
-    input: AnyView,
-    (keep, flags): (Keep, Operand),
-    output: AnyViewMut,
-    count: AnyViewMut,
+    inputs: &[AnyView],
+    keep: Keep,
+    [output, count]: [AnyViewMut; 2],
     options: Options,
+    again: &Again,
 ) -> Result<()> {
+    let (input, flags) =
+        (inputs[0], inputs.get(1).map_or(Operand::ABSENT, |it| it.to_read("flags")));
     check_length("count", count.len(), 1)?;
     input.item().at_most("input", MOST_ITEM_BYTES)?;
     output.item().like("output", "input", input.item())?;
@@ -60,6 +72,14 @@ fn submit(
         count_bytes: count.item().index_up_to("count", input.len())?,
         backward: options.direction == Direction::Backward,
     };
+    let footprint = inputs.iter().copied().fold(Footprint::of(input.len()), Footprint::input);
+    if let Some(chunks) = chunks::split(stream, footprint, &output, options)? {
+        let mut results = Appender::new(stream, chunks, output)?;
+        chunks.for_each(stream, inputs, &mut |_, own| {
+            results.append(|kept, count| again(own, kept, count))
+        })?;
+        return results.write_count(count);
+    }
     let (output, count) = (output.into_update("output"), count.into_write("count"));
     stream.submit(
         Compact { plan, length, keep },

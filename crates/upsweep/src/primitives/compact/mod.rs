@@ -15,6 +15,7 @@
 //! selected items that fit, and the rest of it stays as it is. The count is that of all selected
 //! items, whether they fit or not. Results are the same on every device.
 
+mod chunks;
 mod cpu;
 pub(crate) mod cuda;
 pub(crate) mod fused;

@@ -9,6 +9,7 @@ use crate::base::error::check_length;
 use crate::base::key_map::KeyMap;
 use crate::base::length::Length;
 use crate::base::order::Order;
+use crate::parts::chunks::Footprint;
 use crate::primitives::select::job::{Selected, top_k};
 use crate::primitives::select::{self, steps::first_of_least};
 use crate::runtime::{AnyView, AnyViewMut, Job, Stream};
@@ -24,8 +25,12 @@ pub fn extremum(
     order: Order,
     options: Options,
 ) -> Result<()> {
-    if let Some(segments) = options.segments {
-        let each = select::Options::new(order).float_order(options.float_order).segments(segments);
+    // A selection also takes segments, and host arrays that do not fit.
+    if options.segments.is_some()
+        || Footprint::of(keys.len()).input(keys).split(stream, options.length, None)?.is_some()
+    {
+        let each = select::Options::new(order).float_order(options.float_order);
+        let each = options.segments.into_iter().fold(each, select::Options::segments);
         let selected = Selected { indices: Some(index), ..Selected::default() };
         return top_k(stream, keys, 1, selected, each.dynamic_length(options.length.0).or_fewer());
     }

@@ -2,12 +2,15 @@
 
 use std::mem::MaybeUninit;
 
+use super::chunks;
 use super::job::Histogram;
 use super::{Options, cpu, cuda};
 use crate::backend::cpu::{Cpu, HostArray};
 use crate::backend::cuda::{Address, DeviceLength, Gpu};
 use crate::base::Result;
 use crate::parts::program::{AnyFused, BoundExpression, INPUTS, joined};
+use crate::primitives::map::steps::Items;
+use crate::runtime::AnyView;
 use crate::runtime::{AnyViewMut, Job, Stream};
 
 /// The bins that are computed at a time.
@@ -23,6 +26,13 @@ pub fn histogram_fused(
     let len = bins.len_or(None)?;
     let (histogram, stored) = Histogram::new(bins.item()?, len, &counts, options)?;
     let (expression, inputs) = bins.bind(len, None, &[])?;
+    let items = Items::Fused(bins, bins.item()?, len);
+    if let Some(chunks) = chunks::split(stream, items, counts.len(), None, options)? {
+        let count = |bins: AnyView, counts: AnyViewMut| {
+            super::job::histogram(stream, bins, counts, Options::default())
+        };
+        return chunks::add_up(stream, (items, chunks), counts, &count);
+    }
     stream.submit(
         Fused { histogram, expression },
         joined([counts.into_write("counts"), stored], inputs),

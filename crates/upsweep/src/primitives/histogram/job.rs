@@ -1,5 +1,6 @@
 //! The histogram's untyped entry, and its job.
 
+use super::chunks;
 use super::{Options, cpu, cuda};
 use crate::backend::cpu::{Cpu, HostArray};
 use crate::backend::cuda::{Address, DeviceLength, Gpu};
@@ -7,6 +8,7 @@ use crate::base::element::Kind;
 use crate::base::error::Fault;
 use crate::base::length::Length;
 use crate::base::{ItemType, Result};
+use crate::primitives::map::steps::Items;
 use crate::runtime::{AnyView, AnyViewMut, Job, Operand, Stream};
 
 pub(super) const BAD_BIN: Fault =
@@ -20,6 +22,11 @@ pub fn histogram(
     options: Options,
 ) -> Result<()> {
     let (job, stored) = Histogram::new(bins.item(), bins.len(), &counts, options)?;
+    if let Some(chunks) = chunks::split(stream, Items::Stored(bins), counts.len(), None, options)? {
+        let count =
+            |bins: AnyView, counts: AnyViewMut| histogram(stream, bins, counts, Options::default());
+        return chunks::add_up(stream, (Items::Stored(bins), chunks), counts, &count);
+    }
     stream.submit(job, [bins.to_read("bins"), counts.into_write("counts"), stored])
 }
 

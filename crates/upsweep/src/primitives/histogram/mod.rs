@@ -1,5 +1,6 @@
 //! Counting how often each bin occurs.
 
+mod chunks;
 mod cpu;
 pub(crate) mod cuda;
 pub(crate) mod floats;

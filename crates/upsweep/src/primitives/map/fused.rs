@@ -11,6 +11,7 @@ use crate::backend::cuda::{Address, DeviceLength, Gpu};
 use crate::base::error::check_length;
 use crate::base::length::Length;
 use crate::base::{Error, Result};
+use crate::parts::chunks::Footprint;
 use crate::parts::program::{AnyFused, BoundExpression, INPUTS, check_holds, joined};
 use crate::runtime::{AnyViewMut, Buffer, Job, Operand, Stream};
 
@@ -27,7 +28,7 @@ pub fn evaluate<'a>(
 ) -> Result<()> {
     let (ports, outputs) = (input.program()?.outputs(), outputs.into_iter());
     let given = outputs.len();
-    let outputs: ArrayVec<_, MOST_OUTPUTS> = outputs.take(ports.len()).collect();
+    let mut outputs: ArrayVec<_, MOST_OUTPUTS> = outputs.take(ports.len()).collect();
     if given != ports.len() || given != outputs.len() {
         let problem = format!("has {} outputs, but was given {given}", ports.len());
         return Err(Error::invalid("the expression", problem));
@@ -36,17 +37,31 @@ pub fn evaluate<'a>(
     let items: ArrayVec<_, MOST_OUTPUTS> = outputs.iter().map(AnyViewMut::item).collect();
     let (expression, inputs) = input.bind(len, None, &items)?;
     let (length, stored) = options.length.resolve(len)?;
+    for (number, (output, name)) in outputs.iter().zip(NAMES).enumerate() {
+        check_holds(name, output.item(), ports[number])?;
+        check_length(name, output.len(), len)?;
+    }
+    let footprint = outputs.iter().fold(input.footprint(len)?, Footprint::output);
+    if let Some(chunks) = footprint.split(stream, options.length, None)? {
+        return input.for_each_chunk(stream, chunks, &mut |range, chunk| {
+            let parts = outputs.iter_mut().map(|output| output.part(range.clone()));
+            evaluate_parts(stream, chunk, parts.collect::<Result<_>>()?)
+        });
+    }
     let mut own = [Operand::ABSENT; MOST_OUTPUTS + 1];
     own[MOST_OUTPUTS] = stored;
     for (number, (output, name)) in outputs.into_iter().zip(NAMES).enumerate() {
-        check_holds(name, output.item(), ports[number])?;
-        check_length(name, output.len(), len)?;
         own[number] = match expression.reads_output(number) {
             true => output.into_update(name),
             false => output.into_write_up_to(name, length),
         };
     }
     stream.submit(Evaluate { expression, length }, joined(own, inputs))
+}
+
+/// Not generic, so that [`evaluate`] can call itself.
+fn evaluate_parts(stream: &Stream, input: &AnyFused, outputs: Vec<AnyViewMut>) -> Result<()> {
+    evaluate(stream, input, outputs, Options::default())
 }
 
 /// [`map::evaluated`](super::evaluated), for an expression whose items are of type `T`.

@@ -7,6 +7,7 @@ use crate::base::Result;
 use crate::base::error::{Fault, check_length};
 use crate::base::item::MOST_ITEM_BYTES;
 use crate::base::length::Length;
+use crate::parts::chunks::{Footprint, Resident};
 use crate::parts::segments::SegmentQueries;
 use crate::runtime::{AnyView, AnyViewMut, Job, Stream};
 
@@ -41,7 +42,7 @@ fn submit(
     stream: &Stream,
     scatters: bool,
     [input, indices]: [AnyView; 2],
-    output: AnyViewMut,
+    mut output: AnyViewMut,
     options: Options,
 ) -> Result<()> {
     let item_bytes = input.item().at_most("input", MOST_ITEM_BYTES)?;
@@ -51,6 +52,16 @@ fn submit(
     let (queries, offsets) =
         SegmentQueries::new(options.segments, indexed_len, ("indices", indices.len()))?;
     let index_bytes = indices.item().index_into("indices", queries.segmentation.longest)?;
+    let footprint = Footprint::of(indices.len()).resident(input).input(indices).output(&output);
+    if !scatters
+        && options.segments.is_none()
+        && let Some(chunks) = footprint.split(stream, options.length, None)?
+    {
+        let input = Resident::new(stream, input)?;
+        return chunks.for_each(stream, &[indices], &mut |range, own| {
+            gather(stream, input.view(), own[0], output.part(range)?, Options::default())
+        });
+    }
     let output = if scatters {
         output.into_update("output")
     } else {

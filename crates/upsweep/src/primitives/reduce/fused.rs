@@ -1,5 +1,6 @@
 //! The reduction of an expression: its untyped entry, and the job of all items by a built-in operator.
 
+use super::pieces;
 use super::{Options, cpu, cuda};
 use crate::backend::cpu::{Cpu, HostArray};
 use crate::backend::cuda::{Address, DeviceLength, Gpu};
@@ -10,6 +11,7 @@ use crate::base::op::BuiltIn;
 use crate::parts::program::{AnyFused, BoundExpression, INPUTS, joined};
 use crate::parts::segmented::{self, BoundOp, Goal, Parts, Request};
 use crate::parts::{AnyOp, Segments};
+use crate::primitives::map::steps::Items;
 use crate::runtime::{AnyViewMut, Job, Stream};
 
 /// [`reduce`](crate::dynamic::reduce), of an expression.
@@ -31,6 +33,10 @@ pub fn reduce_fused(
         initial,
         false,
     )?;
+    let items = Items::Fused(input, input.item_for(output.item())?, len);
+    if let Some(chunks) = pieces::split(stream, items, segments, &output, &options)? {
+        return pieces::reduce_in_chunks(stream, (items, chunks), segments, output, options);
+    }
     let (None, &BoundOp::BuiltIn(plan)) = (segments, &op) else {
         let parts = segments.map_or(Parts::Whole, Parts::Segments);
         let request = Request { goal: Goal::Totals, backward: false, parts, length };

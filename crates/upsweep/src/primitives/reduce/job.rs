@@ -1,6 +1,6 @@
 //! The reduction's untyped entry, and the job of a whole array by a built-in operator.
 
-use super::{Options, cpu, cuda};
+use super::{Options, cpu, cuda, pieces};
 use crate::backend::cpu::{Cpu, HostArray};
 use crate::backend::cuda::{Address, DeviceLength, Gpu};
 use crate::base::Result;
@@ -9,6 +9,7 @@ use crate::base::length::Length;
 use crate::base::op::BuiltIn;
 use crate::parts::segmented::{self, BoundOp, Goal, Parts, Request};
 use crate::parts::{AnyOp, Segments};
+use crate::primitives::map::steps::Items;
 use crate::runtime::{AnyView, AnyViewMut, Job, Stream};
 
 /// [`reduce::all_into`](super::all_into), or with `segments` [`reduce::each`](super::each).
@@ -26,6 +27,10 @@ pub fn reduce(
     }
     let op =
         op.bind(stream, [("input", input.item()), ("output", output.item())], initial, false)?;
+    let items = Items::Stored(input);
+    if let Some(chunks) = pieces::split(stream, items, segments, &output, &options)? {
+        return pieces::reduce_in_chunks(stream, (items, chunks), segments, output, options);
+    }
     let (None, &BoundOp::BuiltIn(plan)) = (segments, &op) else {
         let parts = segments.map_or(Parts::Whole, Parts::Segments);
         let request = Request { goal: Goal::Totals, backward: false, parts, length };

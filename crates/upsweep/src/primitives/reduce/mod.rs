@@ -21,6 +21,7 @@ mod cpu;
 pub(crate) mod cuda;
 pub(crate) mod fused;
 pub(crate) mod job;
+pub(crate) mod pieces;
 #[cfg(test)]
 mod tests;
 

@@ -1,6 +1,6 @@
 //! The scan's untyped entry, and the job of a whole array by a built-in operator.
 
-use super::{Direction, Options, cpu, cuda};
+use super::{Direction, Options, cpu, cuda, pieces};
 use crate::backend::cpu::{Cpu, HostArray};
 use crate::backend::cuda::{Address, DeviceLength, Gpu};
 use crate::base::Result;
@@ -11,6 +11,7 @@ use crate::base::op::{BuiltIn, Fold};
 use crate::parts::AnyOp;
 use crate::parts::program::AnyFused;
 use crate::parts::segmented::{self, BoundOp, Goal, Parts, Request};
+use crate::primitives::map::steps::Items;
 use crate::runtime::{AnyView, AnyViewMut, Job, Operand, Stream};
 
 /// Which items a [`scan`] combines for each place.
@@ -37,6 +38,10 @@ pub fn scan(
     let (exclusive, backward) = (prefix == Prefix::Exclusive, direction == Direction::Backward);
     let types = [("input", input.map_or(output.item(), AnyView::item)), ("output", output.item())];
     let op = op.bind(stream, types, initial, exclusive)?;
+    let items = pieces::input_of(input, &output);
+    if let Some(chunks) = pieces::split(stream, items, &output, &options)? {
+        return pieces::scan_in_chunks(stream, (items, chunks), output, prefix, options);
+    }
     let (Parts::Whole, &BoundOp::BuiltIn(BuiltIn { fold, seed, .. })) = (parts, &op) else {
         let goal = if exclusive { Goal::Exclusive } else { Goal::Inclusive };
         return segmented::submit(
@@ -74,6 +79,10 @@ pub fn scan_fused(
         initial,
         exclusive,
     )?;
+    let items = Items::Fused(input, input.item_for(output.item())?, len);
+    if let Some(chunks) = pieces::split(stream, items, &output, &options)? {
+        return pieces::scan_in_chunks(stream, (items, chunks), output, prefix, options);
+    }
     let goal = if exclusive { Goal::Exclusive } else { Goal::Inclusive };
     segmented::submit_fused(
         stream,
@@ -109,7 +118,7 @@ impl Job<3> for Scan {
         let output = output.address(len * fold.output.size());
         let input = if self.in_place { output } else { input.address(len * fold.input.size()) };
         // SAFETY: both have `len` items, and the entry checked their types, and so their alignment.
-        unsafe { cpu::scan(cpu, &self.plan, input, output, len) }
+        unsafe { cpu::scan(cpu, &self.plan, &[], input, output, len) }
     }
 
     unsafe fn run_on_cuda(

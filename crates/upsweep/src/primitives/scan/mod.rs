@@ -48,6 +48,7 @@
 mod cpu;
 pub(crate) mod cuda;
 pub(crate) mod job;
+pub(crate) mod pieces;
 #[cfg(test)]
 mod tests;
 

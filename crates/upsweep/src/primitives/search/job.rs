@@ -8,6 +8,7 @@ use crate::base::error::check_length;
 use crate::base::key_map::KeyMap;
 use crate::base::length::Length;
 use crate::base::{Error, Result};
+use crate::parts::chunks::{Footprint, Resident};
 use crate::parts::segments::SegmentQueries;
 use crate::runtime::{AnyView, AnyViewMut, Job, Stream};
 
@@ -25,7 +26,7 @@ pub fn search(
     stream: &Stream,
     keys: AnyView,
     needles: AnyView,
-    places: AnyViewMut,
+    mut places: AnyViewMut,
     bound: Bound,
     options: Options,
 ) -> Result<()> {
@@ -48,6 +49,15 @@ pub fn search(
         length,
         key_length,
     };
+    let footprint = Footprint::of(needles.len()).resident(keys).input(needles).output(&places);
+    if options.segments.is_none()
+        && let Some(chunks) = footprint.split(stream, options.length, None)?
+    {
+        let (keys, options) = (Resident::new(stream, keys)?, options.dynamic_length(None));
+        return chunks.for_each(stream, &[needles], &mut |range, own| {
+            search(stream, keys.view(), own[0], places.part(range)?, bound, options)
+        });
+    }
     let (keys, needles) = (keys.to_read("keys"), needles.to_read("needles"));
     let places = places.into_write_up_to("places", length);
     stream.submit(job, [keys, needles, places, offsets, stored, stored_keys])

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::steps::resolve_segments;
 use super::targets::{MOST_TARGETS, Rule, Target};
-use super::{MOST_ITEMS, Options, QuantileOptions, cpu, cuda};
+use super::{MOST_ITEMS, Options, QuantileOptions, chunks, cpu, cuda};
 use crate::backend::cpu::{Cpu, HostArray};
 use crate::backend::cuda::{Address, Gpu};
 use crate::base::element::{Kind, Word, with_word};
@@ -40,6 +40,9 @@ pub fn top_k(
     selected: Selected,
     options: Options,
 ) -> Result<()> {
+    if let Some(chunks) = chunks::split_top(stream, keys, k, &selected, &options)? {
+        return chunks::top_k(stream, (keys, chunks), k, selected, options);
+    }
     let (mut job, bounds) = Selection::new(keys, &options, Rule::Rank, k)?;
     if let Some(len) = job.known_length().filter(|&len| k > len) {
         return Err(Error::invalid("k", format!("is {k}, but there are only {len} items")));
@@ -95,7 +98,7 @@ pub fn median(
     find_quantiles(stream, keys, &[0.5], results, options, rule)
 }
 
-fn find_quantiles(
+pub(super) fn find_quantiles(
     stream: &Stream,
     keys: AnyView,
     quantiles: &[f64],
@@ -105,6 +108,9 @@ fn find_quantiles(
 ) -> Result<()> {
     if let Some(bad) = quantiles.iter().find(|quantile| !(0.0..=1.0).contains(*quantile)) {
         return Err(Error::invalid("a quantile", format!("is {bad}, but must lie from 0 to 1")));
+    }
+    if let Some(chunks) = chunks::split_quantiles(stream, keys, &results, &options)? {
+        return chunks::quantiles(stream, (keys, chunks), quantiles, results, (options, rule));
     }
     let ascending = Options {
         length: options.length,

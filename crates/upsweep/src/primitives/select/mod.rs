@@ -23,6 +23,7 @@
 //! Calls that write to arrays only queue work, and can be captured. Their scratch memory is at most
 //! a quarter of the keys plus 16 MiB, except that a top-k of more than 1024 also sorts.
 
+mod chunks;
 mod cpu;
 pub(crate) mod cuda;
 pub(crate) mod job;

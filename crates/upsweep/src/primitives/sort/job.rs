@@ -1,5 +1,6 @@
 //! The untyped entries of the sorts by the keys' own order, and their job.
 
+use super::chunks::{self, Columns};
 use super::{MOST_VALUE_BYTES, Options, cpu, cuda};
 use crate::backend::cpu::{Cpu, HostArray};
 use crate::backend::cuda::{Address, DeviceLength, Gpu};
@@ -7,6 +8,7 @@ use crate::base::error::check_length;
 use crate::base::key_map::KeyMap;
 use crate::base::length::Length;
 use crate::base::{Error, ItemType, Result};
+use crate::parts::chunks::Footprint;
 use crate::parts::program::AnyFused;
 use crate::parts::segments::Segmentation;
 use crate::primitives::map::fused::evaluate;
@@ -21,6 +23,16 @@ pub fn sort(
 ) -> Result<()> {
     let payload = Payload::values(values.as_ref().map(|it| (it.item(), it.len())), keys.len())?;
     let (sort, count) = Sort::new(keys.item(), payload, keys.len(), options)?;
+    let arrays = values
+        .iter()
+        .chain([&keys])
+        .map(AnyViewMut::as_view)
+        .fold(Footprint::of(keys.len()), Footprint::input);
+    if let Some(chunks) = chunks::split(stream, arrays, (&sort.plan, keys.len()), &options)? {
+        // SAFETY: the arrays are given away here.
+        return unsafe { Columns::in_place(keys, values) }
+            .sort(stream, chunks, &sort.plan, options);
+    }
     let values = values.map_or(Operand::ABSENT, |values| values.into_update("values"));
     let operands = [Operand::ABSENT, keys.into_update("keys"), Operand::ABSENT, values, count];
     stream.submit(Sort { in_place: true, ..sort }, operands)
@@ -38,14 +50,22 @@ pub fn sort_into(
         Payload::values(values.as_ref().map(|(it, _)| (it.item(), it.len())), keys.len())?;
     let (sort, count) = Sort::new(keys.item(), payload, keys.len(), options)?;
     sorted_keys.item().like("sorted_keys", "keys", keys.item())?;
-    let sorted_keys = sort.output("sorted_keys", sorted_keys)?;
-    let (values, sorted_values) = match values {
-        Some((values, sorted)) => {
-            sorted.item().like("sorted_values", "values", values.item())?;
-            (values.to_read("values"), sort.output("sorted_values", sorted)?)
-        }
-        None => (Operand::ABSENT, Operand::ABSENT),
-    };
+    check_length("sorted_keys", sorted_keys.len(), keys.len())?;
+    let mut arrays = Footprint::of(keys.len()).input(keys).output(&sorted_keys);
+    if let Some((values, sorted)) = &values {
+        sorted.item().like("sorted_values", "values", values.item())?;
+        check_length("sorted_values", sorted.len(), keys.len())?;
+        arrays = arrays.input(*values).output(sorted);
+    }
+    let (values, sorted_values) = values.unzip();
+    if let Some(chunks) = chunks::split(stream, arrays, (&sort.plan, keys.len()), &options)? {
+        let columns = Columns { keys, values, sorted_keys: Some(sorted_keys), sorted_values };
+        return columns.sort(stream, chunks, &sort.plan, options);
+    }
+    let sorted_keys = sort.output("sorted_keys", sorted_keys);
+    let values = values.map_or(Operand::ABSENT, |values| values.to_read("values"));
+    let sorted_values =
+        sorted_values.map_or(Operand::ABSENT, |it| sort.output("sorted_values", it));
     stream.submit(sort, [keys.to_read("keys"), sorted_keys, values, sorted_values, count])
 }
 
@@ -60,7 +80,14 @@ pub fn sort_indices(
     let (sort, count) = Sort::new(keys.item(), payload, keys.len(), options)?;
     let longest = sort.segments.map_or(keys.len(), |segments| segments.longest);
     indices.item().index_up_to("indices", longest.saturating_sub(1))?;
-    let indices = sort.output("indices", indices)?;
+    check_length("indices", indices.len(), keys.len())?;
+    let arrays = Footprint::of(keys.len()).input(keys).output(&indices);
+    if let Some(chunks) = chunks::split(stream, arrays, (&sort.plan, keys.len()), &options)? {
+        let columns =
+            Columns { keys, values: None, sorted_keys: None, sorted_values: Some(indices) };
+        return columns.sort(stream, chunks, &sort.plan, options);
+    }
+    let indices = sort.output("indices", indices);
     stream.submit(sort, [keys.to_read("keys"), Operand::ABSENT, Operand::ABSENT, indices, count])
 }
 
@@ -168,12 +195,11 @@ impl Sort {
         Ok((Self { segments: Some(segments), ..sort }, offsets))
     }
 
-    fn output<'a>(&self, name: &'static str, view: AnyViewMut<'a>) -> Result<Operand<'a>> {
-        check_length(name, view.len(), self.length.capacity)?;
-        Ok(match self.segments {
+    fn output<'a>(&self, name: &'static str, view: AnyViewMut<'a>) -> Operand<'a> {
+        match self.segments {
             Some(segments) if !segments.covers_array() => view.into_update(name),
             _ => view.into_write_up_to(name, self.length),
-        })
+        }
     }
 
     fn arrays<P: Copy>(&self, [keys, sorted_keys, values, sorted_values]: [P; 4]) -> Arrays<P> {

@@ -22,6 +22,7 @@
 //! device. A sort takes scratch memory from its stream: at most 1.15 times the size of its keys
 //! and values plus 16 MiB, and for [`indices`] 2.15 times that of its keys and indices.
 
+mod chunks;
 mod cpu;
 pub(crate) mod cuda;
 pub(crate) mod job;

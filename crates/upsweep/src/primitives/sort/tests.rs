@@ -1,3 +1,4 @@
+pub(super) mod chunks;
 mod long;
 mod misleading;
 mod segmented;

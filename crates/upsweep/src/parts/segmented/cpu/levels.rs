@@ -59,7 +59,12 @@ impl Levels<'_> {
         let output = Output { start: results.first, stride: results.step * self.size, ty: self.ty };
         // SAFETY: the program takes two such items and gives one, and `isa` comes from a `Simd`.
         unsafe {
-            self.plan.evaluate(self.isa, Inputs { arrays: &arrays, width: 1 }, 0..len, &[output])
+            self.plan.evaluate(
+                self.isa,
+                Inputs { arrays: &arrays, width: 1, first: 0 },
+                0..len,
+                &[output],
+            )
         }
     }
 

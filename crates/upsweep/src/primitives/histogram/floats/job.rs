@@ -9,6 +9,8 @@ use crate::base::length::Length;
 use crate::base::{ElementType, Error, Result, mirrored};
 use crate::parts::options::Options;
 use crate::parts::segments::{HostSegments, Segmentation};
+use crate::primitives::histogram::chunks;
+use crate::primitives::map::steps::Items;
 use crate::runtime::{AnyView, AnyViewMut, Job, Operand, Stream};
 
 pub(super) const BAD_EDGES: Fault = Fault::new("a histogram's edges fall, or one is NaN");
@@ -20,7 +22,7 @@ pub fn float_histogram(
     stream: &Stream,
     items: AnyView,
     bins: Bins,
-    counts: AnyViewMut,
+    mut counts: AnyViewMut,
     options: Options,
 ) -> Result<()> {
     let item = items.item().number_that("items", "a float", |it| it.kind() == Kind::Float)?;
@@ -57,6 +59,21 @@ pub fn float_histogram(
         }
     };
     let count_bytes = counts.item().index_up_to("counts", items.len())?;
+    let input = Items::Stored(items);
+    if let Some(chunks) = chunks::split(stream, input, counts.len(), bins.segments, options)? {
+        let count = |items: AnyView, segments, counts: AnyViewMut| {
+            float_histogram(stream, items, Bins { segments, ..bins }, counts, Options::default())
+        };
+        if !chunks.has_rows() {
+            return chunks::add_up(stream, (input, chunks), counts, &|items, counts| {
+                count(items, None, counts)
+            });
+        }
+        return input.for_each_chunk(stream, chunks, &mut |range, items| {
+            let (rows, places) = chunks.rows_of(&range, bin_count)?;
+            count(items, Some(rows.into()), counts.part(places)?)
+        });
+    }
     let job = FloatHistogram {
         item,
         length,

@@ -14,15 +14,19 @@ use super::ScanPlan;
 use crate::backend::cpu::fold::{CHUNK_BYTES, Folder, Relay, ScanPiece, Tree, streams};
 use crate::backend::cpu::{Cpu, SharedPtr};
 use crate::base::Result;
+use crate::parts::carry::{Block, tree_after};
 
 /// The fewest chunks for a worker: less is over before another thread has woken.
 const WORKER_CHUNKS: usize = 4;
 
+/// Goes on from the `earlier` blocks, the last of which has at least `len` items.
+///
 /// # Safety
 /// `input` and `output` hold `len` aligned items of the plan's types, and are the same or apart.
 pub(super) unsafe fn scan(
     cpu: &mut Cpu,
     plan: &ScanPlan,
+    earlier: &[Block],
     input: *const u8,
     output: *mut u8,
     len: usize,
@@ -37,12 +41,12 @@ pub(super) unsafe fn scan(
     let totals = if workers > 1 { chunks } else { 0 };
     let [buffers, relay] = cpu.scratch([workers * buffer_bytes, Relay::bytes(totals)])?;
     let [input, output, buffers] = [input, output, buffers.as_mut_ptr()].map(SharedPtr::new);
-    let scan = Scan { plan, folder, stream, input, output, len, buffers, buffer_bytes };
+    let scan = Scan { plan, earlier, folder, stream, input, output, len, buffers, buffer_bytes };
 
     // SAFETY: the chunks cut up the `len` items, and each goes to one worker, with its own buffer.
     unsafe {
         if workers == 1 {
-            let mut tree = folder.tree(plan.seed);
+            let mut tree = tree_after(&folder, plan.seed, earlier);
             (0..chunks).for_each(|chunk| scan.finish(&mut tree, scan.load(0, chunk), chunk + 1));
         } else {
             let relay = Relay::new(relay);
@@ -54,6 +58,7 @@ pub(super) unsafe fn scan(
 
 struct Scan<'a> {
     plan: &'a ScanPlan,
+    earlier: &'a [Block],
     folder: Folder,
     stream: bool,
     input: SharedPtr,
@@ -76,7 +81,7 @@ impl Scan<'_> {
         // SAFETY: the relay gives each chunk to one worker, and asks only for whole ones' totals.
         unsafe {
             relay.work(
-                &mut folder.tree(self.plan.seed),
+                &mut tree_after(folder, self.plan.seed, self.earlier),
                 |chunk| folder.total(self.load(worker, chunk).items, chunk_len),
                 |tree, _, total| folder.push(tree, chunk_len, total),
                 |tree, chunk, next| self.finish(tree, self.load(worker, chunk), next),

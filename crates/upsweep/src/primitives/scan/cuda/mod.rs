@@ -1,18 +1,29 @@
-//! Launching `scan.cu`.
+//! Launching `scan.cu`, and for the piece of a carry `join_earlier.cu`.
 
 use super::ScanPlan;
 use crate::backend::cuda::coverage::Coverage;
-use crate::backend::cuda::tile_fold::{TileShape, folds};
+use crate::backend::cuda::elementwise::Elementwise;
+use crate::backend::cuda::tile_fold::{TileShape, folds, with_fold};
 use crate::backend::cuda::{
     Address, DeviceLength, Gpu, KernelSpec, Signals, Source, Target, embed,
 };
 use crate::base::element::Scalar;
+use crate::base::length::Length;
 use crate::base::op::Fold;
 use crate::base::{ElementType, Op, Result, mirrored};
+use crate::parts::carry::Block;
 
 static SOURCE: Source = Source::new::<Arguments>(c"scan", embed!["scan.cu"]);
+static JOIN: Source = Source::new::<JoinArguments>(c"join_earlier", embed!["join_earlier.cu"]);
 
 mirrored! {
+    struct JoinArguments {
+        prefixes: Address,
+        length: u64,
+        count: u64,
+        blocks: [u64; 64],
+    }
+
     struct Arguments {
         input: Address,
         output: Address,
@@ -71,6 +82,39 @@ pub(super) unsafe fn scan(
     unsafe { gpu.launch(&kernel, blocks, &arguments) }
 }
 
+/// [`scan`] of `len` items after the `earlier` blocks, the last of which has at least as many.
+///
+/// # Safety
+/// As for [`scan`].
+pub(super) unsafe fn scan_after(
+    gpu: &mut Gpu,
+    plan: &ScanPlan,
+    earlier: &[Block],
+    [input, output]: [Address; 2],
+    len: usize,
+) -> Result<()> {
+    let length = DeviceLength::new(Length { capacity: len, stored_bytes: 0 }, 0);
+    let seed = if earlier.is_empty() { plan.seed } else { plan.fold.op.identity(plan.fold.output) };
+    let mut totals = earlier.iter().rev().map(|block| block.total.0).chain([plan.seed.0]);
+    let (count, blocks) =
+        (earlier.len() as u64 + 1, std::array::from_fn(|_| totals.next().unwrap_or(0)));
+    let arguments = JoinArguments { prefixes: output, length: len as u64, count, blocks };
+    // SAFETY: the caller's contract, and an index of 62 bits has fewer blocks before it than there is room for.
+    unsafe {
+        scan(gpu, &ScanPlan { seed, ..*plan }, input, output, length)?;
+        if earlier.is_empty() {
+            return Ok(());
+        }
+        joining(gpu.target, plan.fold.output, plan.fold.op).launch(gpu, len as u64, &arguments)
+    }
+}
+
+fn joining(target: Target, output: ElementType, op: Op) -> Elementwise {
+    Elementwise::new(&JOIN, target, output.size(), |spec| {
+        with_fold(spec, Fold { input: output, output, op })
+    })
+}
+
 /// An inclusive sum of unsigned items, as a step of another job.
 ///
 /// # Safety
@@ -90,5 +134,7 @@ pub(crate) unsafe fn running_sums(
 pub(crate) fn kernels(target: Target, coverage: Coverage) -> Vec<KernelSpec> {
     let specs =
         |fold| shape(target, fold).every_fit(target, fold).map(|shape| spec(shape, target, fold));
-    folds(coverage).into_iter().flat_map(specs).collect()
+    let joins = [ElementType::F32, ElementType::F64]
+        .map(|output| [Op::Add, Op::Mul].map(|op| joining(target, output, op).spec));
+    folds(coverage).into_iter().flat_map(specs).chain(joins.into_iter().flatten()).collect()
 }
