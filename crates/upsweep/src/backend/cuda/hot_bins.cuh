@@ -1,8 +1,8 @@
 // A block's own counts of the bins that a sample finds.
 //
-// Atomic additions to one word of global memory take turns, about a nanosecond each, so a bin with a
-// tenth of the items would take ten times as long as all the rest. Such a bin is all but sure to be in
-// the sample, and to get a slot here.
+// Atomic additions to one word of global memory take turns, about a nanosecond each, so a bin with
+// a tenth of the items would take ten times as long as all the rest. Such a bin is all but sure to
+// be in the sample, and to get a slot here.
 #pragma once
 #include "core.cuh"
 
@@ -13,14 +13,18 @@ struct HotBins {
     u32 bins[SLOTS];
     u32 counts[SLOTS];
 
-    static __forceinline__ u32 slot_of(u32 bin) { return bin * 0x9e3779b1 >> 32 - SLOT_BITS; }
+    // Neighbouring bins, such as the commonest words of a vocabulary, never share one.
+    static __forceinline__ u32 slot_of(u32 bin) {
+        return (bin + ((bin >> SLOT_BITS) * 0x9e3779b1 >> 32 - SLOT_BITS)) % SLOTS;
+    }
 
-    // Gives each slot to the first sampled bin below `bin_count` that asks for it. Each block has another
-    // sample, so that no bin is unlucky in all. The whole block calls it.
+    // Gives each slot to the first sampled bin below `bin_count` that asks for it. Each block has
+    // another sample, so that no bin is unlucky in all. If the bins are few, all get one. The whole
+    // block calls it.
     template <class BinAt>
     __forceinline__ void choose(u64 length, u64 bin_count, BinAt bin_at) {
         for (u32 slot = threadIdx.x; slot < SLOTS; slot += THREADS)
-            bins[slot] = FREE, counts[slot] = 0;
+            bins[slot] = bin_count <= SLOTS ? slot : FREE, counts[slot] = 0;
         __syncthreads();
         u32 samples = min(length / gridDim.x / 16, u64(SLOTS / 2));
         for (u32 sample = threadIdx.x; sample < samples; sample += THREADS) {

@@ -119,6 +119,20 @@ fn of_keys(stream: &Stream, len: usize) {
     check_keys(stream, vec![u64::MAX; len]);
 }
 
+/// An inverse that is too large for a GPU to scatter.
+fn with_a_long_inverse(stream: &Stream) {
+    let keys = Vec::from_iter(random::<u16>(1 << 23, 6).into_iter().map(|it| u32::from(it) << 12));
+    let mut inverse = vec![0u64; keys.len()];
+    let count = find(
+        stream,
+        &[Column::new(&keys)],
+        Outputs::default().inverse(&mut inverse),
+        Options::default(),
+    );
+    assert_eq!(count.unwrap(), 1 << 16);
+    assert!(keys.iter().zip(inverse).all(|(&key, number)| u64::from(key >> 12) == number));
+}
+
 fn refusals(stream: &Stream) {
     let (two, mut keys, mut short) = (Column::new(&[1, 2]), [0; 2], [0u32]);
     let refuses = |columns: &[Column], outputs: Outputs, words: &str| {
@@ -136,4 +150,10 @@ on_every_device! {
     small_of_keys: |stream| [0, 2, 1000].into_iter().for_each(|len| of_keys(stream, len));
     of_many_keys: |stream| of_keys(stream, 270_000);
     small_refusals: refusals;
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn gpu_sorts_a_long_inverse_back() {
+    with_a_long_inverse(&gpu_stream(false));
 }

@@ -15,6 +15,8 @@ use crate::primitives::scan::job::Prefix;
 use crate::primitives::{extrema, reduce, scan};
 use crate::runtime::{AnyView, AnyViewMut, Job, Operand, Pitched, Stream};
 
+/// From this width on, a GPU reduces rows sooner as lanes.
+const LEAST_TILED_ROW: usize = 512;
 /// Shorter rows leave most of a tile of the rows' own kernels idle.
 const LEAST_EXTREMUM_ROW: usize = 1 << 10;
 
@@ -48,8 +50,11 @@ pub fn reduce_axis(
         };
         let is_long = (LEAST_EXTREMUM_ROW..).contains(&rows.width())
             && input.len() <= crate::primitives::select::MOST_ITEMS;
+        let suits_rows = stream.device().cuda_ordinal().is_none()
+            || rows.height() == 1
+            || rows.width() < LEAST_TILED_ROW;
         match reduction {
-            Reduction::Op(op) if plan.is_plain_fold() => {
+            Reduction::Op(op) if plan.is_plain_fold() && suits_rows => {
                 return reduce::job::reduce(
                     stream,
                     input,

@@ -112,7 +112,7 @@ fn check_scan<T: Sample, U: Computed>(
 /// Each reduction and scan along a long axis, a short one and rows.
 fn of_every_kind<T: Sample, U: Computed>(stream: &Stream) {
     for (kind, (reduction, op)) in every_reduction::<U>().into_iter().enumerate() {
-        for (shape, axis) in [([1100, 12], 0), ([3, 501], 0), ([9, 300], 1)] {
+        for (shape, axis) in [([1100, 12], 0), ([3, 501], 0), ([9, 300], 1), ([5, 1040], 1)] {
             let layout = Layout::dense(&shape).unwrap();
             check_reduce::<T, U>(
                 stream,

@@ -1,5 +1,5 @@
-// Writes one word of each row's code, in the order that the sorts by the lower words have left. If the
-// codes have no such word, it tells the sort that follows to do nothing.
+// Writes one word of each row's code, in the order that the sorts by the lower words have left. If
+// the codes have no such word, it tells the sort that follows to do nothing.
 #include "table.cuh"
 
 struct Arguments {
@@ -21,6 +21,7 @@ extern "C" __global__ void __launch_bounds__(THREADS)
     if (blockIdx.x == 0 && threadIdx.x == 0) {
         findings.sort_length = is_tallied ? 0 : length;
         findings.places = is_tallied ? 1ull << bits : table.length.get();
+        findings.sorted_rows = is_tallied ? 0 : table.length.get();
         findings.bits = bits;
         findings.is_tallied = is_tallied;
     }

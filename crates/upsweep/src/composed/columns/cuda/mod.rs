@@ -24,9 +24,10 @@ static CHANGES: Source =
     Source::new::<ChangesArguments>(c"string_changes", embed!["string_changes.cu"]);
 
 /// The words of `Findings` of `table.cuh`, and where its lengths are.
-const FINDINGS_WORDS: usize = 3 + 2 * MOST_COLUMNS;
+const FINDINGS_WORDS: usize = 4 + 2 * MOST_COLUMNS;
 const SORT_LENGTH: Address = 0;
 const PLACES: Address = 8;
+const SORTED_ROWS: Address = 16;
 
 mirrored! {
     @Pod
@@ -168,6 +169,11 @@ impl DeviceTable {
     /// The number of rows, or of codes if those are tallied.
     pub fn places(&self, capacity: usize) -> DeviceLength {
         self.found(PLACES, capacity)
+    }
+
+    /// The number of rows, or 0 if they are tallied.
+    pub fn sorted_rows(&self) -> DeviceLength {
+        self.found(SORTED_ROWS, self.length.capacity as usize)
     }
 
     fn found(&self, length: Address, capacity: usize) -> DeviceLength {

@@ -1,5 +1,5 @@
-// Writes 1 for each sorted string that differs from the one before. A thread compares the first bytes of
-// its pair, and its warp helps with the rest of each long pair in turn.
+// Writes 1 for each sorted string that differs from the one before. A thread compares the first
+// bytes of its pair, and its warp helps with the rest of each long pair in turn.
 //
 // The host defines OFFSET_BYTES.
 #include "warp.cuh"

@@ -7,8 +7,8 @@
 constexpr int MOST_COLUMNS = 16;
 using Word = Unsigned<WORD_BYTES>;
 
-// Calls `step(indices, count)` for each of this block's tiles of `length` indices. A thread has the first
-// `count` of its ROWS. The others repeat the last index, so that they too can be loaded.
+// Calls `step(indices, count)` for each of this block's tiles of `length` indices. A thread has the
+// first `count` of its ROWS. The others repeat the last index, so that they too can be loaded.
 template <class Step>
 __forceinline__ void for_each_tile(u64 length, Step step) {
     constexpr u64 TILE = THREADS * ROWS;
@@ -59,6 +59,8 @@ struct Findings {
     u64 sort_length;
     // The rows, or if they are tallied, the codes that there can be.
     u64 places;
+    // 0 if they are tallied.
+    u64 sorted_rows;
     u32 bits, is_tallied;
     Range ranges[MOST_COLUMNS];
 };

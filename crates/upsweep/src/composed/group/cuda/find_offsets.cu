@@ -1,5 +1,5 @@
-// Where each group starts among sorted keys. A search takes as long for a giant group as for a gap of
-// empty ones. Neighbouring threads take the same first steps, which the cache then serves.
+// Where each group starts among sorted keys. A search takes as long for a giant group as for a gap
+// of empty ones. Neighbouring threads take the same first steps, which the cache then serves.
 #include "sorted.cuh"
 #include "status.cuh"
 
@@ -17,8 +17,10 @@ extern "C" __global__ void __launch_bounds__(THREADS) find_offsets(Arguments arg
         return partition_point(low, high, [&](u32 place) { return arguments.keys[place] < group; });
     };
     u32 length = arguments.length.get();
-    u64 first = u64(blockIdx.x) * THREADS * ROWS, end = min(first + THREADS * ROWS, arguments.groups + 1);
-    if (threadIdx.x < 2) bounds[threadIdx.x] = start_of(threadIdx.x == 0 ? first : end - 1, 0, length);
+    u64 first = u64(blockIdx.x) * THREADS * ROWS,
+        end = min(first + THREADS * ROWS, arguments.groups + 1);
+    if (threadIdx.x < 2)
+        bounds[threadIdx.x] = start_of(threadIdx.x == 0 ? first : end - 1, 0, length);
     __syncthreads();
     for (u64 group = first + threadIdx.x; group < end; group += THREADS) {
         u32 start = start_of(group, bounds[0], bounds[1]);

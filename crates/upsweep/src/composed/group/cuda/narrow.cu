@@ -1,5 +1,5 @@
-// Makes the keys of a sort from indices, and perhaps numbers them. A bad index gets the key after the
-// last group, where `find_offsets.cu` notices it.
+// Makes the keys of a sort from indices, and perhaps numbers them. A bad index gets the key after
+// the last group, where `find_offsets.cu` notices it.
 //
 // The host defines INDEX_BYTES.
 #include "elementwise.cuh"

@@ -1,12 +1,13 @@
 // One level of the groups' trees.
 //
-// A *team* of a warp's threads totals one *chunk*: a power of two of a group's rows, counted from the
-// group's start. A group of one chunk is then done. The totals of a longer one's chunks are the rows of
-// the next level.
+// A *team* of a warp's threads totals one *chunk*: a power of two of a group's rows, counted from
+// the group's start. A group of one chunk is then done. The totals of a longer one's chunks are the
+// rows of the next level.
 //
-// No list of the chunks is made. The first of each group has the group's own team. For all others, the
-// places are cut into *windows* that each hold as many as a row of the next level stands for. A group of
-// n chunks covers the starts of at least n - 1 windows, and a search finds the group of each.
+// No list of the chunks is made. The first of each group has the group's own team. For all others,
+// the places are cut into *windows* that each hold as many as a row of the next level stands for. A
+// group of n chunks covers the starts of at least n - 1 windows, and a search finds the group of
+// each.
 #include "../../../primitives/reduction/cuda/reduction.cuh"
 #include "sorted.cuh"
 #include "status.cuh"
@@ -73,8 +74,10 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
     const Reduction& reduction = arguments.reduction;
     u32 lane_bits = arguments.lane_bits, run_bits = arguments.run_bits;
     u64 team = u64(blockIdx.x) * THREADS + threadIdx.x >> lane_bits + run_bits;
-    u64 task = arguments.bands == 1 ? team : team / arguments.bands;
-    u64 column = (team - task * arguments.bands << lane_bits) + (threadIdx.x & (1 << lane_bits) - 1);
+    u64 task =
+        (team | arguments.bands) >> 32 ? team / arguments.bands : u32(team) / u32(arguments.bands);
+    u64 column =
+        (team - task * arguments.bands << lane_bits) + (threadIdx.x & (1 << lane_bits) - 1);
     u32 run = threadIdx.x >> lane_bits & (1 << run_bits) - 1;
     Chunk chunk(arguments, task);
     bool has_work = chunk.exists && column < arguments.width, has_bad_order = false;
@@ -136,7 +139,8 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
     if (chunk.group_rows <= 1u << arguments.chunk_bits) {
         reduction.finish(output_place, total, chunk.length, arguments.onto_output);
     } else {
-        u64 row = first_total(chunk.start, arguments.row_bits + arguments.chunk_bits) + chunk.number;
+        u64 row =
+            first_total(chunk.start, arguments.row_bits + arguments.chunk_bits) + chunk.number;
         arguments.above[row * arguments.width + column] = total;
     }
 }

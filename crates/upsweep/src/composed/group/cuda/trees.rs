@@ -16,12 +16,9 @@ static SOURCE: Source = Source::new::<Arguments>(
 
 const THREADS: usize = 128;
 const LANES: usize = 32;
-/// The rows that a thread loads in one step.
-const RUN: usize = 8;
 /// A team has a thread for so many rows of the average group.
 const ROWS_PER_THREAD: usize = 8;
-/// For threads that hold 16 bytes of each row.
-const WIDE_BLOCKS_PER_SM: usize = 5;
+const NARROW_CELLS: usize = 8;
 /// A chunk has 2^STEP_BITS steps.
 const STEP_BITS: u32 = 5;
 
@@ -47,10 +44,26 @@ mirrored! {
     }
 }
 
+/// The rows that a thread loads in one step.
+fn run(cells: usize) -> usize {
+    (32 / cells).min(8)
+}
+
+/// Sixteen-bit rows are bound by instructions unless a thread loads 16 bytes of each.
+fn most_cells(target: Target, plan: Plan) -> usize {
+    let cells = plan.most_cells(target);
+    if cells == 4 && plan.input.size() <= 2 { NARROW_CELLS } else { cells }
+}
+
 fn spec(target: Target, plan: Plan, cells: usize) -> KernelSpec {
-    let blocks_per_sm = if cells * plan.value_bytes() > 8 { WIDE_BLOCKS_PER_SM } else { 8 };
+    // As many as fit without spilling.
+    let blocks_per_sm = match cells * plan.value_bytes() {
+        ..=8 => 8,
+        16 => 5,
+        _ => 4,
+    };
     plan.add_to(KernelSpec::new(&SOURCE, target.without_gain(), THREADS), cells)
-        .number("RUN", RUN)
+        .number("RUN", run(cells))
         .number("STEP_BITS", STEP_BITS as usize)
         .number("BLOCKS_PER_SM", blocks_per_sm)
 }
@@ -79,7 +92,7 @@ impl Lists<'_> {
         if groups == 0 {
             return Ok(());
         }
-        let most = plan.most_cells(gpu.target);
+        let most = most_cells(gpu.target, plan);
         let is_wide = width.is_multiple_of(most) && plan.is_aligned(most, [self.items, output]);
         let cells = if is_wide { most } else { 1 };
         let [kernel] = gpu.kernels([spec(gpu.target, plan, cells)])?;
@@ -91,7 +104,7 @@ impl Lists<'_> {
             (places / groups / ROWS_PER_THREAD).clamp(1, LANES / lanes).next_power_of_two();
         let (mut below, mut row_bits) = (0, 0);
         loop {
-            let chunk_bits = (RUN * runs).ilog2() + STEP_BITS;
+            let chunk_bits = (run(cells) * runs).ilog2() + STEP_BITS;
             let is_top = places <= 1 << (row_bits + chunk_bits);
             let totals = if is_top { 0 } else { 2 * (places >> (row_bits + chunk_bits)) + 3 };
             let [above] = gpu.scratch([totals * width * plan.value_bytes()])?;
@@ -133,7 +146,7 @@ impl Lists<'_> {
 
 pub(super) fn kernels(target: Target, coverage: Coverage) -> Vec<KernelSpec> {
     let forms = |(number, plan): (usize, Plan)| {
-        let cells = [1, plan.most_cells(target)];
+        let cells = [1, most_cells(target, plan)];
         coverage
             .pick([cells[number % 2]], cells)
             .into_iter()

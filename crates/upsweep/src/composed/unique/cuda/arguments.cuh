@@ -1,5 +1,5 @@
-// What the kernels of distinct keys share. A *place* is a code if those are tallied, and otherwise a
-// place among the sorted rows.
+// What the kernels of distinct keys share. A *place* is a code if those are tallied, and otherwise
+// a place among the sorted rows.
 #pragma once
 #include "../../columns/cuda/table.cuh"
 
@@ -35,4 +35,6 @@ struct Arguments {
     // For each place, whether a distinct key starts there. Once summed, how many have so far.
     u32* ranks;
     Output keys, firsts, counts, inverse, count;
+    // Whether the ranks of sorted rows are then sorted by row, and not scattered.
+    u64 sorts_back;
 };

@@ -1,4 +1,5 @@
-// Looks each item up among the keys of a table of one column: in their tally, or their sorted codes.
+// Looks each item up among the keys of a table of one column: in their tally, or their sorted
+// codes.
 #include "arguments.cuh"
 
 struct ContainsArguments {
@@ -23,7 +24,8 @@ extern "C" __global__ void __launch_bounds__(THREADS)
         for (u32 left = is_tallied ? 0 : keys; left > 1; left -= left / 2) {
 #pragma unroll
             for (int i = 0; i < ROWS; ++i) {
-                if (table.words[places[i] + left / 2] <= images[i] - range.least()) places[i] += left / 2;
+                if (table.words[places[i] + left / 2] <= images[i] - range.least())
+                    places[i] += left / 2;
             }
         }
         bool found[ROWS];

@@ -1,8 +1,10 @@
-// Writes the outputs, once the distinct keys are numbered.
+// Writes what is known of each distinct key, once they are numbered, and perhaps scatters the
+// inverse.
 #include "arguments.cuh"
 #include "sorted.cuh"
 
-__forceinline__ void describe(const Arguments& arguments, u32 number, u64 code, u32 first, u32 count) {
+__forceinline__ void describe(const Arguments& arguments, u32 number, u64 code, u32 first,
+                              u32 count) {
     arguments.firsts.set(number, first);
     arguments.counts.set(number, count);
     if (number >= arguments.keys.length) return;
@@ -14,23 +16,12 @@ __forceinline__ void describe(const Arguments& arguments, u32 number, u64 code, 
 }
 
 __forceinline__ void from_tally(const Arguments& arguments, u64 codes) {
-    const Table& table = arguments.table;
     Tally tally = arguments.tally;
     for (u32 code = blockIdx.x * THREADS + threadIdx.x; code < codes; code += gridDim.x * THREADS) {
-        u32 count = tally.counts[code], first = tally.inverted_firsts ? ~tally.inverted_firsts[code] : 0;
+        u32 count = tally.counts[code],
+            first = tally.inverted_firsts ? ~tally.inverted_firsts[code] : 0;
         if (count > 0) describe(arguments, arguments.ranks[code] - 1, code, first, count);
     }
-    u64 length = min(table.length.get(), arguments.inverse.length);
-    for_each_tile(length, [&](const u64(&rows)[ROWS], u32 count) {
-        u32 ranks[ROWS];
-#pragma unroll
-        for (int i = 0; i < ROWS; ++i)
-            ranks[i] = arguments.ranks[table.words[rows[i]]];
-#pragma unroll
-        for (int i = 0; i < ROWS; ++i) {
-            if (i < count) arguments.inverse.set(rows[i], ranks[i] - 1);
-        }
-    });
 }
 
 // The length of the run that starts at `place`, by steps that double, so that a short one is quick.
@@ -45,12 +36,14 @@ __forceinline__ u32 run_length(const u32* ranks, u64 place, u64 length) {
 
 __forceinline__ void from_sort(const Arguments& arguments, u64 length) {
     const Table& table = arguments.table;
-    for (u64 place = blockIdx.x * THREADS + threadIdx.x; place < length; place += gridDim.x * THREADS) {
+    for (u64 place = blockIdx.x * THREADS + threadIdx.x; place < length;
+         place += gridDim.x * THREADS) {
         u32 rank = arguments.ranks[place], before = place > 0 ? arguments.ranks[place - 1] : 0;
         u32 row = table.order ? table.order[place] : 0;
-        arguments.inverse.set(row, rank - 1);
+        if (!arguments.sorts_back) arguments.inverse.set(row, rank - 1);
         if (rank == before) continue;
-        u32 count = before < arguments.counts.length ? run_length(arguments.ranks, place, length) : 0;
+        u32 count =
+            before < arguments.counts.length ? run_length(arguments.ranks, place, length) : 0;
         describe(arguments, before, table.words[place], row, count);
     }
 }

@@ -20,9 +20,10 @@ extern "C" __global__ void __launch_bounds__(THREADS)
 #pragma unroll
         for (int i = 0; i < ROWS; ++i) {
             u64 place = places[i];
-            starts |= (is_tallied ? arguments.tally.counts[place] > 0
-                                  : place == 0 | table.words[place] != table.words[place - (place > 0)])
-                      << i;
+            starts |=
+                (is_tallied ? arguments.tally.counts[place] > 0
+                            : place == 0 | table.words[place] != table.words[place - (place > 0)])
+                << i;
         }
 #pragma unroll 1
         for (u32 i = 0; i < count; ++i) {

@@ -10,6 +10,7 @@ use crate::backend::cuda::{Address, DeviceLength, Gpu, KernelSpec, Source, Targe
 use crate::base::{ElementType, Result, mirrored};
 use crate::composed::columns::steps::{DeviceColumn, DeviceTable, OPERANDS, RowKernel, Table};
 use crate::primitives::scan::cuda::running_sums;
+use crate::primitives::sort::steps::{Moved, sort_words_on_gpu};
 
 macro_rules! kernel {
     ($arguments:ty, $entry:literal, $file:literal) => {{
@@ -29,7 +30,12 @@ static TALLY: RowKernel = RowKernel {
 };
 static MARK: RowKernel = kernel!(Arguments, c"mark_distinct", "mark.cu");
 static DESCRIBE: RowKernel = kernel!(Arguments, c"describe_distinct", "describe.cu");
+static INVERT: RowKernel = kernel!(Arguments, c"invert_distinct", "invert.cu");
 static CONTAINS: RowKernel = kernel!(ContainsArguments, c"contains", "contains.cu");
+
+/// A scatter beyond the cache reads and writes a sector of memory for each item, which takes three times
+/// as long as a sort.
+const LEAST_SORTED_BACK_BYTES: usize = 64 << 20;
 
 mirrored! {
     @Pod
@@ -57,6 +63,7 @@ mirrored! {
         tallied: TallyArguments as [],
         ranks: Address,
         outputs: [DeviceOutput; 5] as [keys, firsts, counts, inverse, count],
+        sorts_back: u64,
     }
 
     struct ContainsArguments {
@@ -119,10 +126,18 @@ pub(super) unsafe fn unique(
         )?;
         let places = rows.max(codes);
         let [ranks] = gpu.scratch([places * size_of::<u32>()])?;
-        let arguments = Arguments { tallied, ranks, outputs };
+        let [.., inverse, _] = job.outputs;
+        let sorts_back = inverse.len * inverse.bytes >= LEAST_SORTED_BACK_BYTES;
+        let arguments = Arguments { tallied, ranks, outputs, sorts_back: sorts_back.into() };
         MARK.launch(gpu, table, places, &arguments)?;
         running_sums(gpu, ElementType::U32, [ranks; 2], tallied.table.places(places))?;
-        DESCRIBE.launch(gpu, table, places, &arguments)
+        DESCRIBE.launch(gpu, table, places, &arguments)?;
+        if sorts_back {
+            let [order, ranks] =
+                [tallied.table.order, ranks].map(|it| Moved::in_place(size_of::<u32>(), it));
+            sort_words_on_gpu(gpu, order, Some(ranks), tallied.table.sorted_rows())?;
+        }
+        if inverse.len > 0 { INVERT.launch(gpu, table, rows, &arguments) } else { Ok(()) }
     }
 }
 
@@ -151,6 +166,6 @@ pub(super) unsafe fn contains(
 
 pub(crate) fn kernels(target: Target, coverage: Coverage) -> Vec<KernelSpec> {
     let of_width =
-        |bytes| [TALLY, MARK, DESCRIBE, CONTAINS].map(|kernel| kernel.spec(target, bytes));
+        |bytes| [TALLY, MARK, DESCRIBE, INVERT, CONTAINS].map(|kernel| kernel.spec(target, bytes));
     coverage.pick([4], [4, 8]).into_iter().flat_map(of_width).collect()
 }

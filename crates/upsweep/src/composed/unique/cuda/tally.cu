@@ -16,7 +16,7 @@ extern "C" __global__ void __launch_bounds__(THREADS)
     for (u32 slot = threadIdx.x; slot < HotBins::SLOTS; slot += THREADS)
         stage.inverted_firsts[slot] = 0;
     u64 length = table.length.get();
-    stage.hot.choose(length, ~0ull, [&](u64 row) { return table.words[row]; });
+    stage.hot.choose(length, table.findings->places, [&](u64 row) { return table.words[row]; });
 
     for_each_tile(length, [&](const u64(&rows)[ROWS], u32 count) {
         u32 codes[ROWS], known[ROWS];
@@ -31,8 +31,8 @@ extern "C" __global__ void __launch_bounds__(THREADS)
             cold |= 1 << i;
         }
         if (!tally.inverted_firsts) return;
-        // Few rows come before the first that is known, and reading one is cheaper than changing it. A
-        // stale one only costs a needless change.
+        // Few rows come before the first that is known, and reading one is cheaper than changing
+        // it. A stale one only costs a needless change.
 #pragma unroll
         for (int i = 0; i < ROWS; ++i)
             known[i] = cold >> i & 1 ? tally.inverted_firsts[codes[i]] : ~0u;
@@ -47,6 +47,7 @@ extern "C" __global__ void __launch_bounds__(THREADS)
     __syncthreads();
     stage.hot.for_each([&](u32 slot, u32 code, u32 count) {
         atomicAdd(&tally.counts[code], count);
-        if (tally.inverted_firsts) atomicMax(&tally.inverted_firsts[code], stage.inverted_firsts[slot]);
+        if (tally.inverted_firsts)
+            atomicMax(&tally.inverted_firsts[code], stage.inverted_firsts[slot]);
     });
 }

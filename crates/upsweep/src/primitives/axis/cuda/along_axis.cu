@@ -53,7 +53,8 @@ struct EarlierTiles {
         for (u32 level = tile.run(); level < bit_length(levels); level += 1 << tile.run_bits()) {
             if ((levels >> level & 1) == 0) continue;
             Cells block;
-            while (!slots[place_of_block(place, level) * slot_stride].poll(block, tag)) {}
+            while (!slots[place_of_block(place, level) * slot_stride].poll(block, tag)) {
+            }
             fetched[(level << tile.lane_bits) + tile.lane()] = block;
         }
         __syncthreads();
@@ -92,7 +93,9 @@ __forceinline__ void scan_run(Cells (&rows)[RUN]) {
 
 extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
     along_axis(const __grid_constant__ Arguments arguments) {
-    __shared__ Cells stage[Tile::STAGE_CELLS], run_blocks[THREADS];
+    __shared__ If<(sizeof(Items) > sizeof(Cells)), Items, Cells> stage_memory[Tile::STAGE_CELLS];
+    __shared__ Cells run_blocks[THREADS];
+    Cells* stage = reinterpret_cast<Cells*>(stage_memory);
     const Reduction& reduction = arguments.reduction;
     Ticket ticket = {blockIdx.x, 0};
     if (arguments.tiles_in_band > 1) ticket = arguments.signals.draw_ticket();
@@ -112,13 +115,18 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
         u32 access = arguments.input_access;
         Share share = tile.share(access);
         i64 stride = arguments.along.strides.input;
-        const Items* next =
-            arguments.input + places_of(access, share).input + i64(first_step + share.first) * stride;
+        const Items* next = arguments.input + places_of(access, share).input +
+                            i64(first_step + share.first) * stride;
+        if (CELLS == 1 && access == PACKED_RUN && share.count >= RUN) {
+            load_packs(next, items);
+        } else if (share.count > 0) {
 #pragma unroll
-        for (int i = 0; i < RUN; ++i, next += share.spacing * stride) {
-            if (i < share.count) items[i] = *next;
+            for (int i = 0; i < RUN; ++i, next += share.spacing * stride) {
+                if (i < share.count) items[i] = *next;
+            }
         }
-        if (access != OWN_RUN) tile.trade(items, access, share, own, reinterpret_cast<Items*>(stage));
+        if (is_traded(access))
+            tile.trade(items, access, share, own, reinterpret_cast<Items*>(stage));
     }
     Cells rows[RUN];
 #pragma unroll
@@ -137,8 +145,9 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
     Cells total = run_blocks[THREADS - (1 << lane_bits) + own.lane];
 
     auto* slots = reinterpret_cast<Slot<Cells>*>(arguments.signals.slot_words);
-    EarlierTiles earlier = {tile,  slots + first_lane + own.lane, u64(arguments.bands) << lane_bits,
-                            place, ticket.tag,                    stage};
+    EarlierTiles earlier = {
+        tile, slots + first_lane + own.lane, u64(arguments.bands) << lane_bits, place, ticket.tag,
+        stage};
     bool is_last = place + 1 == arguments.tiles_in_band;
     u32 fetched = is_last ? 0 : earlier.publish(total);
 
@@ -163,7 +172,7 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
 
     u32 access = arguments.output_access;
     Share share = tile.share(access);
-    if (access != OWN_RUN) {
+    if (is_traded(access)) {
         __syncthreads();
         tile.trade(rows, access, own, share, stage);
     }

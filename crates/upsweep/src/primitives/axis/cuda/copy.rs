@@ -14,8 +14,8 @@ static TRANSPOSE: Source =
     Source::new::<TransposeArguments>(c"transpose", embed!["transpose.cu", "walk.cuh"]);
 
 const THREADS: usize = 256;
-/// The registers that a thread of a transpose fills.
-const TRANSPOSED_BYTES: usize = 64;
+/// What a thread of a transpose moves.
+const TRANSPOSED_BYTES: usize = 32;
 
 mirrored! {
     struct CopyArguments {
@@ -41,7 +41,7 @@ fn copy_kernel(target: Target, bytes: usize) -> Elementwise {
 
 /// The words of a thread.
 fn rows(bytes: usize) -> usize {
-    TRANSPOSED_BYTES / bytes.max(4)
+    (TRANSPOSED_BYTES / bytes.max(2)).max(4)
 }
 
 fn transpose_spec(target: Target, bytes: usize) -> KernelSpec {

@@ -12,7 +12,7 @@ use crate::backend::cuda::coverage::Coverage;
 use crate::backend::cuda::{Address, Gpu, KernelSpec, Signals, Source, Target, embed};
 use crate::base::{Result, mirrored};
 use crate::primitives::reduction::Plan;
-use crate::primitives::reduction::cuda::DeviceReduction;
+use crate::primitives::reduction::cuda::{DeviceReduction, PACK_BYTES};
 
 static SOURCE: Source = Source::new::<Arguments>(
     c"along_axis",
@@ -20,7 +20,9 @@ static SOURCE: Source = Source::new::<Arguments>(
 );
 
 const THREADS: usize = 256;
-const BLOCKS_PER_SM: usize = 4;
+/// A scan holds its values to the end, and would spill with more.
+const SCAN_BLOCKS_PER_SM: usize = 3;
+const REDUCE_BLOCKS_PER_SM: usize = 4;
 /// The values that a thread holds.
 const RUN_BYTES: usize = 128;
 /// Lines that would fill only a few runs get runs of this many steps, so that no thread idles.
@@ -36,6 +38,7 @@ enum Access {
     OwnRun,
     AcrossLanes,
     AlongAxis,
+    PackedRun,
 }
 
 mirrored! {
@@ -64,12 +67,8 @@ struct Variant {
 }
 
 impl Variant {
-    fn cell_bytes(self) -> usize {
-        self.cells * self.plan.value_bytes()
-    }
-
     fn run(self) -> usize {
-        if self.is_short { SHORT_RUN } else { RUN_BYTES / self.cell_bytes() }
+        if self.is_short { SHORT_RUN } else { RUN_BYTES / (self.cells * self.plan.held_bytes()) }
     }
 
     fn spec(self, target: Target) -> KernelSpec {
@@ -77,7 +76,10 @@ impl Variant {
             .add_to(KernelSpec::new(&SOURCE, target.without_gain(), THREADS), self.cells)
             .number("RUN", self.run())
             .number("SCANS", self.scans.into())
-            .number("BLOCKS_PER_SM", BLOCKS_PER_SM)
+            .number(
+                "BLOCKS_PER_SM",
+                if self.scans { SCAN_BLOCKS_PER_SM } else { REDUCE_BLOCKS_PER_SM },
+            )
     }
 }
 
@@ -142,13 +144,23 @@ unsafe fn pass(
     let sides = if scan.is_some() { &[INPUT, OUTPUT][..] } else { &[INPUT] };
     let runs_along = sides.iter().all(|&side| lines.run_along(side));
     let long = Variant { plan, scans: scan.is_some(), cells, is_short: false };
-    let is_short =
-        len <= long.run() * if runs_along { 8 } else { 1 } / 2 && plan.has_every_form(gpu.target);
+    let has_packs =
+        cells == 1
+            && lines.along.strides[INPUT] == 1
+            && input.is_multiple_of(PACK_BYTES as Address)
+            && lines.lanes.axes.iter().all(|it| {
+                it.strides[INPUT].unsigned_abs().is_multiple_of(PACK_BYTES / sizes[INPUT])
+            });
+    // Rows that move item by item need several threads each, to fill a request.
+    let is_row_by_items = runs_along && (scan.is_some() || !has_packs);
+    let most_short = if is_row_by_items { 4 * long.run() } else { long.run() / 2 };
+    let is_short = len <= most_short && plan.has_every_form(gpu.target);
     let variant = Variant { is_short, ..long };
     let most_runs = len.div_ceil(variant.run()).min(THREADS).next_power_of_two();
     let band = (BAND_BYTES / (cells * sizes[INPUT])).min(32).min(lane_count.next_power_of_two());
     let width = (THREADS / most_runs).max(if runs_along { 1 } else { band });
     let access = |side: usize| match lines.run_along(side) {
+        true if side == INPUT && has_packs => Access::PackedRun,
         true if width < THREADS => Access::AlongAxis,
         false if width * cells * sizes[side] < LEAST_ADJACENT_BYTES => Access::AcrossLanes,
         _ => Access::OwnRun,
@@ -158,7 +170,8 @@ unsafe fn pass(
         (lane_count.div_ceil(width), len.div_ceil(variant.run() * THREADS / width).max(1));
     let blocks = blocks(bands * tiles_in_band)?;
     // A slot has a word for each four bytes, and a band's last tile needs none.
-    let signals = gpu.signals(bands * (tiles_in_band - 1) * width * variant.cell_bytes() / 4)?;
+    let signals =
+        gpu.signals(bands * (tiles_in_band - 1) * width * cells * plan.value_bytes() / 4)?;
     let arguments = Arguments {
         reduction: plan.on_device(means, output),
         input,

@@ -18,17 +18,35 @@ struct Arguments {
     u64 read_bits;
 };
 
-// Calls `step(turn, fast, slow)` for this thread's words of a tile that has 2^fast_bits along its
-// fast axis, unless they lie beyond these lengths.
-template <class Step>
-__forceinline__ void for_each_word(u32 fast_bits, u32 fast_length, u32 slow_length, Step step) {
-    u32 mask = (1 << fast_bits) - 1;
-#pragma unroll
-    for (int turn = 0; turn < ROWS; ++turn) {
-        u32 number = turn * THREADS + threadIdx.x, fast = number & mask, slow = number >> fast_bits;
-        if (fast < fast_length && slow < slow_length) step(turn, fast, slow);
+// A tile's words in the order of one array, in which 2^fast_bits lie along the fast axis. The bits
+// of a thread's number and of its turn are apart, so each adds its own part to an index, and the
+// turn's part is the same in all threads.
+struct Turns {
+    u32 fast_bits;
+
+    __forceinline__ u32 fast(u32 number) const { return number & (1 << fast_bits) - 1; }
+    __forceinline__ u32 slow(u32 number) const { return number >> fast_bits; }
+
+    template <class Stride>
+    __forceinline__ Stride place(int turn, Stride fast_stride, Stride slow_stride) const {
+        auto part = [&](u32 number) {
+            return fast(number) * fast_stride + slow(number) * slow_stride;
+        };
+        return part(threadIdx.x) + part(turn * THREADS);
     }
-}
+
+    // Calls `step(turn)` for this thread's words that lie within these lengths.
+    template <class Step>
+    __forceinline__ void for_each(u32 fast_length, u32 slow_length, Step step) const {
+        int fast_left = fast_length - fast(threadIdx.x),
+            slow_left = slow_length - slow(threadIdx.x);
+#pragma unroll
+        for (int turn = 0; turn < ROWS; ++turn) {
+            if (int(fast(turn * THREADS)) < fast_left && int(slow(turn * THREADS)) < slow_left)
+                step(turn);
+        }
+    }
+};
 
 extern "C" __global__ void __launch_bounds__(THREADS)
     transpose(const __grid_constant__ Arguments arguments) {
@@ -50,15 +68,16 @@ extern "C" __global__ void __launch_bounds__(THREADS)
     Word* output = arguments.output + corner.output;
 
     Word words[ROWS] = {};
-    for_each_word(read_bits, reads, writes, [&](int turn, u32 fast, u32 slow) {
-        words[turn] = input[fast * read.strides.input + slow * written.strides.input];
+    Turns in = {read_bits}, out = {written_bits};
+    in.for_each(reads, writes, [&](int turn) {
+        words[turn] = input[in.place(turn, read.strides.input, written.strides.input)];
     });
-    for_each_word(read_bits, ~0u, ~0u, [&](int turn, u32 fast, u32 slow) {
-        stage[fast * read_pitch + slow * written_pitch] = words[turn];
-    });
+#pragma unroll
+    for (int turn = 0; turn < ROWS; ++turn)
+        stage[in.place(turn, read_pitch, written_pitch)] = words[turn];
     __syncthreads();
-    for_each_word(written_bits, writes, reads, [&](int, u32 fast, u32 slow) {
-        output[fast * written.strides.output + slow * read.strides.output] =
-            stage[fast * written_pitch + slow * read_pitch];
+    out.for_each(writes, reads, [&](int turn) {
+        output[out.place(turn, written.strides.output, read.strides.output)] =
+            stage[out.place(turn, written_pitch, read_pitch)];
     });
 }

@@ -1,5 +1,6 @@
 // A histogram, added to counts that are zero. A block counts in shared memory if the bins fit: in
-// several copies, so that its lanes do not meet in a bank. Otherwise it counts the common ones there.
+// several copies, so that its lanes do not meet in a bank. Otherwise it counts the common ones
+// there.
 //
 // The host defines BIN_BYTES, COUNT_BYTES and IS_SHARED, and for an expression FUSED_BATCH.
 #include "expression.cuh"

@@ -12,7 +12,7 @@ use crate::base::order::FloatOrder;
 use crate::base::{ElementType, Op, Result, mirrored};
 use crate::primitives::map::steps::cast_on_gpu;
 
-const PACK_BYTES: usize = 16;
+pub(crate) const PACK_BYTES: usize = 16;
 
 mirrored! {
     /// `Reduction` of `reduction.cuh`.
@@ -50,6 +50,11 @@ impl Plan {
         self.value.size().max(4) << u32::from(self.is_extremum())
     }
 
+    /// The greater of that and the size of an item.
+    pub fn held_bytes(self) -> usize {
+        self.value_bytes().max(self.input.size())
+    }
+
     /// Whether it gets the forms of a kernel that only save time. A pack has them just for sums of floats.
     pub fn has_every_form(self, target: Target) -> bool {
         !target.packed || (self.op == Op::Add && self.input.kind() == Kind::Float)
@@ -58,7 +63,7 @@ impl Plan {
     /// The most lanes that a thread can take at once.
     pub fn most_cells(self, target: Target) -> usize {
         let is_vectorised = self.has_every_form(target) && !self.is_extremum();
-        if is_vectorised { PACK_BYTES / self.value_bytes() } else { 1 }
+        if is_vectorised { PACK_BYTES / self.held_bytes() } else { 1 }
     }
 
     /// Whether so many cells can be loaded and stored at once at these addresses.
@@ -113,7 +118,7 @@ impl Plan {
             (U8, U8, Op::Mul.into()),
             (I64, I64, Op::Min.into()),
             (F64, F64, Op::MaxOrNan.into()),
-            (I16, F64, Reduction::Mean),
+            (I64, F32, Reduction::Mean),
             (F16, U32, argmin),
             (F64, U32, argmin),
         ];
