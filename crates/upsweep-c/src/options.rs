@@ -79,6 +79,10 @@ pub struct upsweep_options {
     or_fewer: u32,
     /// Not zero if quantiles leave NaNs out.
     skip_nans: u32,
+    /// Not zero if each group's result is combined with what the output holds.
+    onto_output: u32,
+    /// What a variance takes from the number of items that it divides by: 1 for a sample.
+    correction: u32,
 }
 
 /// A `const upsweep_options*`.
@@ -100,8 +104,22 @@ pub(crate) enum Takes {
     RightLength,
     OrFewer,
     SkipNans,
+    OntoOutput,
+    Correction,
+    Offsets,
+    Initial,
     /// `initial`, `combine` and `identity`.
     Operator,
+}
+
+impl Takes {
+    fn includes(self, other: Self) -> bool {
+        self == other
+            || matches!(
+                (self, other),
+                (Self::Segments, Self::Offsets) | (Self::Operator, Self::Initial)
+            )
+    }
 }
 
 /// Options that have been checked.
@@ -115,10 +133,12 @@ pub(crate) struct Options {
     pub(crate) right_length: Option<Array>,
     pub(crate) or_fewer: bool,
     pub(crate) skip_nans: bool,
+    pub(crate) onto_output: bool,
+    pub(crate) correction: u32,
     pub(crate) heads: Option<Array>,
     pub(crate) combine: *const upsweep_function,
     rows: Option<Pitched>,
-    offsets: Option<Array>,
+    pub(crate) offsets: Option<Array>,
     pub(crate) initial: *const c_void,
     pub(crate) identity: *const c_void,
 }
@@ -135,20 +155,23 @@ impl GivenOptions {
             ("nan_last", Takes::FloatOrder, given.nan_last != 0),
             ("nan_first", Takes::FloatOrder, given.nan_first != 0),
             ("bits", Takes::Bits, has_bits),
-            ("initial", Takes::Operator, !given.initial.is_null()),
+            ("initial", Takes::Initial, !given.initial.is_null()),
             ("length", Takes::Length, given.length.is_some()),
             ("key_length", Takes::KeyLength, given.key_length.is_some()),
             ("right_length", Takes::RightLength, given.right_length.is_some()),
             ("or_fewer", Takes::OrFewer, given.or_fewer != 0),
             ("skip_nans", Takes::SkipNans, given.skip_nans != 0),
+            ("onto_output", Takes::OntoOutput, given.onto_output != 0),
+            ("correction", Takes::Correction, given.correction != 0),
             ("rows", Takes::Segments, given.rows.is_some()),
-            ("offsets", Takes::Segments, given.offsets.is_some()),
+            ("offsets", Takes::Offsets, given.offsets.is_some()),
             ("heads", Takes::Heads, given.heads.is_some()),
             ("combine", Takes::Operator, !given.combine.is_null()),
             ("identity", Takes::Operator, !given.identity.is_null()),
         ];
-        if let Some((name, ..)) =
-            fields.iter().find(|(_, kind, is_set)| *is_set && !takes.contains(kind))
+        if let Some((name, ..)) = fields
+            .iter()
+            .find(|(_, kind, is_set)| *is_set && !takes.iter().any(|it| it.includes(*kind)))
         {
             return Err(Failure::invalid(name, "is no option of this call"));
         }
@@ -176,6 +199,8 @@ impl GivenOptions {
             right_length: call.optional_input("right_length", given.right_length)?,
             or_fewer: given.or_fewer != 0,
             skip_nans: given.skip_nans != 0,
+            onto_output: given.onto_output != 0,
+            correction: given.correction,
             heads: call.optional_input("heads", given.heads)?,
             combine: given.combine,
             rows: given.rows.map(|rows| rows.scaled(1)).transpose()?,

@@ -105,10 +105,10 @@ int main(int argument_count, char** arguments) {
     OK(upsweep_stream_create(device, 0, &stream));
     if (failures > 0) return EXIT_FAILURE;
 
-    const Test* lists[] = {scan_tests,     sort_tests,   step_tests,   solver_tests,
-                           text_tests,     memory_tests, random_tests, error_tests,
-                           runtime_tests,  graph_tests,  kernel_tests, expression_tests,
-                           selection_tests};
+    const Test* lists[] = {scan_tests,      sort_tests,   step_tests,   solver_tests,
+                           text_tests,      memory_tests, random_tests, error_tests,
+                           runtime_tests,   graph_tests,  kernel_tests, expression_tests,
+                           selection_tests, group_tests};
     for (place = UPSWEEP_HOST; place <= UPSWEEP_BUFFER; place++) {
         if (place == UPSWEEP_DEVICE && !on_gpu) continue;
         for (size_t list = 0; list < sizeof lists / sizeof *lists; list++) {

@@ -55,6 +55,6 @@ typedef struct {
 // Each list ends with an empty entry.
 extern const Test scan_tests[], sort_tests[], step_tests[], solver_tests[], text_tests[],
     memory_tests[], random_tests[], error_tests[], runtime_tests[], graph_tests[], kernel_tests[],
-    expression_tests[], selection_tests[];
+    expression_tests[], selection_tests[], group_tests[];
 
 #endif

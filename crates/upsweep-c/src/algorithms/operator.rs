@@ -44,7 +44,11 @@ pub(super) fn with_operator(
     if !given.combine.is_null() {
         return Err(Failure::invalid("combine", "needs UPSWEEP_CUSTOM"));
     }
-    let built_in = [
+    Ok(body(AnyOp::BuiltIn(built_in(op)?), initial)?)
+}
+
+pub(super) fn built_in(op: upsweep_op) -> Result<Op> {
+    let ops = [
         (UPSWEEP_ADD, Op::Add),
         (UPSWEEP_MUL, Op::Mul),
         (UPSWEEP_MIN, Op::Min),
@@ -52,5 +56,5 @@ pub(super) fn with_operator(
         (UPSWEEP_MIN_OR_NAN, Op::MinOrNan),
         (UPSWEEP_MAX_OR_NAN, Op::MaxOrNan),
     ];
-    Ok(body(AnyOp::BuiltIn(choice("op", op, &built_in)?), initial)?)
+    choice("op", op, &ops)
 }

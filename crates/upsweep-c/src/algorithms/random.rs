@@ -53,11 +53,14 @@ pub const UPSWEEP_ORDERING_DEFAULT: upsweep_ordering = 0;
 pub const UPSWEEP_ORDERING_LEGACY: upsweep_ordering = 1;
 /// For XORWOW only: each subsequence has a seed of its own.
 pub const UPSWEEP_ORDERING_SEEDED: upsweep_ordering = 2;
+/// For the quasi-random engines only: each point's coordinates lie together.
+pub const UPSWEEP_ORDERING_BY_POINT: upsweep_ordering = 3;
 
 const ORDERINGS: &[(upsweep_ordering, Ordering)] = &[
     (UPSWEEP_ORDERING_DEFAULT, Ordering::Default),
     (UPSWEEP_ORDERING_LEGACY, Ordering::Legacy),
     (UPSWEEP_ORDERING_SEEDED, Ordering::Seeded),
+    (UPSWEEP_ORDERING_BY_POINT, Ordering::ByPoint),
 ];
 
 /// How to set up a generator. Zeros, or NULL, stand for the defaults.
@@ -69,7 +72,7 @@ pub struct upsweep_generator_options {
     /// of one that is so much longer. Its size costs nothing.
     offset: u64,
     /// The dimensions of a quasi-random engine, up to 20000; 0 is 1. A fill holds all its points'
-    /// first coordinates, then all their second ones, and so on.
+    /// first coordinates, then all their second ones, and so on, unless it is ordered by point.
     dimensions: usize,
     /// The dimensions to leave out, so that several generators can share out one sequence.
     first_dimension: usize,

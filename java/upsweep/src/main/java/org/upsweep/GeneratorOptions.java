@@ -11,7 +11,9 @@ public final class GeneratorOptions {
     /** That of older cuRAND releases. */
     LEGACY,
     /** For XORWOW only: each subsequence has a seed of its own. */
-    SEEDED
+    SEEDED,
+    /** For the quasi-random engines only: each point's coordinates lie together. */
+    BY_POINT
   }
 
   private static final int DIRECTIONS_PER_DIMENSION = 64;
@@ -35,7 +37,7 @@ public final class GeneratorOptions {
 
   /**
    * The dimensions of a quasi-random engine, up to 20000. A fill holds all its points' first
-   * coordinates, then all their second ones, and so on.
+   * coordinates, then all their second ones, and so on, unless it is ordered by point.
    */
   public GeneratorOptions dimensions(int count) {
     if (count < 1) {

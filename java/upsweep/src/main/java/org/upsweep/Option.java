@@ -9,7 +9,7 @@ public final class Option {
     void set(Call call, Struct options, Type<?> output);
   }
 
-  private static final int BYTES = 112;
+  private static final int BYTES = 120;
   private static final int COMBINE_OFFSET = 72;
 
   /** Starts from the last item. */
@@ -38,6 +38,9 @@ public final class Option {
 
   /** Leaves NaNs out of quantiles. */
   public static final Option SKIP_NANS = flag(108);
+
+  /** Combines each group's result with what the output holds. */
+  public static final Option ONTO_OUTPUT = flag(112);
 
   private final Setter setter;
 
@@ -93,6 +96,12 @@ public final class Option {
   /** A flag for each item, which is not zero where a segment starts. */
   public static Option heads(Items<?> flags) {
     return array(64, flags);
+  }
+
+  /** What a variance takes from the number of items that it divides by: 1 for a sample. */
+  public static Option correction(int items) {
+    Call.size("the correction", items);
+    return new Option((call, options, output) -> options.at(116).putInt(items));
   }
 
   private static Option flag(int offset) {

@@ -1,5 +1,6 @@
 package org.upsweep;
 
+import java.util.List;
 import java.util.Comparator;
 
 /**
@@ -141,5 +142,14 @@ public final class Sort {
                 call.input(starts),
                 call.output(indices),
                 Option.pass(call, indices, options)));
+  }
+
+  /**
+   * Writes the numbers of a table's rows in sorted order. The first column decides, and the next breaks its ties.
+   * With fewer {@code indices} than rows, those are the top ones. {@link Option}: length.
+   */
+  public static void byColumns(DeviceStream stream, List<Column> columns, Items<?> indices, Option... options) {
+    List<Column> fixed = List.copyOf(columns);
+    Call.run(call -> Api.upsweep_sort_by_columns(call.handle(stream), Column.pass(call, fixed), fixed.size(), call.output(indices), Option.pass(call, indices, options)));
   }
 }

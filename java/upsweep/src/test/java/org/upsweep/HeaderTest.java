@@ -50,6 +50,8 @@ class HeaderTest {
     assertCodes("", Text.BwtOrder.values(), Enum::ordinal);
     assertCodes("QUANTILE_", Select.Method.values(), Enum::ordinal);
     assertCodes("", Merge.SetOperation.values(), Enum::ordinal);
+    assertCodes("", Reduction.values(), reduction -> reduction.code);
+    assertCodes("", Column.FloatOrder.values(), Enum::ordinal);
     assertCodes("", Code.Kind.values(), kind -> kind.code);
     assertCodes("", CacheConfig.values(), config -> config.code);
     for (Type<?> type :
