@@ -12,9 +12,9 @@ use crate::options::{GivenOptions, Options, Takes};
 use crate::status::*;
 
 fn groups<'a>(indices: &'a Array, given: &'a Options) -> Result<Groups<'a>> {
-    match (&given.offsets, given.length()) {
+    match (given.offsets(), given.length()) {
         (Some(_), Some(_)) => Err(Failure::invalid("length", "cannot be combined with offsets")),
-        (Some(offsets), None) => Ok(Groups::dynamic_arranged(indices.view(), offsets.view())),
+        (Some(offsets), None) => Ok(Groups::dynamic_arranged(indices.view(), offsets)),
         (None, length) => Ok(Groups::dynamic_indices(indices.view(), length)),
     }
 }
