@@ -1,67 +1,93 @@
-//! A query over 10^8 rows, whose counts stay on the device until the result is read. Every device
-//! prints the same.
+//! TPC-H's first query on generated rows, checked against a plain loop. Every device prints the same.
 //!
 //! ```sql
-//! SELECT store, SUM(cents * (100 - discount) / 100) FROM sales
-//! WHERE cents >= 15000 AND discount BETWEEN 5 AND 25 GROUP BY store
+//! SELECT flag, status, SUM(quantity), SUM(cents), SUM(cents * (1 - discount)),
+//!        SUM(cents * (1 - discount) * (1 + tax)), AVG(quantity), AVG(cents), AVG(discount), COUNT(*)
+//! FROM lineitem WHERE shipped <= :day GROUP BY flag, status ORDER BY flag, status
 //! ```
 
-use upsweep::expr::{Expr, InPlace, func};
-use upsweep::random::{Bits, Engine, Generator};
-use upsweep::scan::Direction::Forward;
-use upsweep::{Device, Op, Result, compact, map, reduce, runs, sort};
+use std::ops::Range;
 
-const ROWS: usize = 100_000_000;
-const STORES: u32 = 1000;
+use upsweep::expr::{Expr, func, select};
+use upsweep::group::{self, Grouping};
+use upsweep::random::{Engine, Generator};
+use upsweep::{Buffer, Device, Op, Reduction, Result, map};
 
-fn is_wanted(cents: Expr<u32>, discount: Expr<u32>) -> Expr<bool> {
-    cents.ge(15_000) & discount.ge(5) & discount.le(25)
-}
+const ROWS: usize = 6_000_000;
+const LAST_DAY: u64 = 2436;
+/// Three flags by two statuses. One more group takes the rows that ship too late.
+const GROUPS: usize = 6;
 
 fn main() -> Result<()> {
     let stream = Device::best().stream()?;
     let mut generator = Generator::new(&stream, Engine::Philox, 42)?;
-    let mut column_below = |bound: u32| {
-        let (mut column, remainder) = (stream.zeros(ROWS)?, func(|word: Expr<u32>| word % bound));
-        generator.fill(&stream, &mut column, Bits)?;
-        map::evaluate(&stream, remainder.of(InPlace), &mut column, Default::default())
-            .map(|()| column)
+    let mut column = |range: Range<u64>| {
+        let mut column = stream.zeros(ROWS)?;
+        generator.fill(&stream, &mut column, range).map(|()| column)
     };
-    let (stores, cents, discounts) =
-        (column_below(STORES)?, column_below(20_000)?, column_below(30)?);
+    let (flag, status, shipped) = (column(0..3)?, column(0..2)?, column(0..2526)?);
+    let (quantity, cents) = (column(1..51)?, column(90_000..10_000_000)?);
+    // Both are percentages.
+    let (discount, tax) = (column(0..11)?, column(0..9)?);
 
-    // Neither the condition nor the discounted prices are stored for the rows that are dropped.
-    let store = func(|store: Expr<u32>, cents, discount| (store, is_wanted(cents, discount)));
-    let paid = func(|cents: Expr<u32>, discount: Expr<u32>| {
-        (cents * (100 - discount) / 100, is_wanted(cents, discount))
+    let group_of = func(|flag: Expr<u64>, status: Expr<u64>, shipped: Expr<u64>| {
+        select(shipped.le(LAST_DAY), flag * 2 + status, GROUPS as u64)
     });
-    let (mut kept_stores, mut kept_cents) = (stream.zeros(ROWS)?, stream.zeros(ROWS)?);
-    let mut kept = stream.zeros::<u32>(1)?;
-    compact::filter_into(
+    let prices = func(|cents: Expr<u64>, discount: Expr<u64>, tax: Expr<u64>| {
+        (cents * (100 - discount), cents * (100 - discount) * (100 + tax))
+    });
+    let [mut groups, mut discounted, mut charged] =
+        [stream.zeros(ROWS)?, stream.zeros(ROWS)?, stream.zeros(ROWS)?];
+    map::evaluate(
         &stream,
-        store.of((&stores, &cents, &discounts)),
-        &mut kept_stores,
-        &mut kept,
-        Forward,
+        group_of.of((&flag, &status, &shipped)),
+        &mut groups,
+        Default::default(),
     )?;
-    compact::filter_into(
+    map::evaluate(
         &stream,
-        paid.of((&cents, &discounts)),
-        &mut kept_cents,
-        &mut kept,
-        Forward,
+        prices.of((&cents, &discount, &tax)),
+        (&mut discounted, &mut charged),
+        Default::default(),
     )?;
 
-    let only_kept = sort::Options::default().length(&kept);
-    sort::pairs(&stream, &mut kept_stores, &mut kept_cents, only_kept)?;
-    let (mut groups, mut sums) = (vec![0; STORES as usize], vec![0u64; STORES as usize]);
-    let sum = reduce::Options::new(Op::Add).length(&kept);
-    let count =
-        runs::reduce_by_key(&stream, &kept_stores, &kept_cents, &mut groups, &mut sums, sum)?;
+    // The rows are sorted out once, for all eight aggregates.
+    let grouping = Grouping::new(&stream, &groups, GROUPS + 1)?;
+    let (mut sums, mut means, mut counts) =
+        ([[0u64; GROUPS + 1]; 4], [[0f64; GROUPS + 1]; 3], [0u64; GROUPS + 1]);
+    for (column, sums) in [&quantity, &cents, &discounted, &charged].into_iter().zip(&mut sums) {
+        group::reduce(&stream, &grouping, column, sums, Op::Add)?;
+    }
+    for (column, means) in [&quantity, &cents, &discount].into_iter().zip(&mut means) {
+        group::reduce(&stream, &grouping, column, means, Reduction::Mean)?;
+    }
+    group::count(&stream, &grouping, &mut counts)?;
 
-    println!("{count} stores, {} cents", sums.iter().sum::<u64>());
-    for (store, cents) in groups[..count].iter().zip(sums).step_by(200) {
-        println!("store {store}: {cents}");
+    let expected = by_a_plain_loop([&flag, &status, &shipped, &quantity, &cents, &discount, &tax])?;
+    for (group, [quantity, cents, discounted, charged, discount, count]) in
+        expected.into_iter().enumerate()
+    {
+        let row = (sums.map(|it| it[group]), means.map(|it| it[group]), counts[group]);
+        let means = [quantity, cents, discount].map(|sum| sum as f64 / count as f64);
+        assert_eq!(row, ([quantity, cents, discounted, charged], means, count));
+        println!("{} {} {row:.2?}", ["A", "N", "R"][group / 2], ["F", "O"][group % 2]);
     }
     Ok(())
+}
+
+fn by_a_plain_loop(columns: [&Buffer<u64>; 7]) -> Result<[[u64; 6]; GROUPS]> {
+    let columns = columns.into_iter().map(Buffer::to_vec).collect::<Result<Vec<_>>>()?;
+    let mut totals = [[0; 6]; GROUPS];
+    for row in (0..ROWS).map(|row| std::array::from_fn(|column| columns[column][row])) {
+        let [flag, status, shipped, quantity, cents, discount, tax] = row;
+        if shipped <= LAST_DAY {
+            let discounted = cents * (100 - discount);
+            let terms = [quantity, cents, discounted, discounted * (100 + tax), discount, 1];
+            totals[(flag * 2 + status) as usize]
+                .iter_mut()
+                .zip(terms)
+                .for_each(|(total, term)| *total += term);
+        }
+    }
+    Ok(totals)
 }

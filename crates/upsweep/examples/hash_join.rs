@@ -1,102 +1,132 @@
-//! Joins orders to their customers and sums the revenue of each region, on the best device:
+//! TPC-H's third query on generated rows: two joins, a group-by, and the top 10 by two columns. It is
+//! checked against a plain loop.
 //!
 //! ```sql
-//! SELECT region, SUM(cents) FROM orders JOIN customers ON customer = id GROUP BY region
+//! SELECT orders.key, SUM(cents * (1 - discount)) AS revenue, ordered
+//! FROM customer JOIN orders ON customer.key = buyer JOIN lineitem ON orders.key = order_key
+//! WHERE segment = :segment AND ordered < :day AND shipped > :day
+//! GROUP BY orders.key, ordered ORDER BY revenue DESC, ordered LIMIT 10
 //! ```
-//!
-//! It then joins the other way, from a few customers to all their orders.
 
-use std::collections::HashMap;
+use std::cmp::Reverse;
+use std::collections::{HashMap, HashSet};
+use std::ops::Range;
 
-use upsweep::hash::{Lookup, MultiTable, Options, Span, Table};
-use upsweep::random::{Bits, Engine, Generator};
+use upsweep::columns::{self, Column};
+use upsweep::expr::{Expr, func, select};
+use upsweep::hash::Table;
+use upsweep::random::{Engine, Generator};
 use upsweep::scan::Direction::Forward;
-use upsweep::{Device, Op, Result, Segments, Stream, compact, reduce, split};
+use upsweep::sort::Order::Descending;
+use upsweep::{Device, Op, Result, Stream, compact, group, map, unique};
 
-const CUSTOMERS: u64 = 1 << 20;
-const ORDERS: usize = 1 << 23;
-const REGION_BITS: u32 = 3;
-const REGIONS: usize = 1 << REGION_BITS;
+const CUSTOMERS: usize = 150_000;
+const ORDERS: usize = 1_500_000;
+const LINES: usize = 6_000_000;
+const SEGMENT: u32 = 1;
+const DAY: u32 = 1169;
 
-struct Customers {
-    ids: Vec<u64>,
-    regions: Vec<u32>,
+/// Each has its columns in the order of the names that take them apart below.
+struct Tables {
+    customers: [Vec<u32>; 2],
+    orders: [Vec<u32>; 3],
+    lines: [Vec<u32>; 4],
 }
 
-struct Orders {
-    customers: Vec<u64>,
-    cents: Vec<u64>,
-}
+/// An order's key, its revenue in hundredths of a cent, and its day.
+type Row = (u32, u64, u32);
 
-/// A fifth of the orders are those of guests, who are not among the customers.
-fn make_tables(stream: &Stream) -> Result<(Customers, Orders)> {
-    let id = |number: u64| 7_000_000_000 + 1024 * number;
-    let mut words = vec![0u32; 2 * ORDERS];
-    Generator::new(stream, Engine::Philox, 42)?.fill(stream, &mut words, Bits)?;
-    let (who, how_much) = words.split_at(ORDERS);
-    let customers = Customers {
-        ids: (0..CUSTOMERS).map(id).collect(),
-        regions: (0..CUSTOMERS).map(|number| number.isqrt() as u32 % REGIONS as u32).collect(),
+fn generate(stream: &Stream) -> Result<Tables> {
+    let mut generator = Generator::new(stream, Engine::Philox, 42)?;
+    let mut column = |len: usize, range: Range<u32>| {
+        let mut column = vec![0; len];
+        generator.fill(stream, &mut column, range).map(|()| column)
     };
-    let orders = Orders {
-        customers: who.iter().map(|&word| id(u64::from(word) % (CUSTOMERS * 5 / 4))).collect(),
-        cents: how_much.iter().map(|&word| u64::from(word % 20_000)).collect(),
-    };
-    Ok((customers, orders))
+    let sparse = |numbers: Vec<u32>| Vec::from_iter(numbers.into_iter().map(|it| 4 * it + 1));
+    let keys = |len: usize| sparse((0..len as u32).collect());
+    Ok(Tables {
+        customers: [keys(CUSTOMERS), column(CUSTOMERS, 0..5)?],
+        orders: [
+            keys(ORDERS),
+            sparse(column(ORDERS, 0..CUSTOMERS as u32)?),
+            column(ORDERS, 0..2406)?,
+        ],
+        lines: [
+            sparse(column(LINES, 0..ORDERS as u32)?),
+            column(LINES, 90_000..10_000_000)?,
+            column(LINES, 0..11)?,
+            column(LINES, 0..2526)?,
+        ],
+    })
 }
 
-fn revenue_by_region(stream: &Stream, customers: &Customers, orders: &Orders) -> Result<Vec<u64>> {
-    let table = Table::new(stream, &customers.ids, &customers.regions, Options::default())?;
-    let (mut regions, mut matched) = (stream.zeros(ORDERS)?, stream.zeros::<u8>(ORDERS)?);
-    table.lookup(stream, &orders.customers, &mut regions, Lookup::new(0).found(&mut matched))?;
+fn query(stream: &Stream, tables: &Tables) -> Result<Vec<Row>> {
+    let Tables {
+        customers: [customer, segment],
+        orders: [order, buyer, ordered],
+        lines: [order_key, cents, discount, shipped],
+    } = tables;
 
-    let (mut joined_regions, mut joined_cents) = (stream.zeros(ORDERS)?, stream.zeros(ORDERS)?);
-    let rows = compact::by_flags(stream, &regions, &matched, &mut joined_regions, Forward)?;
-    compact::by_flags(stream, &orders.cents, &matched, &mut joined_cents, Forward)?;
+    // The orders that the segment's customers placed before the day.
+    let in_segment = func(|key: Expr<u32>, segment: Expr<u32>| (key, segment.eq(SEGMENT)));
+    let (mut buyers, mut is_theirs) = (stream.zeros(CUSTOMERS)?, stream.zeros(ORDERS)?);
+    let count = compact::filter(stream, in_segment.of((customer, segment)), &mut buyers, Forward)?;
+    unique::contains(stream, buyers.slice(..count)?, buyer, &mut is_theirs, Default::default())?;
+    let wanted = func(|item: Expr<u32>, is_theirs: Expr<u8>, day: Expr<u32>| {
+        (item, is_theirs.ne(0) & day.lt(DAY))
+    });
+    let (mut keys, mut days) = (vec![0; ORDERS], vec![0; ORDERS]);
+    let count =
+        compact::filter(stream, wanted.of((order, &is_theirs, ordered)), &mut keys, Forward)?;
+    compact::filter(stream, wanted.of((ordered, &is_theirs, ordered)), &mut days, Forward)?;
 
-    let (mut cents, mut offsets) = (stream.zeros(rows)?, stream.zeros::<u32>(REGIONS + 1)?);
-    split::pairs(
-        stream,
-        joined_regions.slice(..rows)?,
-        joined_cents.slice(..rows)?,
-        regions.slice_mut(..rows)?,
-        &mut cents,
-        &mut offsets,
-        0..REGION_BITS,
-    )?;
-    let mut revenue = vec![0; REGIONS];
-    reduce::each(stream, &cents, Segments::offsets(&offsets), &mut revenue, Op::Add)?;
-    Ok(revenue)
+    // Each line's order is its group. One more group takes the lines of all other orders.
+    let table =
+        Table::new(stream, &keys[..count], &Vec::from_iter(0..count as u32), Default::default())?;
+    let (mut groups, mut paid, mut revenue) =
+        (stream.zeros(LINES)?, stream.zeros(LINES)?, vec![0u64; count + 1]);
+    table.lookup(stream, order_key, &mut groups, count as u32)?;
+    let price = func(|cents: Expr<u32>, discount: Expr<u32>, day: Expr<u32>| {
+        select(day.gt(DAY), cents * (100 - discount), 0)
+    });
+    map::evaluate(stream, price.of((cents, discount, shipped)), &mut paid, Default::default())?;
+    group::reduce(stream, &groups, &paid, &mut revenue, Op::Add)?;
+
+    let (by, mut top) = (
+        [Column::new(&revenue[..count]).order(Descending), Column::new(&days[..count])],
+        [0u64; 10],
+    );
+    columns::sort_indices(stream, &by, &mut top, Default::default())?;
+    Ok(top.map(|row| row as usize).map(|row| (keys[row], revenue[row], days[row])).into())
 }
 
-fn orders_of(stream: &Stream, ids: &[u64], orders: &Orders) -> Result<Vec<Vec<u64>>> {
-    let table = MultiTable::new(stream, &orders.customers, &orders.cents, Options::default())?;
-    let mut spans = vec![Span::EMPTY; ids.len()];
-    table.lookup(stream, ids, &mut spans, Span::EMPTY)?;
-    spans.iter().map(|span| table.values().slice(span.range())?.to_vec()).collect()
+fn by_a_plain_loop(tables: &Tables) -> Vec<Row> {
+    let Tables {
+        customers: [customer, segment],
+        orders: [order, buyer, ordered],
+        lines: [order_key, cents, discount, shipped],
+    } = tables;
+    let buyers: HashSet<_> =
+        (0..CUSTOMERS).filter(|&it| segment[it] == SEGMENT).map(|it| customer[it]).collect();
+    let wanted = (0..ORDERS).filter(|&it| ordered[it] < DAY && buyers.contains(&buyer[it]));
+    let mut rows: HashMap<_, Row> =
+        wanted.map(|it| (order[it], (order[it], 0, ordered[it]))).collect();
+    for line in (0..LINES).filter(|&line| shipped[line] > DAY) {
+        rows.entry(order_key[line])
+            .and_modify(|row| row.1 += u64::from(cents[line] * (100 - discount[line])));
+    }
+    let mut rows = Vec::from_iter(rows.into_values());
+    rows.sort_by_key(|&(key, revenue, day)| (Reverse(revenue), day, key));
+    rows[..10].into()
 }
 
 fn main() -> Result<()> {
     let stream = Device::best().stream()?;
-    let (customers, orders) = make_tables(&stream)?;
-    let rows = || orders.customers.iter().zip(orders.cents.iter().copied());
-
-    let revenue = revenue_by_region(&stream, &customers, &orders)?;
-    let region_of: HashMap<_, _> = customers.ids.iter().zip(&customers.regions).collect();
-    let mut expected = vec![0; REGIONS];
-    for (&&region, cents) in rows().filter_map(|(id, cents)| Some((region_of.get(id)?, cents))) {
-        expected[region as usize] += cents;
-    }
-    assert_eq!(revenue, expected, "the join differs from a plain loop's");
-    println!("{}", stream.device().name());
-    for (region, cents) in revenue.iter().enumerate() {
-        println!("region {region}: {}.{:02}", cents / 100, cents % 100);
-    }
-
-    let ids = &customers.ids[..3];
-    for (id, cents) in ids.iter().zip(orders_of(&stream, ids, &orders)?) {
-        assert!(rows().filter(|row| row.0 == id).map(|row| row.1).eq(cents.iter().copied()));
-        println!("customer {id}: {cents:?}");
-    }
+    let tables = generate(&stream)?;
+    let top = query(&stream, &tables)?;
+    assert_eq!(top, by_a_plain_loop(&tables), "the query differs from a plain loop's");
+    top.iter().for_each(|(key, revenue, day)| {
+        println!("order {key} of day {day}: {:.2}", *revenue as f64 / 1e4)
+    });
     Ok(())
 }

@@ -13,9 +13,10 @@ use crate::data::{Array, Dtype, Kind};
 /// Which of the running results of each row or segment are written.
 #[derive(Clone, Copy)]
 pub enum Results<'a> {
-    /// That of each part between these offsets.
+    /// That of each part between these offsets, or with the items that `ids` put in it.
     Last {
         offsets: &'a [u64],
+        ids: Option<&'a [u64]>,
     },
     Running {
         exclusive: bool,
@@ -60,7 +61,7 @@ pub fn check(array: &Array, op: Op, results: Results) -> Result<()> {
     let Some((row, position)) = first_overflow(array, fitting, op, results) else { return Ok(()) };
 
     let place = match results {
-        Results::Last { offsets: [_, _] } => String::new(),
+        Results::Last { offsets: [_, _], .. } => String::new(),
         Results::Last { .. } => format!(" of row {row}"),
         _ if array.shape().len() == 1 => format!(" at position {position}"),
         _ => format!(" at position {position} of row {row}"),
@@ -96,7 +97,14 @@ fn first_overflow<T: Pod + Ord + Sync + Send + Into<i128>>(
     };
     let (exclusive, backward, heads) = match results {
         Results::Running { exclusive, backward, heads } => (exclusive, backward, heads),
-        Results::Last { offsets } => {
+        Results::Last { offsets, ids: Some(ids) } => {
+            let mut totals = vec![identity; offsets.len() - 1];
+            for (index, &id) in ids.iter().enumerate() {
+                totals[id as usize] = combine(totals[id as usize], index);
+            }
+            return totals.iter().position(|total| !fitting.contains(total)).map(|row| (row, 0));
+        }
+        Results::Last { offsets, ids: None } => {
             let total = |ends: &[u64]| (ends[0] as usize..ends[1] as usize).fold(identity, combine);
             let row = offsets.par_windows(2).position_first(|ends| !fitting.contains(&total(ends)));
             return row.map(|row| (row, 0));

@@ -5,7 +5,7 @@ use upsweep::select::QuantileOptions;
 use upsweep::{Stream, dynamic, sort};
 
 use super::summary::Summary;
-use crate::data::groups::Parts;
+use crate::data::parts::Parts;
 use crate::data::{Array, Dtype};
 
 #[derive(clap::Args)]
@@ -27,6 +27,7 @@ pub fn run(stream: &Stream, Arguments { q, summary }: &Arguments) -> Result<()> 
     let labels = Vec::from_iter(q.iter().map(|fraction| format!("_q{fraction}")));
     summary.run(stream, &labels, |parts| {
         ensure!(!parts.had_no_items(), "an empty array or row has no quantiles");
+        let parts = parts.arranged(stream)?;
         let are_empty = parts.are_empty().repeat(q.len());
         let results = match parts.items.kind().is_time() {
             true => of_times(stream, &parts, q)?,

@@ -8,7 +8,7 @@ use super::Operator;
 use super::overflow::{self, Results};
 use super::summary::Summary;
 use crate::data::Array;
-use crate::data::groups::Parts;
+use crate::data::parts::Parts;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -25,10 +25,18 @@ pub fn run(stream: &Stream, Arguments { op, summary }: &Arguments) -> Result<()>
 
 fn totals(stream: &Stream, parts: &Parts, op: Op) -> Result<Array> {
     let (dtype, kind) = overflow::result_type(&parts.items, op)?;
-    overflow::check(&parts.items, op, Results::Last { offsets: &parts.offsets })?;
+    let (items, ids) = (parts.items.view(), parts.ids.as_ref().map(Array::items::<u64>));
+    overflow::check(&parts.items, op, Results::Last { offsets: &parts.offsets, ids })?;
     let mut results = Array::zeros(dtype, parts.len())?.with_kind(kind);
-    let options = reduce::Options::new(AnyOp::BuiltIn(op));
-    dynamic::reduce(stream, parts.items.view(), parts.segments()?, results.view_mut(), options)?;
+    match ids {
+        Some(ids) => {
+            dynamic::reduce_groups(stream, ids.into(), items, results.view_mut(), op.into())?
+        }
+        None => {
+            let options = reduce::Options::new(AnyOp::BuiltIn(op));
+            dynamic::reduce(stream, items, parts.segments()?, results.view_mut(), options)?
+        }
+    }
     if matches!(op, Op::Add | Op::Mul) {
         return Ok(results);
     }

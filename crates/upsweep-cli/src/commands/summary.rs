@@ -6,7 +6,8 @@ use upsweep::Stream;
 use super::input::{Axis, Input};
 use super::keys::{self, Key};
 use super::warn_of_missing;
-use crate::data::groups::{Groups, Parts};
+use crate::data::groups::Groups;
+use crate::data::parts::Parts;
 use crate::data::{Array, Dtype};
 use crate::files::{KeyUse, Positions, publish};
 
@@ -47,13 +48,14 @@ impl Summary {
             let (columns, keys): (Vec<_>, _) = keys.collect::<Result<_>>()?;
             let (column, values) =
                 table.values(&self.input.request(Positions::Ignored), &columns)?;
-            let groups = Groups::new(stream, keys)?;
-            let parts = groups.parts(stream, &values)?;
+            let mut groups = Groups::new(stream, keys)?;
+            let keys = std::mem::take(&mut groups.keys);
+            let parts = Parts::groups(stream, groups, values)?;
             let count = parts.len();
             left_out = parts.left_out;
             let results = summarize(parts)?;
 
-            let mut report = table.report(&columns, groups.keys);
+            let mut report = table.report(&columns, keys);
             for (index, label) in labels.iter().enumerate() {
                 let own =
                     Array::from_fn(Dtype::I64, count, |group| (index * count + group) as u64)?;

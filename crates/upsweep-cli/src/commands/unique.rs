@@ -4,11 +4,10 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use upsweep::Stream;
-use upsweep::dynamic::{self, AnyViewMut};
 
 use super::input::Input;
+use crate::data::Column;
 use crate::data::groups::{self, Groups};
-use crate::data::{Array, Column};
 use crate::files::{self, Data, KeyUse, Output, Positions, Report};
 
 #[derive(clap::Args)]
@@ -44,18 +43,15 @@ pub fn run(stream: &Stream, arguments: &Arguments) -> Result<()> {
         }
     };
     let (counts, ids) = match items {
-        // Without positions to keep, the items are sorted where they are.
         Column::Numbers(array) if ids_output.is_none() && array.missing().is_none() => {
-            let (firsts, counts) = distinct(stream, array)?;
+            let (firsts, counts) = groups::distinct(stream, array)?;
             report.columns = vec![Column::Numbers(firsts)];
             (counts, None)
         }
         items => {
             let groups = Groups::new(stream, vec![items])?;
-            let results =
-                (groups.counts()?, ids_output.as_ref().map(|_| groups.ids()).transpose()?);
             report.columns = groups.keys;
-            results
+            (groups.counts, Some(groups.ids))
         }
     };
     if arguments.counts {
@@ -97,14 +93,4 @@ fn read(Arguments { input, lines, ids, .. }: &Arguments) -> Result<Report> {
             table.report(&[column.unwrap_or(0)], vec![items])
         }
     })
-}
-
-/// The first of each kind of item, and how many there are of it.
-fn distinct(stream: &Stream, mut items: Array) -> Result<(Array, Array)> {
-    // Zeros and NaNs keep their order only if values move with them.
-    let mut values =
-        items.dtype().is_float().then(|| stream.zeros::<u8>(items.len())).transpose()?;
-    let values = values.as_mut().map(AnyViewMut::new);
-    dynamic::sort(stream, items.view_mut(), values, Default::default())?;
-    groups::runs(stream, &items)
 }

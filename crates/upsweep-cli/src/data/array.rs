@@ -5,6 +5,7 @@ use bytemuck::Pod;
 use memmap2::MmapMut;
 use npyz::TimeUnits;
 use rayon::prelude::*;
+use upsweep::axis::{self, Layout};
 use upsweep::dynamic::{self, AnyView, AnyViewMut};
 use upsweep::{Device, Pitched, Stream};
 
@@ -185,6 +186,13 @@ impl Array {
         Ok(taken.with_missing(indices.par_iter().map(|&index| missing[index as usize]).collect()))
     }
 
+    /// The first `count` items of an array of one row, of which none is missing.
+    pub fn first(self, count: usize) -> Result<Self> {
+        let mut first = self.zeros_like(count)?;
+        first.memory.copy_from_slice(&self.memory[..count * self.dtype.size()]);
+        Ok(first)
+    }
+
     /// The items whose flags are not zero, in one row.
     pub fn compact(&self, stream: &Stream, flags: &[u8]) -> Result<Self> {
         let mut kept = self.zeros_like(flags.par_iter().filter(|&&flag| flag != 0).count())?;
@@ -204,33 +212,19 @@ impl Array {
         if self.len() == 0 || height == 1 || width == 1 {
             return Ok(self);
         }
+        let (stream, shape) =
+            (Device::cpu().stream()?, [self.len() / (height * width), width, height]);
+        let (from, to) = (
+            Layout::dense(&[shape[0], height, width])?.permuted(&[0, 2, 1])?,
+            Layout::dense(&shape)?,
+        );
         let mut moved = self.zeros_like(self.len())?;
-        match self.dtype.size() {
-            1 => transpose::<u8>(self.items(), moved.items_mut(), height, width),
-            2 => transpose::<u16>(self.items(), moved.items_mut(), height, width),
-            4 => transpose::<u32>(self.items(), moved.items_mut(), height, width),
-            _ => transpose::<u64>(self.items(), moved.items_mut(), height, width),
+        dynamic::copy_strided(&stream, (self.view(), &from), (moved.view_mut(), &to))?;
+        if let Some(missing) = self.missing() {
+            let mut flags = vec![0u8; missing.len()];
+            axis::copy(&stream, (missing, &from), (&mut flags, &to))?;
+            moved.missing = Some(flags.into_iter().map(|flag| flag != 0).collect());
         }
-        moved.missing = self.missing.map(|from| {
-            let mut to = vec![false; from.len()];
-            transpose(&from, &mut to, height, width);
-            to
-        });
         Ok(moved.with_shape(self.shape))
     }
-}
-
-/// Transposes each of the matrices that lie one after another in `from`.
-fn transpose<T: Copy + Send + Sync>(from: &[T], to: &mut [T], height: usize, width: usize) {
-    // Rows that are filled together share the cache lines that they read.
-    const BAND_ROWS: usize = 16;
-    let matrices = from.par_chunks(height * width).zip(to.par_chunks_mut(height * width));
-    matrices.for_each(|(from, to)| {
-        to.par_chunks_mut(BAND_ROWS * height).enumerate().for_each(|(band, rows)| {
-            for (index, source) in from.chunks_exact(width).enumerate() {
-                let places = rows[index..].iter_mut().step_by(height);
-                places.zip(&source[band * BAND_ROWS..]).for_each(|(to, from)| *to = *from);
-            }
-        });
-    });
 }

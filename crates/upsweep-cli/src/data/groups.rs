@@ -1,96 +1,92 @@
-//! Rows with equal keys, and the parts of an array that each give one result.
-
-use std::iter;
+//! Rows with equal keys.
 
 use anyhow::Result;
-use rayon::prelude::*;
+use upsweep::Stream;
+use upsweep::columns::{self, MOST_COLUMNS, MOST_ROWS};
 use upsweep::dynamic::{self, AnyViewMut};
-use upsweep::sort::Order;
-use upsweep::{Segments, Stream};
+use upsweep::unique::{self, Outputs};
 
-use super::{Array, Column, Dtype, order};
+use super::{Array, Column, Dtype};
 
-/// The groups of a table's rows, in their keys' ascending order. Missing keys equal each other.
+/// The groups of a table's rows, in their keys' ascending order. Missing keys equal each other, and come last.
 pub struct Groups {
     /// Each key, with a value for each group.
     pub keys: Vec<Column>,
-    /// The rows, group by group.
-    positions: Array,
-    /// Where each group starts among those, and where the last ends.
-    offsets: Vec<u64>,
+    /// The number of rows in each group.
+    pub counts: Array,
+    /// The number of each row's group.
+    pub ids: Array,
 }
 
 impl Groups {
-    pub fn new(stream: &Stream, keys: Vec<Column>) -> Result<Self> {
-        let keys = Vec::from_iter(keys.into_iter().map(|key| (key, Order::Ascending)));
-        let positions = order::of_rows(stream, &keys, Default::default())?;
-        let (rows, len) = (positions.items::<u64>(), positions.len());
-        let mut are_heads = vec![false; len];
-        for (key, _) in &keys {
-            mark_changes(stream, key, &positions, &mut are_heads)?;
+    /// There is at least one key.
+    pub fn new(stream: &Stream, mut keys: Vec<Column>) -> Result<Self> {
+        let rows = keys[0].len();
+        let are_missing = keys.iter().map(Column::are_missing).collect::<Result<Vec<_>>>()?;
+        keys.iter_mut().for_each(Column::drop_line_feeds);
+        let mut columns = Vec::new();
+        for (key, are_missing) in keys.iter().zip(&are_missing) {
+            columns
+                .extend(are_missing.as_ref().map(|flags| columns::Column::dynamic(flags.view())));
+            columns.push(key.for_the_library());
         }
-        let heads = (0..len).filter(|&index| index == 0 || are_heads[index]);
-        let offsets = Vec::from_iter(heads.chain([len]).map(|index| index as u64));
-        let first_row = |group: usize| rows[offsets[group] as usize];
-        let firsts = Array::from_fn(Dtype::I64, offsets.len() - 1, first_row)?;
-        let keys = keys.iter().map(|(key, _)| key.take(&firsts)).collect::<Result<_>>()?;
-        Ok(Self { keys, positions, offsets })
-    }
 
-    /// The number of rows in each group.
-    pub fn counts(&self) -> Result<Array> {
-        let count = |group: usize| self.offsets[group + 1] - self.offsets[group];
-        Array::from_fn(Dtype::I64, self.offsets.len() - 1, count)
-    }
-
-    /// The number of each row's group.
-    pub fn ids(&self) -> Result<Array> {
-        let mut array = Array::zeros(Dtype::I64, self.positions.len())?;
-        let (ids, rows) = (array.items_mut::<u64>(), self.positions.items::<u64>());
-        for (id, ends) in iter::zip(0.., self.offsets.windows(2)) {
-            let members = &rows[ends[0] as usize..ends[1] as usize];
-            members.iter().for_each(|&row| ids[row as usize] = id);
+        // The groups of the columns so far stand in for them, when there are more than one call takes.
+        let (mut firsts, mut counts) =
+            (Array::zeros(Dtype::I64, rows)?, Array::zeros(Dtype::I64, rows)?);
+        let (mut ids, mut count) = (None::<Array>, 0);
+        for more in columns.chunks(MOST_COLUMNS - 1) {
+            let so_far = ids.as_ref().map(|ids| columns::Column::dynamic(ids.view()));
+            let (by, mut next) = (
+                Vec::from_iter(so_far.into_iter().chain(more.iter().copied())),
+                Array::zeros(Dtype::I64, rows)?,
+            );
+            let outputs = Outputs::default()
+                .firsts(firsts.items_mut::<i64>())
+                .counts(counts.items_mut::<i64>());
+            count = unique::find(
+                stream,
+                &by,
+                outputs.inverse(next.items_mut::<i64>()),
+                Default::default(),
+            )?;
+            ids = Some(next);
         }
-        Ok(array)
-    }
-
-    /// Each group's share of `values`.
-    pub fn parts(&self, stream: &Stream, values: &Array) -> Result<Parts> {
-        Parts::new(stream, values.take(&self.positions)?, self.offsets.clone())
+        let firsts = firsts.first(count)?;
+        let keys = keys.iter().map(|key| key.take(&firsts)).collect::<Result<_>>()?;
+        Ok(Self { keys, counts: counts.first(count)?, ids: ids.expect("there is a key") })
     }
 }
 
-/// Marks each of `positions` whose key differs from that of the one before.
-fn mark_changes(
-    stream: &Stream,
-    key: &Column,
-    positions: &Array,
-    marks: &mut [bool],
-) -> Result<()> {
-    let rows = positions.items::<u64>();
-    let mut mark_where = |differs: &(dyn Fn(usize) -> bool + Sync)| {
-        marks.par_iter_mut().enumerate().skip(1).for_each(|(index, mark)| *mark |= differs(index));
-    };
-    match key {
-        Column::Text(strings) => {
-            let string = |index: usize| strings.get(rows[index] as usize);
-            mark_where(&|index| string(index) != string(index - 1));
-        }
-        Column::Numbers(array) => {
-            let sorted = array.take(positions)?;
-            mark_where(&|index| sorted.is_missing(index) != sorted.is_missing(index - 1));
-            let mut start = 0;
-            for &length in runs(stream, &sorted)?.1.items::<u64>() {
-                marks[start] = true;
-                start += length as usize;
-            }
-        }
+/// The distinct `items`, of which none is missing, and how many there are of each.
+pub fn distinct(stream: &Stream, items: Array) -> Result<(Array, Array)> {
+    if items.len() > MOST_ROWS {
+        return runs_once_sorted(stream, items);
     }
-    Ok(())
+    let (mut keys, mut counts) =
+        (items.zeros_like(items.len())?, Array::zeros(Dtype::I64, items.len())?);
+    let mut outputs = Outputs::default().counts(counts.items_mut::<i64>());
+    outputs.keys = Some(keys.view_mut());
+    let count = unique::find(
+        stream,
+        &[columns::Column::dynamic(items.view())],
+        outputs,
+        Default::default(),
+    )?;
+    Ok((keys.first(count)?, counts.first(count)?))
 }
 
-/// The first item and the length of each run of equal `items`.
-pub fn runs(stream: &Stream, items: &Array) -> Result<(Array, Array)> {
+/// [`distinct`], for any number of items.
+fn runs_once_sorted(stream: &Stream, mut items: Array) -> Result<(Array, Array)> {
+    // Zeros and NaNs keep their order only if values move with them.
+    let mut values =
+        items.dtype().is_float().then(|| stream.zeros::<u8>(items.len())).transpose()?;
+    dynamic::sort(
+        stream,
+        items.view_mut(),
+        values.as_mut().map(AnyViewMut::new),
+        Default::default(),
+    )?;
     let encode = |most: usize| -> Result<_> {
         let (mut firsts, mut lengths) = (items.zeros_like(most)?, Array::zeros(Dtype::I64, most)?);
         let mut count = [0u64];
@@ -101,53 +97,15 @@ pub fn runs(stream: &Stream, items: &Array) -> Result<(Array, Array)> {
     Ok(encode(encode(0)?.1)?.0)
 }
 
-/// Rows or groups of items, without the missing ones.
-pub struct Parts {
-    pub items: Array,
-    /// Where each starts, and where the last ends.
-    pub offsets: Vec<u64>,
-    /// How many items were missing.
-    pub left_out: usize,
-}
-
-impl Parts {
-    pub fn rows(stream: &Stream, items: Array) -> Result<Self> {
-        let offsets = (0..=items.height()).map(|row| (row * items.width()) as u64).collect();
-        Self::new(stream, items, offsets)
-    }
-
-    fn new(stream: &Stream, items: Array, offsets: Vec<u64>) -> Result<Self> {
-        let Some(missing) = items.missing() else {
-            return Ok(Self { items, offsets, left_out: 0 });
-        };
-        let are_present = Vec::from_iter(missing.iter().map(|&is| u8::from(!is)));
-        let ends = offsets.windows(2).scan(0, |end, part| {
-            let flags = &are_present[part[0] as usize..part[1] as usize];
-            *end += flags.iter().map(|&flag| u64::from(flag)).sum::<u64>();
-            Some(*end)
-        });
-        let offsets = iter::once(0).chain(ends).collect();
-        let present = items.compact(stream, &are_present)?;
-        Ok(Self { left_out: items.len() - present.len(), items: present, offsets })
-    }
-
-    pub fn len(&self) -> usize {
-        self.offsets.len() - 1
-    }
-
-    /// Whether there are parts, but not even a missing item in them.
-    pub fn had_no_items(&self) -> bool {
-        self.len() > 0 && self.items.len() + self.left_out == 0
-    }
-
-    /// Whether each part has no items.
-    pub fn are_empty(&self) -> Vec<bool> {
-        self.offsets.windows(2).map(|ends| ends[0] == ends[1]).collect()
-    }
-
-    /// The parts for the library, unless there is just one.
-    pub fn segments(&self) -> Result<Option<Segments<'_>>> {
-        let by_offsets = || (self.len() != 1).then(|| Segments::offsets(&self.offsets));
-        Ok(self.items.rows()?.map(Into::into).or_else(by_offsets))
+#[test]
+fn both_ways_find_the_same_distinct_items() {
+    let stream = upsweep::Device::cpu().stream().unwrap();
+    for find in [distinct, runs_once_sorted] {
+        let items = Array::from_fn(Dtype::F32, 4, |index| [2.0f32, 0.0, 2.0, -0.0][index]).unwrap();
+        let (keys, counts) = find(&stream, items).unwrap();
+        assert_eq!(
+            (keys.items::<u32>(), counts.items::<i64>()),
+            (&[0, 2f32.to_bits()][..], &[2, 2][..])
+        );
     }
 }

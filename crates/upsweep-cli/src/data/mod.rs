@@ -5,6 +5,7 @@ mod column;
 mod dtype;
 pub mod groups;
 pub mod order;
+pub mod parts;
 mod strings;
 
 pub use self::array::{Array, Kind};

@@ -5,6 +5,7 @@ use std::mem;
 use anyhow::Result;
 use rayon::prelude::*;
 use upsweep::Stream;
+use upsweep::columns::Column;
 use upsweep::sort::{self, Order};
 
 use super::{Array, Dtype};
@@ -74,6 +75,18 @@ impl Strings {
     /// An empty cell is missing, but an empty line is a line.
     pub fn is_missing(&self, index: usize) -> bool {
         !self.are_lines && self.offsets[index] == self.offsets[index + 1]
+    }
+
+    /// Makes cells of lines, in place. A line feed would sort after a tab, where a line's end must not.
+    pub fn drop_line_feeds(&mut self) {
+        if mem::take(&mut self.are_lines) {
+            self.bytes.retain(|&byte| byte != LINE_FEED);
+            self.offsets.iter_mut().zip(0..).for_each(|(offset, earlier)| *offset -= earlier);
+        }
+    }
+
+    pub fn column(&self) -> Column<'_> {
+        Column::strings(&self.bytes, &self.offsets)
     }
 
     pub fn par_iter(&self) -> impl ParallelIterator<Item = &[u8]> {

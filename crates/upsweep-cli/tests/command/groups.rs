@@ -46,6 +46,22 @@ fn keys_keep_their_text_and_run_no_formula() {
 }
 
 #[test]
+fn versions_stay_apart_and_other_spellings_of_a_number_do_not() {
+    let sums =
+        |table: &str| Folder::new().with("t.csv", table).numbers("upsweep reduce t.csv --by k");
+    assert_eq!(sums("k,n\n1.10,1\n1.1,2\n1.10,4\n"), "k,n 1.1,2 1.10,5");
+    assert_eq!(sums("k,n\n10.50,1\n2,2\n2.0,4\n"), "k,n 2.0,6 10.5,1");
+}
+
+#[test]
+fn any_number_of_keys_makes_a_group() {
+    let row = |last: u32, value: u32| format!("{}{last}\t{value}\n", "7\t".repeat(19));
+    let by: String = (1..=20).map(|column| format!(" --by {column}")).collect();
+    let folder = Folder::new().with("t.tsv", row(2, 1) + &row(1, 2) + &row(2, 4));
+    assert_eq!(folder.output(&format!("upsweep reduce t.tsv{by}")), row(1, 2) + &row(2, 5));
+}
+
+#[test]
 fn totals_follow_the_input_unless_the_output_is_named() {
     let folder = Folder::new().with("t.csv", "k;x\na;1,5\na;1\n");
     let script = "upsweep reduce t.csv --by k --decimal-comma";
@@ -57,7 +73,7 @@ fn totals_follow_the_input_unless_the_output_is_named() {
 
 #[test]
 fn distinct_lines_are_those_of_sort() {
-    let folder = Folder::new().with("in", b"b\n\n=\"a\"\nb\n\xff\n\nb");
+    let folder = Folder::new().with("in", b"b\n\n=\"a\"\nb\nb\tc\n\xff\n\nb");
     folder.output("upsweep unique --lines in -o out.csv; cmp out.csv <(LC_ALL=C sort -u in)");
     assert_eq!(
         folder.output("upsweep unique --lines --counts in | head -3"),

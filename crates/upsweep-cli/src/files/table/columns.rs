@@ -1,5 +1,6 @@
 //! A table's columns as numbers, flags or keys.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use anyhow::{Context, Error, Result, anyhow};
@@ -21,6 +22,17 @@ pub enum KeyUse {
     Group,
     /// The user has said that it is text.
     Text,
+}
+
+/// Whether some cells are like 1.1 and 1.10, which as numbers would be one key.
+fn has_versions(cells: &Strings) -> bool {
+    fn without_last_zeros(cell: &[u8]) -> Option<&[u8]> {
+        let (rest, zeros) = cell.split_at(cell.iter().rposition(|&byte| byte != b'0')? + 1);
+        let mark = rest.iter().rposition(|byte| !byte.is_ascii_digit())?;
+        (!zeros.is_empty() && mark + 1 < rest.len() && b".,".contains(&rest[mark])).then_some(rest)
+    }
+    let shortened: HashSet<_> = cells.par_iter().filter_map(without_last_zeros).collect();
+    !shortened.is_empty() && cells.par_iter().any(|cell| shortened.contains(cell))
 }
 
 impl Table {
@@ -79,6 +91,14 @@ impl Table {
             return as_written();
         }
         let mut fault = match self.numbers(column..column + 1, None, "--")? {
+            Ok(numbers) if key_use == KeyUse::Group && numbers.dtype().is_float() => {
+                let cells = strings(<[u8]>::is_empty)?;
+                return Ok(if has_versions(&cells) {
+                    Column::Text(cells)
+                } else {
+                    Column::Numbers(numbers)
+                });
+            }
             Ok(numbers) => return Ok(Column::Numbers(numbers)),
             Err(_) if key_use == KeyUse::Group => return as_written(),
             Err(fault) => fault,
