@@ -165,6 +165,14 @@ fn bad_input(stream: &Stream) {
         );
     }
     refuses(reduce(stream, &[-1i8], &values[..1], &mut sums, Op::Add), "an index is negative");
+    for bad in [0, 299_999] {
+        let mut indices = vec![1u8; 300_000];
+        indices[bad] = 6;
+        refuses(
+            reduce(stream, &indices, &indices, &mut sums[..6], Op::Add),
+            "an index is negative",
+        );
+    }
     let order = Vec::from_iter(0..5000u32);
     refuses(
         reduce(stream, Groups::arranged(&order, &[0, 5000]), &values[1..], &mut sums[..1], Op::Add),
@@ -204,7 +212,7 @@ on_every_device! {
     of_i16_as_i64: of_every_kind::<i16, i64>;
     of_u32_as_f32: of_every_kind::<u32, f32>;
     small_of_every_spread: |stream| of_every_spread(stream, &[(0, 3, 1), (1, 1, 1), (9000, 9000, 1), (700, 6, 3), (300, 9, 132)]);
-    of_long_groups: |stream| of_every_spread(stream, &[(400_001, 6, 1), (300_000, 20_000, 1), (70_000, 50, 4), (600, 7, 1027)]);
+    of_long_groups: |stream| of_every_spread(stream, &[(400_001, 6, 1), (700_000, 40, 1), (300_000, 20_000, 1), (70_000, 50, 4), (600, 7, 1027)]);
     with_every_length: of_every_length;
     small_counts: |stream| counts(stream, 5000);
     many_counts: |stream| counts(stream, 1_000_000);

@@ -1,4 +1,4 @@
-//! Groups on the CPU: a stable sort by index, and then each group's tree. A few groups of single values
+//! Groups on the CPU: a counting sort by index, and then each group's tree. A few groups of single values
 //! are [dealt out](dealing) in one read instead.
 
 mod arrange;
