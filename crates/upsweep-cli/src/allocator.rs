@@ -35,6 +35,19 @@ unsafe impl GlobalAlloc for ExitWhenRefused {
     }
 }
 
+/// glibc sets 64 MiB of addresses aside for each thread, which would use up a `ulimit -v`.
+pub fn spare_limited_addresses() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: the limit is writable, and no other thread allocates yet.
+    unsafe {
+        let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: 0 };
+        libc::getrlimit(libc::RLIMIT_AS, &mut limit);
+        if limit.rlim_cur != libc::RLIM_INFINITY {
+            libc::mallopt(libc::M_ARENA_MAX, 1);
+        }
+    }
+}
+
 fn granted(start: *mut u8, bytes: usize) -> *mut u8 {
     if start.is_null() {
         exit(bytes);

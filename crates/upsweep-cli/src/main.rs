@@ -1,6 +1,7 @@
 //! The `upsweep` command: sort, scan and reduce arrays in files, on a GPU or the CPU.
 
 mod allocator;
+mod choice;
 mod commands;
 mod data;
 mod files;
@@ -11,8 +12,8 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use clap::{Parser, Subcommand};
-use upsweep::{Device, Stream};
 
+use crate::choice::{Choice, Pace};
 use crate::commands::{
     compact, compress, demo, devices, quantile, random, reduce, scan, sort, spmv, suffix_array,
     top, unique,
@@ -22,7 +23,7 @@ use crate::commands::{
 #[derive(Parser)]
 #[command(name = "upsweep", version)]
 struct Arguments {
-    /// auto, cpu or cuda[:N]; auto takes a GPU if one is usable
+    /// auto, cpu or cuda[:N]; auto takes a usable GPU for a job that is long enough to gain
     #[arg(long, global = true, default_value = "auto")]
     device: String,
     /// CPU threads [default: every core]
@@ -77,31 +78,35 @@ fn main() -> ExitCode {
 }
 
 fn run(Arguments { device, threads, command }: Arguments) -> Result<()> {
+    allocator::spare_limited_addresses();
     upsweep_ptx::install();
     files::clean_up_on_signals().context("cannot watch for signals")?;
     rayon::ThreadPoolBuilder::new()
         .num_threads(threads.map_or(0, NonZeroUsize::get))
         .build_global()
         .context("cannot start the CPU threads")?;
-    let device = || device.parse::<Device>();
-    let stream = || -> upsweep::Result<Stream> { device()?.stream() };
+    let choice = Choice(device);
     match command {
-        Command::Demo => demo::run(&device()?),
-        Command::Devices(arguments) => devices::run(device(), &arguments),
-        Command::Sort(arguments) => sort::run(&stream()?, &arguments),
-        Command::Top(arguments) => top::run(&stream()?, &arguments),
-        Command::Quantile(arguments) => quantile::run(&stream()?, &arguments),
-        Command::Scan(arguments) => scan::run(&stream()?, &arguments),
-        Command::Reduce(arguments) => reduce::run(&stream()?, &arguments),
-        Command::Compact(arguments) => compact::run(&stream()?, &arguments),
-        Command::Unique(arguments) => unique::run(&stream()?, &arguments),
+        Command::Demo => demo::run(&choice.best()?),
+        Command::Devices(arguments) => devices::run(choice.best(), &arguments),
+        Command::Sort(arguments) => {
+            sort::run(&choice.for_file(&arguments.input.path, Pace::Sorting)?, &arguments)
+        }
+        Command::Top(arguments) => top::run(&choice.for_one_pass()?, &arguments),
+        Command::Quantile(arguments) => quantile::run(&choice.for_one_pass()?, &arguments),
+        Command::Scan(arguments) => scan::run(&choice.for_one_pass()?, &arguments),
+        Command::Reduce(arguments) => reduce::run(&choice.for_one_pass()?, &arguments),
+        Command::Compact(arguments) => compact::run(&choice.for_one_pass()?, &arguments),
+        Command::Unique(arguments) => {
+            unique::run(&choice.for_file(&arguments.input.path, Pace::Sorting)?, &arguments)
+        }
         Command::Compress(arguments) if arguments.decompress => {
             compress::decompress(&arguments.files)
         }
-        Command::Compress(arguments) => compress::compress(&device()?, &arguments),
+        Command::Compress(arguments) => compress::compress(&choice, &arguments),
         Command::Decompress(files) => compress::decompress(&files),
-        Command::SuffixArray(arguments) => suffix_array::run(&stream()?, &arguments),
-        Command::Spmv(arguments) => spmv::run(&stream()?, &arguments),
-        Command::Random(arguments) => random::run(&stream()?, &arguments),
+        Command::SuffixArray(arguments) => suffix_array::run(&choice, &arguments),
+        Command::Spmv(arguments) => spmv::run(&choice.for_one_pass()?, &arguments),
+        Command::Random(arguments) => random::run(&choice.for_one_pass()?, &arguments),
     }
 }

@@ -1,6 +1,6 @@
 //! `upsweep compress` and `upsweep decompress`.
 
-use std::io::BufRead;
+use std::io::{BufRead, Cursor, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -8,10 +8,13 @@ use upsweep::Device;
 use upsweep::text::bzip2::{Decoder, Encoder};
 
 use super::warn;
+use crate::choice::{Choice, Pace};
 use crate::files::{self, Format, Name, Output, Source, publish};
 
 /// Each extension of a compressed file, and that of the file that it holds.
 const EXTENSIONS: [(&str, &str); 4] = [("bz2", ""), ("bz", ""), ("tbz2", "tar"), ("tbz", "tar")];
+
+const MOST_PEEKED_BYTES: u64 = 128 << 20;
 
 fn inner_extension(path: &Path) -> Option<&'static str> {
     let extension = path.extension()?;
@@ -58,7 +61,7 @@ impl Files {
     }
 }
 
-pub fn compress(device: &Device, Compress { files, level, .. }: &Compress) -> Result<()> {
+pub fn compress(choice: &Choice, Compress { files, level, .. }: &Compress) -> Result<()> {
     let source = Source::open(&files.input)?;
     let path = files
         .output_path(|input| Ok([input.as_os_str(), ".bz2".as_ref()].join("".as_ref()).into()))?;
@@ -74,9 +77,17 @@ pub fn compress(device: &Device, Compress { files, level, .. }: &Compress) -> Re
         !output.is_terminal(),
         "compressed bytes are not written to a terminal; give -o, or a pipe"
     );
+    // Only reading tells how long a pipe is.
+    let (mut reader, mut start) = (source.reader()?, Vec::new());
+    let head_start = Pace::Compressing.head_start().min(MOST_PEEKED_BYTES);
+    if source.len().is_none() {
+        let peeked = (&mut reader).take(head_start).read_to_end(&mut start);
+        peeked.with_context(|| format!("cannot read {}", source.name))?;
+    }
+    let device = choice.device(source.len().unwrap_or(start.len() as u64) >= head_start)?;
     let filled = output.fill_with(|writer| {
-        let (mut encoder, mut reader) = (Encoder::new(device, writer, *level)?, source.reader()?);
-        source.copy(&mut reader, &mut encoder)?;
+        let mut encoder = Encoder::new(&device, writer, *level)?;
+        source.copy(Cursor::new(start).chain(reader), &mut encoder)?;
         encoder.finish()?;
         Ok(())
     })?;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 
 use crate::data::{Array, Dtype};
-use crate::files::{self, Output, Positions, Request, TableOptions};
+use crate::files::{self, Output, Pieces, Positions, Request, TableOptions};
 
 #[derive(clap::Args)]
 pub struct Input {
@@ -27,7 +27,15 @@ pub struct Input {
 
 impl Input {
     pub fn open_output(&self) -> Result<Output> {
-        Output::open(self.output.as_deref())
+        let output = Output::open(self.output.as_deref())?;
+        // The user may be typing there.
+        if files::is_standard(&self.path) { Ok(output) } else { output.with_spinner() }
+    }
+
+    /// The array in pieces, unless it must be read whole.
+    pub fn pieces(&self, axis: &Axis) -> Option<Pieces> {
+        let is_last = |it: &Pieces| axis.axis == -1 || axis.axis + 1 == it.shape().len() as isize;
+        Pieces::open(&self.path, &self.request(Positions::Matter)).filter(is_last)
     }
 
     pub fn request(&self, positions: Positions) -> Request<'_> {
@@ -107,9 +115,14 @@ pub struct Companion<'a> {
 }
 
 pub fn require_complete(array: &Array, name: &str) -> Result<()> {
+    require_complete_from(0, array, name)
+}
+
+/// The same for a piece of an array, which starts at item `start`.
+pub fn require_complete_from(start: usize, array: &Array, name: &str) -> Result<()> {
     let first = array.missing().and_then(|missing| missing.iter().position(|&is| is));
     first.map_or(Ok(()), |index| {
-        bail!("value {} of the {name} is missing, but each is needed", index + 1)
+        bail!("value {} of the {name} is missing, but each is needed", start + index + 1)
     })
 }
 

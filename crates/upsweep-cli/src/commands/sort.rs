@@ -44,7 +44,7 @@ pub struct Arguments {
     #[command(flatten)]
     axis: Axis,
     #[command(flatten)]
-    input: Input,
+    pub input: Input,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]

@@ -4,9 +4,9 @@ use std::io::Read;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use upsweep::Stream;
 use upsweep::text::{self, MOST_BYTES};
 
+use crate::choice::{Choice, Pace};
 use crate::data::{Array, Dtype};
 use crate::files::{Contents, Name, Output, Source};
 
@@ -20,7 +20,7 @@ pub struct Arguments {
     output: Option<PathBuf>,
 }
 
-pub fn run(stream: &Stream, arguments: &Arguments) -> Result<()> {
+pub fn run(choice: &Choice, arguments: &Arguments) -> Result<()> {
     let source = Source::open(&arguments.input)?;
     let check = |len: u64| {
         ensure!(len <= MOST_BYTES as u64, "{} has more than {MOST_BYTES} bytes", source.name);
@@ -38,7 +38,8 @@ pub fn run(stream: &Stream, arguments: &Arguments) -> Result<()> {
     check(bytes.len() as u64)?;
     // NumPy's index type is signed; a position has the same bits either way.
     let mut suffixes = Array::zeros(Dtype::I64, bytes.len())?;
-    text::suffix_array(stream, &bytes, suffixes.items_mut::<u64>())?;
+    let device = choice.device(bytes.len() as u64 > Pace::SortingSuffixes.head_start())?;
+    text::suffix_array(&device.stream()?, &bytes, suffixes.items_mut::<u64>())?;
     // The reader's bar has shown the time go by, and must be gone before the output comes.
     drop(reader);
     output.write(&suffixes)

@@ -9,7 +9,7 @@ use super::warn_of_missing;
 use crate::data::groups::Groups;
 use crate::data::parts::Parts;
 use crate::data::{Array, Dtype};
-use crate::files::{KeyUse, Positions, publish};
+use crate::files::{KeyUse, Pieces, Positions, publish};
 
 #[derive(clap::Args)]
 pub struct Summary {
@@ -19,10 +19,14 @@ pub struct Summary {
     #[command(flatten)]
     axis: Axis,
     #[command(flatten)]
-    input: Input,
+    pub input: Input,
 }
 
 impl Summary {
+    pub fn pieces(&self) -> Option<Pieces> {
+        self.by.is_empty().then(|| self.input.pieces(&self.axis))?
+    }
+
     /// `summarize` gives, for each of `labels` in turn, a result for each part. In a heading, a
     /// label follows the column's name.
     pub fn run(

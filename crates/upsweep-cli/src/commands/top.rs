@@ -8,7 +8,7 @@ use upsweep::{Stream, select};
 use super::input::{Axis, Input};
 use super::keys::{Key, SortedRows};
 use crate::data::{Array, Dtype, order};
-use crate::files::Positions;
+use crate::files::{Output, PIECE_ITEMS, Piece, Pieces, Positions, publish};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -41,16 +41,66 @@ pub fn run(stream: &Stream, arguments: &Arguments) -> Result<()> {
         rows.positions = order::first(&rows.positions, *k)?;
         return rows.write(output);
     }
+    let top = Top { stream, order, count: *k, gives_indices: *indices };
+    if let Some(pieces) = input.pieces(axis).filter(|it| it.width().min(*k) <= PIECE_ITEMS) {
+        return top.of_pieces(&pieces, output);
+    }
     let keys = axis.to_rows(input.read(Positions::matter_if(*indices))?)?;
-    let positions = top_positions(stream, &keys, order, *k)?;
-    output.write(&axis.back(if *indices { positions } else { keys.take(&positions)? })?)
+    output.write(&axis.back(top.of_rows(&keys)?)?)
+}
+
+struct Top<'a> {
+    stream: &'a Stream,
+    order: Order,
+    count: usize,
+    gives_indices: bool,
+}
+
+impl Top<'_> {
+    fn of_rows(&self, keys: &Array) -> Result<Array> {
+        let positions = top_positions(self.stream, keys, self.order, self.count)?;
+        if self.gives_indices { Ok(positions) } else { keys.take(&positions) }
+    }
+
+    fn of_pieces(&self, pieces: &Pieces, output: Output) -> Result<()> {
+        let no_positions = || Array::zeros(Dtype::I64, 0);
+        let like = if self.gives_indices { no_positions()? } else { pieces.like()? };
+        let shape = [pieces.outer_shape(), &[self.count.min(pieces.width())]].concat();
+        publish([output.fill_in_parts(&like, &shape, |write| {
+            let read = pieces.reader(1)?;
+            pieces.groups().try_for_each(|group| {
+                if let [rows] = &group[..] {
+                    return write(&self.of_rows(&read(rows)?)?);
+                }
+                let mut best = (pieces.like()?, no_positions()?);
+                for piece in &group {
+                    best = self.best_after(best, piece, &read(piece)?)?;
+                }
+                write(if self.gives_indices { &best.1 } else { &best.0 })
+            })
+        })?])
+    }
+
+    /// The best keys of a row so far and their positions, with one more piece.
+    fn best_after(
+        &self,
+        (keys, positions): (Array, Array),
+        piece: &Piece,
+        items: &Array,
+    ) -> Result<(Array, Array)> {
+        let mut own = top_positions(self.stream, items, self.order, self.count)?;
+        // The earlier come first, and so win ties.
+        let keys = keys.join(&items.take(&own)?)?;
+        own.items_mut::<u64>().iter_mut().for_each(|position| *position += piece.position as u64);
+        let best = top_positions(self.stream, &keys, self.order, self.count)?;
+        Ok((keys.take(&best)?, positions.join(&own)?.take(&best)?))
+    }
 }
 
 /// The start of each row's stable order, in which NaNs and then missing values come last.
 fn top_positions(stream: &Stream, keys: &Array, order: Order, count: usize) -> Result<Array> {
     // So many may rank before the wanted ones, by the value that stands in for them.
-    let missing = keys.missing().map_or(0, |missing| missing.iter().filter(|&&is| is).count());
-    let selected = count.saturating_add(missing).min(keys.width());
+    let selected = count.saturating_add(keys.count_missing()).min(keys.width());
     let shape = [keys.outer_shape(), &[selected]].concat();
     let mut positions = Array::zeros(Dtype::I64, keys.height() * selected)?.with_shape(shape);
     let options = select::Options::new(order).float_order(FloatOrder::NanLast);

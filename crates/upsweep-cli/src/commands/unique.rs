@@ -22,7 +22,7 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE")]
     ids: Option<PathBuf>,
     #[command(flatten)]
-    input: Input,
+    pub input: Input,
 }
 
 pub fn run(stream: &Stream, arguments: &Arguments) -> Result<()> {

@@ -96,6 +96,10 @@ impl Array {
         self.missing.as_deref()
     }
 
+    pub fn count_missing(&self) -> usize {
+        self.missing().unwrap_or_default().iter().filter(|&&is| is).count()
+    }
+
     pub fn is_missing(&self, index: usize) -> bool {
         self.missing().is_some_and(|missing| missing[index])
     }
@@ -191,6 +195,16 @@ impl Array {
         let mut first = self.zeros_like(count)?;
         first.memory.copy_from_slice(&self.memory[..count * self.dtype.size()]);
         Ok(first)
+    }
+
+    /// Its items and then those of `later`, in one row.
+    pub fn join(&self, later: &Self) -> Result<Self> {
+        let mut joined = self.zeros_like(self.len() + later.len())?;
+        let (front, back) = joined.memory.split_at_mut(self.memory.len());
+        front.copy_from_slice(&self.memory);
+        back.copy_from_slice(&later.memory);
+        let missing = [self, later].map(|part| (0..part.len()).map(|index| part.is_missing(index)));
+        Ok(joined.with_missing(missing.into_iter().flatten().collect()))
     }
 
     /// The items whose flags are not zero, in one row.

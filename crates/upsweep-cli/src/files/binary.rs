@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, BufWriter, Read, Write};
+use std::ops::Range;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::ValueEnum;
@@ -30,58 +31,104 @@ fn numpy_code(dtype: Dtype, kind: Kind) -> Option<String> {
     Some(format!("{letter}{}", dtype.size()))
 }
 
-pub fn read_npy(mut contents: Contents) -> Result<Array> {
-    let header_bytes = read_header(&mut contents.reader)?;
-    let header = NpyHeader::from_reader(&header_bytes[..]).map_err(|error| {
-        // The parser's message may go on to draw the header over several lines.
-        let message = error.to_string();
-        anyhow!("not a valid .npy header: {}", message.lines().next().unwrap_or_default())
-    })?;
-    let (dtype, kind, endianness) = element_type(&header.dtype())?;
-    let mut shape = Vec::from_iter(header.shape().iter().map(|&side| side as usize));
-    let bounded = shape.iter().try_fold(1usize, |product, &side| product.checked_mul(side.max(1)));
-    ensure!(bounded.is_some(), "not a valid .npy header: shape {shape:?} is too large");
-    if shape.is_empty() {
-        shape.push(1);
+/// How an array lies in a file.
+pub struct Stored {
+    /// Where its first item is.
+    start: u64,
+    pub dtype: Dtype,
+    pub kind: Kind,
+    endianness: Endianness,
+    pub shape: Vec<usize>,
+    pub order: Order,
+}
+
+impl Stored {
+    pub fn npy(reader: &mut dyn Read) -> Result<Self> {
+        let header_bytes = read_header(reader)?;
+        let header = NpyHeader::from_reader(&header_bytes[..]).map_err(|error| {
+            // The parser's message may go on to draw the header over several lines.
+            let message = error.to_string();
+            anyhow!("not a valid .npy header: {}", message.lines().next().unwrap_or_default())
+        })?;
+        let (dtype, kind, endianness) = element_type(&header.dtype())?;
+        let mut shape = Vec::from_iter(header.shape().iter().map(|&side| side as usize));
+        let bounded =
+            shape.iter().try_fold(1usize, |product, &side| product.checked_mul(side.max(1)));
+        ensure!(bounded.is_some(), "not a valid .npy header: shape {shape:?} is too large");
+        if shape.is_empty() {
+            shape.push(1);
+        }
+        let start = header_bytes.len() as u64;
+        Ok(Self { start, dtype, kind, endianness, shape, order: header.order() })
     }
 
-    let length: usize = shape.iter().product();
-    let claimed = length as u128 * dtype.size() as u128;
-    let check = |held: u64| {
+    pub fn raw(bytes: usize, dtype: Dtype) -> Result<Self> {
         ensure!(
-            u128::from(held) >= claimed,
+            bytes.is_multiple_of(dtype.size()),
+            "{bytes} bytes are no whole number of {dtype} items: the file is truncated or of another type"
+        );
+        let (endianness, shape) = (Endianness::of_machine(), vec![bytes / dtype.size()]);
+        Ok(Self { start: 0, dtype, kind: Kind::Number, endianness, shape, order: Order::C })
+    }
+
+    pub fn len(&self) -> usize {
+        self.shape.iter().product()
+    }
+
+    /// Refuses a file that does not end with the array.
+    pub fn check_end(&self, file_bytes: u64) -> Result<()> {
+        let (length, held) = (self.len(), u128::from(file_bytes.saturating_sub(self.start)));
+        let claimed = length as u128 * self.dtype.size() as u128;
+        ensure!(
+            held >= claimed,
             "the file is truncated: its header claims {length} items ({claimed} bytes), \
              but {held} bytes follow"
         );
-        let surplus = u128::from(held) - claimed;
+        let surplus = held - claimed;
         ensure!(
             surplus == 0,
             "{surplus} bytes follow the array; the file must hold one array only"
         );
         Ok(())
-    };
-    let mut array = if let Some(file) = contents.file {
-        let start = header_bytes.len() as u64;
-        check(file.metadata()?.len().saturating_sub(start))?;
-        read_items(file, start, dtype, length)?
+    }
+
+    /// These items, in one row.
+    pub fn read(&self, file: &File, items: Range<usize>) -> Result<Array> {
+        let mut array = Array::zeros(self.dtype, items.len())?;
+        read_at(file, self.start + (items.start * self.dtype.size()) as u64, array.items_mut())?;
+        Ok(self.decode(array))
+    }
+
+    fn decode(&self, mut array: Array) -> Array {
+        let size = self.dtype.size();
+        if size > 1 && self.endianness != Endianness::of_machine() {
+            array.items_mut::<u8>().par_chunks_exact_mut(size).for_each(<[u8]>::reverse);
+        }
+        if self.kind.is_time() {
+            let missing = array.items::<i64>().par_iter().map(|&time| time == NOT_A_TIME).collect();
+            array = array.with_missing(missing);
+        }
+        array.with_kind(self.kind)
+    }
+}
+
+pub fn read_npy(mut contents: Contents) -> Result<Array> {
+    let stored = Stored::npy(&mut contents.reader)?;
+    let array = if let Some(file) = contents.file {
+        stored.check_end(file.metadata()?.len())?;
+        stored.read(file, 0..stored.len())?
     } else {
         // Pages that are never filled cost nothing, so a damaged header does no harm.
-        let mut array = Array::zeros(dtype, length)?;
-        let mut items = (&mut contents.reader).take(claimed as u64);
+        let mut array = Array::zeros(stored.dtype, stored.len())?;
+        let mut items = (&mut contents.reader).take(array.items::<u8>().len() as u64);
         let filled = io::copy(&mut items, &mut array.items_mut::<u8>())?;
-        check(filled + io::copy(&mut contents.reader, &mut io::sink())?)?;
-        array
+        stored
+            .check_end(stored.start + filled + io::copy(&mut contents.reader, &mut io::sink())?)?;
+        stored.decode(array)
     };
 
-    if dtype.size() > 1 && endianness != Endianness::of_machine() {
-        array.items_mut::<u8>().par_chunks_exact_mut(dtype.size()).for_each(<[u8]>::reverse);
-    }
-    if kind.is_time() {
-        let missing = array.items::<i64>().par_iter().map(|&time| time == NOT_A_TIME).collect();
-        array = array.with_missing(missing);
-    }
-    let (array, axes) = (array.with_kind(kind), shape.len());
-    if header.order() == Order::C {
+    let (axes, mut shape) = (stored.shape.len(), stored.shape);
+    if stored.order == Order::C {
         return Ok(array.with_shape(shape));
     }
     shape.reverse();
@@ -139,25 +186,13 @@ fn element_type(descriptor: &DType) -> Result<(Dtype, Kind, Endianness)> {
 }
 
 pub fn read_raw(contents: Contents, dtype: Dtype) -> Result<Array> {
-    let length = |size: usize| {
-        ensure!(
-            size.is_multiple_of(dtype.size()),
-            "{size} bytes are no whole number of {dtype} items: the file is truncated or of another type"
-        );
-        Ok(size / dtype.size())
-    };
     if let Some(file) = contents.file {
-        return read_items(file, 0, dtype, length(file.metadata()?.len().try_into()?)?);
+        let stored = Stored::raw(file.metadata()?.len().try_into()?, dtype)?;
+        return stored.read(file, 0..stored.len());
     }
     let bytes = contents.into_bytes()?;
-    let mut array = Array::zeros(dtype, length(bytes.len())?)?;
+    let mut array = Array::zeros(dtype, Stored::raw(bytes.len(), dtype)?.len())?;
     array.items_mut().copy_from_slice(&bytes);
-    Ok(array)
-}
-
-fn read_items(file: &File, start: u64, dtype: Dtype, length: usize) -> Result<Array> {
-    let mut array = Array::zeros(dtype, length)?;
-    read_at(file, start, array.items_mut())?;
     Ok(array)
 }
 

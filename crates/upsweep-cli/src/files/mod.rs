@@ -8,7 +8,9 @@ mod matrix_market;
 mod number;
 mod output;
 mod packing;
+mod pieces;
 mod print;
+mod progress;
 mod source;
 mod table;
 mod text;
@@ -20,8 +22,9 @@ use anyhow::{Context, Result, bail, ensure};
 pub use self::format::{Format, Name};
 pub use self::hidden::{clean_up_on_signals, remove_hidden};
 pub use self::matrix_market::{Entry, Field, Item, MatrixFile};
-pub use self::output::{Output, is_closed_pipe, publish, write_both};
+pub use self::output::{Output, WritePart, is_closed_pipe, publish, write_both};
 pub use self::packing::Contents;
+pub use self::pieces::{PIECE_ITEMS, Piece, Pieces};
 pub use self::print::Report;
 pub use self::source::Source;
 pub use self::table::{KeyUse, Positions, Table, TableOptions};
@@ -51,6 +54,11 @@ pub struct Request<'a> {
 impl<'a> Request<'a> {
     pub fn new(table: &'a TableOptions, positions: Positions) -> Self {
         Self { dtype: None, column: None, keys: &[], prefix: "--", output: None, table, positions }
+    }
+
+    /// A raw file of flags holds a byte for each.
+    pub fn for_flags(&self, path: &Path) -> Self {
+        Self { dtype: (Name::of(path).format == Format::Raw).then_some(Dtype::U8), ..*self }
     }
 
     fn names_columns(&self) -> bool {
@@ -107,10 +115,9 @@ fn read_source(source: &Source, name: &Name, request: &Request) -> Result<Data> 
     Ok(Data::Array(array))
 }
 
-/// Reads flags as bytes, which are set unless they are zero. A raw file holds just those.
+/// Reads flags as bytes, which are set unless they are zero.
 pub fn read_flags(path: &Path, request: &Request) -> Result<Array> {
-    let dtype = (Name::of(path).format == Format::Raw).then_some(Dtype::U8);
-    match read(path, &Request { dtype, ..*request })? {
+    match read(path, &request.for_flags(path))? {
         Data::Array(array) => array.into_flags(),
         Data::Table(table) => table.flags(request),
     }

@@ -1,27 +1,42 @@
 //! Outputs that appear whole or not at all: each file is written beside its destination, and
 //! renamed over it once every output is complete.
 
+use std::fmt;
 use std::fs::{self, File, Permissions};
 use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::os::fd::RawFd;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use indicatif::ProgressBar;
 use tempfile::{NamedTempFile, TempPath};
 
 use super::destination::{Destination, folder_of, inherited};
-use super::source::Unreadable;
-use super::{Format, Name, Report, binary, hidden, is_standard, packing, print};
+use super::{Format, Name, Report, binary, hidden, is_standard, packing, print, progress};
 use crate::data::Array;
 
 /// Takes the next part of an array.
-type WritePart<'a> = &'a mut dyn FnMut(&Array) -> Result<()>;
+pub type WritePart<'a> = &'a mut dyn FnMut(&Array) -> Result<()>;
 
 pub struct Output {
     name: String,
     meaning: Name,
     sink: Sink,
+    /// Shown until the writing starts.
+    waiting: Option<ProgressBar>,
 }
+
+/// An error that came while an output was being written, but is not the output's.
+#[derive(Debug)]
+pub(super) struct NotOfWriting(pub anyhow::Error);
+
+impl fmt::Display for NotOfWriting {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "{:#}", self.0)
+    }
+}
+
+impl std::error::Error for NotOfWriting {}
 
 /// An output that is complete, and waits for [`publish`] unless it was written directly.
 pub struct Filled(Option<Staged>);
@@ -45,11 +60,21 @@ impl Output {
     pub fn open(path: Option<&Path>) -> Result<Self> {
         let Some(path) = path.filter(|path| !is_standard(path)) else {
             let sink = Sink::inherited(libc::STDOUT_FILENO)?;
-            return Ok(Self { name: "standard output".into(), meaning: Name::PLAIN, sink });
+            return Ok(Self {
+                name: "standard output".into(),
+                meaning: Name::PLAIN,
+                sink,
+                waiting: None,
+            });
         };
         let (name, meaning) = (path.display().to_string(), Name::of(path));
         let sink = meaning.require_known().and_then(|()| Sink::open(path));
-        Ok(Self { sink: sink.with_context(|| format!("cannot write {name}"))?, name, meaning })
+        Ok(Self {
+            sink: sink.with_context(|| format!("cannot write {name}"))?,
+            name,
+            meaning,
+            waiting: None,
+        })
     }
 
     /// Opens a file of any bytes.
@@ -68,7 +93,7 @@ impl Output {
             staged.replaces = replaces;
             permissions.map(|wanted| staged.file.as_file().set_permissions(wanted)).transpose()?;
         }
-        Ok(Self { name, meaning: Name::PLAIN, sink })
+        Ok(Self { name, meaning: Name::PLAIN, sink, waiting: None })
     }
 
     pub fn format(&self) -> Format {
@@ -82,6 +107,11 @@ impl Output {
 
     pub fn is_terminal(&self) -> bool {
         matches!(&self.sink, Sink::Inherited(_, file) | Sink::Special(file) if file.is_terminal())
+    }
+
+    /// Shows on a terminal, until the result is ready, that the work goes on.
+    pub fn with_spinner(self) -> Result<Self> {
+        Ok(Self { waiting: Some(progress::spinner()?), ..self })
     }
 
     pub fn is_same_as(&self, other: &Self) -> bool {
@@ -109,6 +139,11 @@ impl Output {
         make: impl FnOnce(WritePart) -> Result<()>,
     ) -> Result<Filled> {
         let (format, allowed) = (self.format(), self.meaning.require_plain());
+        let make = |write: WritePart| {
+            let mut is_writing = false;
+            let made = make(&mut |part| write(part).inspect_err(|_| is_writing = true));
+            made.map_err(|error| if is_writing { error } else { NotOfWriting(error).into() })
+        };
         self.fill_with(|writer| {
             allowed?;
             if format == Format::Npy {
@@ -168,9 +203,10 @@ impl Output {
 
     /// Writes any bytes, which `write` puts into the writer that it is given.
     pub fn fill_with(mut self, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<Filled> {
+        self.waiting = None;
         match self.fill_sink(write) {
             Err(error) if error.downcast_ref().is_some_and(is_closed_pipe) => {}
-            Err(error) if error.is::<Unreadable>() => return Err(error),
+            Err(error) if error.is::<NotOfWriting>() => return Err(error),
             result => result.with_context(|| format!("cannot write {}", self.name))?,
         }
         Ok(Filled(if let Sink::Staged(staged) = self.sink { Some(staged) } else { None }))

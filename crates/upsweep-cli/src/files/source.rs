@@ -1,34 +1,21 @@
 //! An input of any bytes, read once from start to end.
 
-use std::fmt;
 use std::fs::{self, File, Metadata, Permissions};
 use std::io::{self, BufRead, BufReader, Write};
 use std::os::fd::AsFd;
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::Path;
-use std::thread;
-use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use super::{Contents, is_standard};
+use super::output::NotOfWriting;
+use super::{Contents, is_standard, progress};
 
 const BUFFER_BYTES: usize = 1 << 20;
 
-/// Marks an error as the named input's, although it came while an output was being written.
-#[derive(Debug)]
-pub(super) struct Unreadable(String);
-
-impl fmt::Display for Unreadable {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        write!(formatter, "cannot read {}", self.0)
-    }
-}
-
 pub struct Source {
     pub name: String,
-    file: File,
+    pub(super) file: File,
     metadata: Metadata,
     is_standard: bool,
 }
@@ -63,6 +50,12 @@ impl Source {
         self.metadata.is_file().then_some(self.metadata.len())
     }
 
+    /// The same without opening it, or else 0.
+    pub fn len_at(path: &Path) -> u64 {
+        let path = if is_standard(path) { Path::new("/dev/stdin") } else { path };
+        fs::metadata(path).ok().filter(Metadata::is_file).map_or(0, |metadata| metadata.len())
+    }
+
     /// Those for a copy, so that what is private stays so.
     pub fn permissions(&self) -> Option<Permissions> {
         self.metadata.is_file().then(|| Permissions::from_mode(self.metadata.mode() & 0o777))
@@ -84,28 +77,15 @@ impl Source {
 
     /// A reader that shows its progress on a terminal, until it is dropped.
     pub fn reader(&self) -> Result<impl BufRead> {
-        let (bar, template) = match self.len() {
-            Some(len) => (ProgressBar::new(len), "{wide_bar} {bytes}/{total_bytes} {elapsed}"),
-            None => (ProgressBar::new_spinner(), "{spinner} {bytes} {elapsed}"),
-        };
-        let bar = bar.with_style(ProgressStyle::with_template(template)?);
-        let bar = bar.with_finish(ProgressFinish::AndClear);
-        if !bar.is_hidden() {
-            // The bar's own ticker would panic if memory is too short for a thread.
-            let shown = bar.downgrade();
-            thread::Builder::new().spawn(move || {
-                while shown.upgrade().map(|bar| bar.tick()).is_some() {
-                    thread::sleep(Duration::from_millis(200));
-                }
-            })?;
-        }
+        let bar = progress::of_bytes(self.len())?;
         Ok(BufReader::with_capacity(BUFFER_BYTES, bar.wrap_read(&self.file)))
     }
 
     /// Copies what `reader` makes of this input. Unlike `io::copy`, it says which side failed.
     pub fn copy(&self, mut reader: impl BufRead, writer: &mut dyn Write) -> Result<()> {
         loop {
-            let part = reader.fill_buf().with_context(|| Unreadable(self.name.clone()))?;
+            let part = reader.fill_buf().with_context(|| format!("cannot read {}", self.name));
+            let part = part.map_err(NotOfWriting)?;
             let len = part.len();
             if len == 0 {
                 return Ok(());

@@ -39,3 +39,18 @@ fn the_demo_checks_and_times_both_algorithms() {
         assert!(report.contains(expected), "{report}");
     }
 }
+
+#[test]
+#[cfg_attr(not(target_env = "gnu"), ignore = "it asks glibc's loader")]
+fn auto_looks_for_a_gpu_only_for_a_long_job() {
+    let folder = folder_with("2 1").with("long", vec![0; 11 << 20]);
+    let looks = |arguments: &str| {
+        let output = folder.run(&format!("{NO_GPU} LD_DEBUG=libs upsweep --threads 1 {arguments}"));
+        assert!(output.status.success(), "{arguments}");
+        String::from_utf8_lossy(&output.stderr).contains("libcuda")
+    };
+    for short in ["sort in.txt", "scan in.txt", "suffix-array in.txt", "compress < <(cat in.txt)"] {
+        assert!(!looks(short), "{short}");
+    }
+    assert!(looks("compress long") && looks("compress < <(cat long)"));
+}

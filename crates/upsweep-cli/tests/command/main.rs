@@ -14,6 +14,7 @@ mod missing;
 mod names;
 mod outputs;
 mod overflow;
+mod pieces;
 mod random;
 mod rows;
 mod signals;
