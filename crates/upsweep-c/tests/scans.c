@@ -106,10 +106,47 @@ static void compaction(void) {
     HOLDS(count, uint32_t, 2);
 }
 
+static void a_carry_gives_the_bits_of_one_call(void) {
+    const upsweep_array *whole = F32(.1f, .2f, .3f, .4f, .5f, .6f), *last = F32(.6f);
+    OK(upsweep_scan_inclusive(stream, whole, whole, UPSWEEP_ADD, NULL));
+    const float* sums = fetch(whole);
+
+    upsweep_carry *carry, *later, *restored;
+    upsweep_bytes saved;
+    OK(upsweep_carry_create(UPSWEEP_ADD, UPSWEEP_F32, NULL, 0, 0, &carry));
+    OK(upsweep_carry_create(UPSWEEP_ADD, UPSWEEP_F32, NULL, 0, 3, &later));
+    OK(upsweep_carry_reduce(stream, later, F32(.4f, .5f)));
+    OK(upsweep_carry_save(later, &saved));
+    OK(upsweep_carry_restore(saved.data, saved.len, &restored));
+    FAILS(upsweep_carry_join(carry, restored), UPSWEEP_ERROR_INVALID_ARGUMENT, "starts at item 3");
+    OK(upsweep_carry_reduce(stream, carry, F32(.1f, .2f, .3f)));
+    OK(upsweep_carry_join(carry, restored));
+    OK(upsweep_carry_inclusive(stream, carry, last, last));
+    HOLDS(last, float, sums[5]);
+
+    float total;
+    uint64_t first, end;
+    OK(upsweep_carry_total(carry, UPSWEEP_F32, &total));
+    OK(upsweep_carry_items(carry, &first, &end));
+    CHECK(total == sums[5] && first == 0 && end == 6);
+    FAILS(upsweep_carry_total(carry, UPSWEEP_U32, &total), UPSWEEP_ERROR_INVALID_ARGUMENT, "f32");
+    upsweep_bytes_free(&saved);
+    OK(upsweep_carry_destroy(carry));
+    OK(upsweep_carry_destroy(later));
+    OK(upsweep_carry_destroy(restored));
+
+    const upsweep_array* output = ZEROS(U32, 2);
+    OK(upsweep_carry_create(UPSWEEP_ADD, UPSWEEP_U32, &(uint32_t){100}, 1, 0, &carry));
+    OK(upsweep_carry_exclusive(stream, carry, U8(2, 3), output));
+    HOLDS(output, uint32_t, 103, 100);
+    OK(upsweep_carry_destroy(carry));
+}
+
 const Test scan_tests[] = {TEST(scans_with_each_option),
                            TEST(every_number_type_widens),
                            TEST(a_long_scan),
                            TEST(reductions),
+                           TEST(a_carry_gives_the_bits_of_one_call),
                            TEST(an_operator_that_does_not_commute),
                            TEST(compaction),
                            {0}};

@@ -1,7 +1,7 @@
 //! Devices and their contexts.
 
 use std::any::Any;
-use std::ffi::{CStr, c_int};
+use std::ffi::{CStr, CString, c_int};
 use std::marker::PhantomData;
 use std::ptr::null_mut;
 use std::sync::Arc;
@@ -18,6 +18,17 @@ pub fn device_count() -> Result<usize> {
     // SAFETY: `count` is writable.
     unsafe { call!(driver, cuDeviceGetCount(&mut count)) }?;
     Ok(count as usize)
+}
+
+/// The number of the GPU at a PCI address, written as `nvidia-smi` does: `00000000:3B:00.0`.
+pub fn device_at(address: &str) -> Result<usize> {
+    let (driver, mut device) = (Driver::get()?, 0);
+    let text = CString::new(address).unwrap_or_default();
+    // SAFETY: `device` is writable, and the text ends with a zero.
+    unsafe { call!(driver, cuDeviceGetByPCIBusId(&mut device, text.as_ptr())) }.map_err(|_| {
+        Error::Unavailable(format!("the driver shows this process no GPU at PCI address {address}"))
+    })?;
+    Ok(device as usize)
 }
 
 /// The newest CUDA version that the driver supports, as (major, minor).

@@ -62,6 +62,7 @@ function_table!(Driver {
 
     cuDeviceGetCount(*mut c_int);
     cuDeviceGet(*mut c_int, c_int);
+    cuDeviceGetByPCIBusId(*mut c_int, *const c_char);
     cuDeviceGetName(*mut c_char, c_int, c_int);
     cuDeviceGetAttribute(*mut c_int, c_int, c_int);
     cuDevicePrimaryCtxRetain(*mut Handle, c_int);

@@ -29,7 +29,7 @@ pub use abi::{DeviceAddress, Handle, Memset};
 pub use cache::KernelCache;
 pub use capture::Capture;
 pub use command::{Command, Copy2d, KernelArguments};
-pub use context::{Attribute, Context, Current, Lender, device_count, driver_version};
+pub use context::{Attribute, Context, Current, Lender, device_at, device_count, driver_version};
 pub use driver::check_not_inherited;
 pub use error::{Error, Result};
 pub use event::Event;

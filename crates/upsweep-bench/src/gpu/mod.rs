@@ -9,6 +9,7 @@ mod float_histogram;
 mod groups;
 mod harness;
 mod hash;
+mod host_arrays;
 mod launch;
 mod library;
 mod list;
@@ -88,6 +89,7 @@ impl Rig for Gpu {
             row_rankings::cases(),
             select::cases(),
             merge::cases(),
+            host_arrays::cases(),
             float_histogram::cases(),
             groups::cases(),
             axes::cases(),

@@ -6,6 +6,7 @@ mod reduction;
 mod axis;
 mod bzip2;
 mod bzip2_reader;
+mod carry;
 mod choice;
 mod columns;
 mod compact;

@@ -13,7 +13,8 @@ use crate::base::{Error, Result};
 /// The CPU or one GPU. Clones are cheap, and equal devices share their memory.
 ///
 /// It prints as, and parses from, `cpu` or `cuda:N`. `cuda` is `cuda:0`, and `auto` is the choice
-/// of [`Device::best`], except that an unusable `UPSWEEP_DEVICE` is an error.
+/// of [`Device::best`], except that an unusable `UPSWEEP_DEVICE` is an error. A GPU's PCI address, as in
+/// `cuda:00000000:3B:00.0`, names it whatever the numbering.
 ///
 /// ```
 /// # use upsweep::Device;
@@ -164,7 +165,10 @@ impl Device {
     }
 
     fn named(argument: &'static str, name: &str) -> Result<Self> {
-        let ordinal = name.strip_prefix("cuda:").and_then(|number| number.parse().ok());
+        let ordinal = match name.strip_prefix("cuda:") {
+            Some(address) if address.contains(':') => Some(upsweep_cuda::device_at(address)?),
+            number => number.and_then(|number| number.parse().ok()),
+        };
         match (name, ordinal) {
             ("auto", _) => Self::automatic(),
             ("cpu", _) => Ok(Self::cpu()),
@@ -172,7 +176,7 @@ impl Device {
             (_, Some(ordinal)) => Self::cuda(ordinal),
             _ => Err(Error::invalid(
                 argument,
-                format!("`{name}` is none of auto, cpu, cuda, cuda:N"),
+                format!("`{name}` is none of auto, cpu, cuda, cuda:N, cuda:PCI_BUS_ID"),
             )),
         }
     }

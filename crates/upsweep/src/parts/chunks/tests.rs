@@ -234,3 +234,16 @@ on_every_device! {
     of_groups: groups;
     of_random_fills: random_fills;
 }
+
+#[test]
+#[ignore = "needs a GPU, and as many addresses as it has memory"]
+fn gpu_huge_array_beyond_the_card() {
+    let stream = gpu_stream(false);
+    // Pages that are never written take no memory.
+    let mut items = vec![0u64; stream.device().memory().unwrap().total / 8 + 12_345];
+    let places = [items.len() - 1, 7, items.len() / 2];
+    places.iter().zip([30, 20, 10]).for_each(|(&place, item)| items[place] = item);
+    let mut found = [0u64; 3];
+    select::top_k_indices(&stream, &items, 3, &mut found, Descending).unwrap();
+    assert_eq!(found, places.map(|place| place as u64));
+}

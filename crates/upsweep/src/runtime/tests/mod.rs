@@ -157,7 +157,9 @@ fn gpu_and_cpu_refuse_each_others_memory() {
 #[test]
 fn devices_parse_from_their_names() {
     assert_eq!("cpu".parse::<Device>().unwrap().to_string(), "cpu");
-    assert!(matches!("cuda:4096".parse::<Device>(), Err(Error::Unavailable { .. })));
+    for absent in ["cuda:4096", "cuda:0000FFFF:FF:00.0"] {
+        assert!(matches!(absent.parse::<Device>(), Err(Error::Unavailable { .. })), "{absent}");
+    }
     for name in ["gpu", "cuda:", "cuda:-1", ""] {
         assert!(matches!(name.parse::<Device>(), Err(Error::InvalidArgument { .. })), "{name}");
     }

@@ -2,7 +2,9 @@ package org.upsweep;
 
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 
+import java.util.Arrays;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 
@@ -25,6 +27,29 @@ class ScanTest extends OnEveryDevice {
     assertHolds(output, 1, 3, 3, 7);
     Scan.inclusive(stream, input, input, Operator.add(), Option.length(ints(3)));
     assertHolds(input.slice(0, 3), 1, 3, 6);
+  }
+
+  @Test
+  void aCarryGivesTheBitsOfOneCall() {
+    double[] items = new Random(3).doubles(10_000).toArray();
+    double[] sums = new double[items.length];
+    Scan.inclusive(stream, Items.of(items), Items.of(sums), Operator.add());
+
+    Carry<Double> carry = Carry.of(Type.F64, Operator.add());
+    Carry<Double> later = Carry.of(Type.F64, Operator.add(), 333, null, false);
+    carry.reduce(stream, Items.of(items).slice(0, 333));
+    later.reduce(stream, Items.of(items).slice(333, 7001));
+    carry.join(Carry.restore(Type.F64, later.save()));
+    assertEquals(sums[(int) carry.end() - 1], carry.total());
+    double[] rest = Arrays.copyOfRange(items, (int) carry.end(), items.length);
+    Items<Double> inPlace = Items.of(rest);
+    carry.inclusive(stream, inPlace, inPlace);
+    assertArrayEquals(Arrays.copyOfRange(sums, items.length - rest.length, items.length), rest);
+    assertThrows(IllegalArgumentException.class, () -> Carry.restore(Type.I64, later.save()));
+
+    DeviceBuffer<Integer> output = zeros(2);
+    Carry.of(Type.I32, Operator.add(), 0, 100, true).exclusive(stream, ints(2, 3), output);
+    assertHolds(output, 103, 100);
   }
 
   @Test

@@ -1,17 +1,20 @@
 package org.upsweep.spark;
 
 import java.util.Objects;
+import org.apache.spark.api.java.JavaPairRDD;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.upsweep.Distribution;
+import org.upsweep.Select;
+import scala.Tuple2;
 
 /**
- * One long sequence of numbers: the items of an RDD's arrays, in order. Each array goes to its
- * {@linkplain TaskDevice task's device} whole, so a million items or more is a good length.
+ * One long sequence of numbers: the items of an RDD's arrays, in order. Tasks work on {@linkplain
+ * TaskDevice their devices}, and a million items or more is a good length for an array.
  *
- * <p>Scans and sorts run jobs at once, and read their input more than once. It must be the same
- * each time; persist it if it is costly. Float sums and products depend on how the items are cut
- * into arrays, but not on the partitions, the devices or retries.
+ * <p>Most methods run jobs at once, and read their input more than once. It must be the same each
+ * time; persist it if it is costly. Results are those of one machine on one array, whatever the
+ * arrays' lengths, the partitions, the devices or retries.
  */
 public final class ArrayRdd<A, T> {
   private final ArrayType<A, T> type;
@@ -63,10 +66,39 @@ public final class ArrayRdd<A, T> {
 
   /**
    * The items in the order of {@code Arrays.sort}, as one array for each of the {@code partitions}.
-   * They are about equally long, except that equal items stay together.
+   * They are about equally long, so equal items may span several.
    */
   public ArrayRdd<A, T> sort(int partitions) {
-    return of(type, new TotalSort<>(type, checked(partitions)).sort(arrays));
+    JavaPairRDD<A, A> bare = arrays.mapToPair(keys -> new Tuple2<>(keys, null));
+    return of(type, new TotalSort<A, A>(new Records<>(type, null), checked(partitions)).sort(bare).keys());
+  }
+
+  /**
+   * Likewise, for arrays of keys, each with as many values. Equal keys keep their order; -0 and +0
+   * are equal, and so are all NaNs.
+   */
+  public static <A, B> JavaPairRDD<A, B> sortPairs(
+      ArrayType<A, ?> keys, ArrayType<B, ?> values, JavaPairRDD<A, B> arrays, int partitions) {
+    Records<A, B> records = new Records<>(Objects.requireNonNull(keys), Objects.requireNonNull(values));
+    return new TotalSort<>(records, checked(partitions)).sort(arrays);
+  }
+
+  /**
+   * The {@code k} greatest items, from the greatest down, or all if there are fewer. NaNs are
+   * greatest. {@code k} is at most 2^19.
+   */
+  public A top(int k) {
+    return new Top<>(type, k, true).of(arrays);
+  }
+
+  /** Likewise, the least. */
+  public A bottom(int k) {
+    return new Top<>(type, k, false).of(arrays);
+  }
+
+  /** The exact {@code quantiles}, which lie from 0 to 1. They are NaN without items, or if one is. */
+  public double[] quantiles(Select.Method method, double... quantiles) {
+    return new Quantiles<>(type).of(arrays, method, quantiles);
   }
 
   private static int checked(int partitions) {

@@ -5,63 +5,65 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import org.apache.spark.api.java.JavaRDD;
-import org.upsweep.DeviceBuffer;
+import org.upsweep.Carry;
 import org.upsweep.DeviceStream;
-import org.upsweep.Items;
-import org.upsweep.Option;
-import org.upsweep.Reduce;
-import org.upsweep.Scan;
 
-/**
- * Reductions and scans across partitions. A <i>carry</i> is the combination of the items so far, or
- * null before the first: the identity would hide a minimum that is NaN.
- *
- * <p>A carry takes the arrays' totals one by one, just as the last item of each array's scan does.
- * So a float sum does not step down where an array or a partition ends.
- */
+/** Reductions and scans across partitions, between which saved {@link Carry}s travel. */
 record Fold<A, T>(ArrayType<A, T> type, Op op) implements Serializable {
   T reduce(JavaRDD<A> arrays) {
-    T total = null;
-    for (A totals : arrayTotals(arrays)) {
-      total = advanceByEach(total, totals);
-    }
-    return total != null ? total : total(type.allocate(0));
+    List<byte[]> carries = carries(arrays);
+    return TaskDevice.compute(stream -> restore(carries.get(carries.size() - 1)).total());
   }
 
   JavaRDD<A> scan(JavaRDD<A> arrays, boolean inclusive) {
-    List<T> carries = new ArrayList<>();
-    T carry = null;
-    for (A totals : arrayTotals(arrays)) {
-      carries.add(carry);
-      carry = advanceByEach(carry, totals);
-    }
+    List<byte[]> carries = carries(arrays);
     return arrays.mapPartitionsWithIndex(
         (index, partition) -> scanPartition(partition, carries.get(index), inclusive), false);
   }
 
-  /**
-   * For each partition, the totals of its arrays that have items. They are collected, since Spark's
-   * own reduce combines partitions in the order that they finish.
-   */
-  private List<A> arrayTotals(JavaRDD<A> arrays) {
-    return arrays
-        .mapPartitions(
-            partition -> {
-              List<T> totals = new ArrayList<>();
-              partition.forEachRemaining(
-                  array -> {
-                    if (type.length(array) > 0) {
-                      totals.add(total(array));
-                    }
-                  });
-              return List.of(type.of(totals)).iterator();
-            })
-        .collect();
+  /** Only then does a result depend on the items' indices, which take a pass to find. */
+  private boolean rounds() {
+    return type.isFloat() && (op == Op.ADD || op == Op.MULTIPLY);
   }
 
-  private Iterator<A> scanPartition(Iterator<A> partition, T first, boolean inclusive) {
+  /** The carry before each partition, and that after the last. */
+  private List<byte[]> carries(JavaRDD<A> arrays) {
+    long[] starts = rounds() ? type.starts(arrays) : new long[arrays.getNumPartitions()];
+    List<byte[]> summaries =
+        arrays
+            .mapPartitionsWithIndex(
+                (index, partition) -> List.of(summarize(partition, starts[index])).iterator(), false)
+            .collect();
+    return TaskDevice.compute(
+        stream -> {
+          Carry<T> carry = startingAt(0);
+          List<byte[]> carries = new ArrayList<>(List.of(carry.save()));
+          for (byte[] summary : summaries) {
+            Carry<T> later = restore(summary);
+            if (rounds()) {
+              carry.join(later);
+            } else if (later.end() > 0) {
+              carry.reduce(stream, type.items(type.of(List.of(later.total()))));
+            }
+            carries.add(carry.save());
+          }
+          return carries;
+        });
+  }
+
+  private byte[] summarize(Iterator<A> partition, long first) {
+    byte[] saved = TaskDevice.compute(stream -> startingAt(first).save());
+    while (partition.hasNext()) {
+      A array = partition.next();
+      saved =
+          feed(saved, array, (stream, carry, window) -> carry.reduce(stream, window.of(type, array)));
+    }
+    return saved;
+  }
+
+  private Iterator<A> scanPartition(Iterator<A> partition, byte[] first, boolean inclusive) {
     return new Iterator<>() {
-      private T carry = first;
+      private byte[] saved = first;
 
       @Override
       public boolean hasNext() {
@@ -71,48 +73,43 @@ record Fold<A, T>(ArrayType<A, T> type, Op op) implements Serializable {
       @Override
       public A next() {
         A input = partition.next();
-        return TaskDevice.compute(stream -> scanArray(stream, input));
-      }
-
-      private A scanArray(DeviceStream stream, A input) {
-        DeviceBuffer<T> items = stream.upload(type.items(input));
-        Option[] start = startingFrom(carry);
-        carry = advance(stream, carry, items);
-        if (inclusive) {
-          Scan.inclusive(stream, items, items, op.operator(), start);
-        } else {
-          Scan.exclusive(stream, items, items, op.operator(), start);
-        }
         // The input may be cached, so it is never written.
         A output = type.allocate(type.length(input));
-        stream.copy(items, type.items(output));
+        saved =
+            feed(
+                saved,
+                input,
+                (stream, carry, window) -> {
+                  if (inclusive) {
+                    carry.inclusive(stream, window.of(type, input), window.of(type, output));
+                  } else {
+                    carry.exclusive(stream, window.of(type, input), window.of(type, output));
+                  }
+                });
         return output;
       }
     };
   }
 
-  private T total(A array) {
-    return TaskDevice.compute(stream -> Reduce.all(stream, type.items(array), op.operator()));
+  private interface Step<T> {
+    void take(DeviceStream stream, Carry<T> carry, Window window);
   }
 
-  private T advanceByEach(T first, A totals) {
+  /** The carry after each window of the array. */
+  private byte[] feed(byte[] saved, A array, Step<T> step) {
     return TaskDevice.compute(
         stream -> {
-          T carry = first;
-          for (int index = 0; index < type.length(totals); index++) {
-            carry = advance(stream, carry, type.items(type.copyOfRange(totals, index, index + 1)));
-          }
-          return carry;
+          Carry<T> carry = restore(saved);
+          Window.cover(type.length(array)).forEach(window -> step.take(stream, carry, window));
+          return carry.save();
         });
   }
 
-  private T advance(DeviceStream stream, T carry, Items<T> items) {
-    return items.length() == 0
-        ? carry
-        : Reduce.all(stream, items, op.operator(), startingFrom(carry));
+  private Carry<T> startingAt(long first) {
+    return Carry.of(type.item(), op.operator(), first, null, false);
   }
 
-  private static Option[] startingFrom(Object carry) {
-    return carry == null ? new Option[0] : new Option[] {Option.initial(carry)};
+  private Carry<T> restore(byte[] saved) {
+    return Carry.restore(type.item(), saved);
   }
 }

@@ -2,65 +2,77 @@ package org.upsweep.spark;
 
 import java.io.Serializable;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.stream.LongStream;
 import org.apache.spark.HashPartitioner;
+import org.apache.spark.api.java.JavaPairRDD;
 import org.apache.spark.api.java.JavaRDD;
-import org.upsweep.DeviceBuffer;
-import org.upsweep.DeviceStream;
-import org.upsweep.Items;
-import org.upsweep.Search;
-import org.upsweep.Sort;
-import org.upsweep.Split;
-import org.upsweep.Type;
 import scala.Tuple2;
 
-/** A sample sort: choose splitters, split each array by them, shuffle, and sort what arrives. */
-record TotalSort<A, T>(ArrayType<A, T> type, int partitions) implements Serializable {
+/**
+ * A stable sample sort: choose splitters, cut each window by them, shuffle, and sort what arrives.
+ * A splitter is a key's ordinal and its index in the whole input, so it can part equal keys.
+ */
+record TotalSort<A, B>(Records<A, B> records, int partitions) implements Serializable {
   /** A partition's length then has a standard deviation of about 6%. */
   private static final int SAMPLES_PER_PARTITION = 256;
 
   private static final int MOST_ARRAY_ITEMS = Integer.MAX_VALUE - 8;
 
-  JavaRDD<A> sort(JavaRDD<A> arrays) {
-    A splitters = splitters(arrays);
-    return arrays
-        .flatMapToPair(
-            array -> TaskDevice.compute(stream -> split(stream, array, splitters)).iterator())
+  JavaPairRDD<A, B> sort(JavaPairRDD<A, B> arrays) {
+    long[] starts = records.keyType().starts(arrays.keys());
+    // Each array, with the index of its first item.
+    JavaRDD<Tuple2<Long, Tuple2<A, B>>> placed =
+        arrays.mapPartitionsWithIndex((index, part) -> place(part, starts[index]), false);
+    List<long[]> splitters = splitters(placed, starts[starts.length - 1]);
+    return placed
+        .flatMapToPair(array -> split(array._2(), array._1(), splitters).iterator())
         // An Integer is its own hash, so bucket b goes to partition b.
         .partitionBy(new HashPartitioner(partitions))
         .values()
-        .mapPartitions(pieces -> List.of(sorted(join(pieces))).iterator());
+        .mapPartitionsToPair(pieces -> List.of(records.sorted(join(pieces))).iterator());
   }
 
-  private A splitters(JavaRDD<A> arrays) {
-    long length = arrays.map(array -> (long) type.length(array)).fold(0L, Long::sum);
+  private Iterator<Tuple2<Long, Tuple2<A, B>>> place(Iterator<Tuple2<A, B>> arrays, long start) {
+    return new Iterator<>() {
+      private long next = start;
+
+      @Override
+      public boolean hasNext() {
+        return arrays.hasNext();
+      }
+
+      @Override
+      public Tuple2<Long, Tuple2<A, B>> next() {
+        Tuple2<A, B> array = arrays.next();
+        long first = next;
+        next += records.length(array);
+        return new Tuple2<>(first, array);
+      }
+    };
+  }
+
+  private List<long[]> splitters(JavaRDD<Tuple2<Long, Tuple2<A, B>>> placed, long length) {
     double rate = Math.min(1, (double) SAMPLES_PER_PARTITION * partitions / Math.max(1, length));
-    List<T> sample =
-        arrays.mapPartitionsWithIndex((index, part) -> sample(part, rate, index), false).collect();
-    if (sample.isEmpty()) {
-      return type.allocate(0);
-    }
-    A ordered = sorted(type.of(sample));
-    return type.of(
-        LongStream.range(1, partitions)
-            .mapToObj(p -> type.get(ordered, (int) (p * sample.size() / partitions)))
-            .toList());
+    List<long[]> sample =
+        new ArrayList<>(placed.flatMap(array -> sample(array._2(), array._1(), rate)).collect());
+    // That is stable, so equal keys stay in the order of their indices.
+    sample.sort(Comparator.comparingLong(item -> item[0]));
+    return LongStream.range(1, sample.isEmpty() ? 0 : partitions)
+        .mapToObj(p -> sample.get((int) (p * sample.size() / partitions)))
+        .toList();
   }
 
   /** Takes each item with the probability {@code rate}; a fixed stride would miss periodic data. */
-  private Iterator<T> sample(Iterator<A> partition, double rate, long seed) {
-    SplittableRandom random = new SplittableRandom(seed);
-    List<T> sample = new ArrayList<>();
-    while (partition.hasNext()) {
-      A array = partition.next();
-      long index = gap(random, rate);
-      while (index < type.length(array)) {
-        sample.add(type.get(array, (int) index));
-        index += 1 + gap(random, rate);
-      }
+  private Iterator<long[]> sample(Tuple2<A, B> array, long first, double rate) {
+    SplittableRandom random = new SplittableRandom(first);
+    List<long[]> sample = new ArrayList<>();
+    int length = records.length(array);
+    for (long index = gap(random, rate); index < length; index += 1 + gap(random, rate)) {
+      sample.add(new long[] {records.ordinal(array, (int) index), first + index});
     }
     return sample.iterator();
   }
@@ -70,60 +82,55 @@ record TotalSort<A, T>(ArrayType<A, T> type, int partitions) implements Serializ
     return (long) (StrictMath.log1p(-random.nextDouble()) / StrictMath.log1p(-rate));
   }
 
-  /** The array's items, by the partition that they belong to. */
-  private List<Tuple2<Integer, A>> split(DeviceStream stream, A array, A splitters) {
-    DeviceBuffer<T> keys = stream.upload(type.items(array));
-    DeviceBuffer<Integer> buckets = stream.zeros(Type.U32, keys.length());
-    Search.upperBound(stream, type.items(splitters), keys, buckets);
-
-    int bits = Integer.SIZE - Integer.numberOfLeadingZeros(Math.max(1, partitions - 1));
-    int[] offsets = new int[(1 << bits) + 1];
-    A grouped = type.allocate(type.length(array));
-    Split.pairs(
-        stream,
-        buckets,
-        keys,
-        Split.Buckets.bits(0, bits),
-        stream.zeros(Type.U32, keys.length()),
-        type.items(grouped),
-        Items.of(offsets));
-
-    List<Tuple2<Integer, A>> pieces = new ArrayList<>();
-    for (int bucket = 0; bucket < partitions; bucket++) {
-      if (offsets[bucket] < offsets[bucket + 1]) {
-        pieces.add(
-            new Tuple2<>(bucket, type.copyOfRange(grouped, offsets[bucket], offsets[bucket + 1])));
+  /** The array's items by the partition that they belong to, with where their window starts. */
+  private List<Tuple2<Integer, Tuple2<Long, Tuple2<A, B>>>> split(
+      Tuple2<A, B> array, long first, List<long[]> splitters) {
+    List<Tuple2<Integer, Tuple2<Long, Tuple2<A, B>>>> pieces = new ArrayList<>();
+    for (Window window : Window.cover(records.length(array))) {
+      Tuple2<A, B> sorted = records.sorted(records.copyOf(array, window));
+      long start = first + window.from();
+      int from = 0;
+      for (int bucket = 0; bucket <= splitters.size(); bucket++) {
+        int to =
+            bucket < splitters.size() ? cut(sorted, start, splitters.get(bucket)) : window.length();
+        if (from < to) {
+          Tuple2<A, B> piece = records.copyOf(sorted, new Window(from, to));
+          pieces.add(new Tuple2<>(bucket, new Tuple2<>(start, piece)));
+        }
+        from = to;
       }
     }
     return pieces;
   }
 
-  private A join(Iterator<A> arriving) {
-    List<A> pieces = new ArrayList<>();
-    long length = 0;
-    while (arriving.hasNext()) {
-      A piece = arriving.next();
-      pieces.add(piece);
-      length += type.length(piece);
-      if (length > MOST_ARRAY_ITEMS) {
-        throw new IllegalArgumentException(
-            "a sorted partition outgrew a Java array: there are too few partitions, or 2^31 equal items");
-      }
-    }
-    A joined = type.allocate((int) length);
-    int end = 0;
-    for (A piece : pieces) {
-      System.arraycopy(piece, 0, joined, end, type.length(piece));
-      end += type.length(piece);
-    }
-    return joined;
+  /** Keys equal to the splitter's are shared out as its index divides the window. */
+  private int cut(Tuple2<A, B> sorted, long start, long[] splitter) {
+    Window all = new Window(0, records.length(sorted));
+    int below = records.firstAbove(sorted, all, splitter[0], true);
+    int ties = records.firstAbove(sorted, all, splitter[0], false) - below;
+    long before = Math.max(0, Math.min(all.length(), splitter[1] - start));
+    return below + (int) (ties * before / all.length());
   }
 
-  private A sorted(A array) {
-    return TaskDevice.compute(
-        stream -> {
-          Sort.keys(stream, type.items(array));
-          return array;
-        });
+  /** The pieces in the order of the input, whatever the order that they arrive in. */
+  private Tuple2<A, B> join(Iterator<Tuple2<Long, Tuple2<A, B>>> arriving) {
+    List<Tuple2<Long, Tuple2<A, B>>> pieces = new ArrayList<>();
+    long length = 0;
+    while (arriving.hasNext()) {
+      Tuple2<Long, Tuple2<A, B>> piece = arriving.next();
+      pieces.add(piece);
+      length += records.length(piece._2());
+      if (length > MOST_ARRAY_ITEMS) {
+        throw new IllegalArgumentException(
+            "a sorted partition outgrew a Java array: there are too few partitions");
+      }
+    }
+    pieces.sort(Comparator.comparing(Tuple2::_1));
+    Tuple2<A, B> joined = records.allocate((int) length);
+    int end = 0;
+    for (Tuple2<Long, Tuple2<A, B>> piece : pieces) {
+      end = records.copy(piece._2(), new Window(0, records.length(piece._2())), joined, end);
+    }
+    return joined;
   }
 }

@@ -12,6 +12,8 @@ import static org.upsweep.spark.ArrayType.INTS;
 import static org.upsweep.spark.ArrayType.LONGS;
 import static org.upsweep.spark.ArrayType.SHORTS;
 
+import java.io.File;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
@@ -25,15 +27,23 @@ import org.apache.spark.resource.ResourceProfileBuilder;
 import org.apache.spark.resource.TaskResourceRequests;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
+import org.junit.jupiter.api.io.TempDir;
 import org.upsweep.Device;
 import org.upsweep.DeviceStream;
 import org.upsweep.Distribution;
 import org.upsweep.Generator;
 import org.upsweep.GeneratorOptions;
 import org.upsweep.Items;
+import org.upsweep.Select;
+import org.upsweep.Upsweep;
 import org.upsweep.UpsweepException;
+import scala.Tuple2;
 
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class ArrayRddTest {
   private static final Distribution NORMAL = new Distribution.Normal(0, 1);
 
@@ -139,9 +149,94 @@ class ArrayRddTest {
   }
 
   @Test
+  void floatSumsHaveTheBitsOfOneMachine() {
+    double[] items = new Random(2).doubles(600_000).toArray();
+    List<double[]> arrays =
+        List.of(Arrays.copyOf(items, 7), new double[0], Arrays.copyOfRange(items, 7, 33_333), Arrays.copyOfRange(items, 33_333, items.length));
+    Upsweep.prefixSums(items);
+    assertArrayEquals(items, flat(spread(DOUBLES, arrays, 3).inclusiveScan(Op.ADD)));
+    assertEquals(items[items.length - 1], spread(DOUBLES, arrays, 4).reduce(Op.ADD));
+  }
+
+  @Test
+  void sortsPairsStably() {
+    int length = 1_500_000;
+    double[] tied = {-0.0, 0.0, 0.0, 0.0, Double.NaN, -1, 2};
+    double[] keys = new Random(3).ints(length, 0, tied.length).mapToDouble(i -> tied[i]).toArray();
+    int[] values = IntStream.range(0, length).toArray();
+    List<Tuple2<double[], int[]>> arrays =
+        List.of(
+            new Tuple2<>(Arrays.copyOf(keys, 900_000), Arrays.copyOf(values, 900_000)),
+            new Tuple2<>(Arrays.copyOfRange(keys, 900_000, length), Arrays.copyOfRange(values, 900_000, length)));
+    List<int[]> sorted = ArrayRdd.sortPairs(DOUBLES, INTS, spark.parallelizePairs(arrays, 2), 2).values().collect();
+    assertArrayEquals(Upsweep.sortedIndices(keys), flat(sorted));
+    sorted.forEach(part -> assertTrue(part.length < 0.6 * length));
+  }
+
+  @Test
+  void topAndQuantilesAreThoseOfOneMachine() {
+    int[] sorted = Arrays.stream(flat(UNEVEN)).sorted().toArray();
+    assertArrayEquals(Arrays.copyOf(sorted, 100), spread(INTS, UNEVEN, 5).bottom(100));
+    assertArrayEquals(new int[] {sorted[sorted.length - 1]}, spread(INTS, UNEVEN, 5).top(1));
+    assertArrayEquals(new float[] {Float.NaN, 1}, spread(FLOATS, List.of(new float[] {1, Float.NaN}), 2).top(5));
+
+    double[] items = new Random(4).doubles(1002, -1e6, 1e6).toArray();
+    List<double[]> arrays = List.of(Arrays.copyOf(items, 300), Arrays.copyOfRange(items, 300, 1002));
+    double[] quantiles = {0, 0.123, 0.5, 1};
+    double[] expected = new double[quantiles.length];
+    for (Select.Method method : Select.Method.values()) {
+      try (DeviceStream stream = Device.cpu().stream()) {
+        Select.quantiles(stream, Items.of(items), quantiles, method, Items.of(expected));
+      }
+      assertArrayEquals(expected, spread(DOUBLES, arrays, 2).quantiles(method, quantiles));
+    }
+    assertEquals(-2.5, median(spread(FLOATS, List.of(new float[] {-1, -4, 7, -9}), 2)));
+    assertEquals(3, median(spread(LONGS, List.of(new long[] {Long.MAX_VALUE, Long.MIN_VALUE, 3}), 1)));
+    assertEquals(Double.NaN, median(spread(FLOATS, List.of(new float[] {1, 2, Float.NaN}), 1)));
+    assertEquals(Double.NaN, median(ArrayRdd.of(INTS, spark.emptyRDD())));
+  }
+
+  private static double median(ArrayRdd<?, ?> rdd) {
+    return rdd.quantiles(Select.Method.LINEAR, 0.5)[0];
+  }
+
+  @Test
+  void aSortOfALongPartitionTakesLittleNativeMemory() {
+    long[] peakAndDescents =
+        ArrayRdd.random(spark, LONGS, 14 << 20, new Distribution.Bits(), 1, 2)
+            .sort(1)
+            .arrays()
+            .map(keys -> new long[] {Device.cpu().memory().peak(), IntStream.range(1, keys.length).filter(i -> keys[i - 1] > keys[i]).count()})
+            .first();
+    assertTrue(peakAndDescents[0] < (32 + 64) << 20, peakAndDescents[0] + " bytes");
+    assertEquals(0, peakAndDescents[1]);
+  }
+
+  /** It comes last, since the cluster takes a while to be whole again. */
+  @Test
+  @Order(Integer.MAX_VALUE)
+  void anExecutorThatDiesMidwayChangesNothing(@TempDir Path folder) {
+    ArrayRdd<double[], Double> input = ArrayRdd.random(spark, DOUBLES, 3 << 20, NORMAL, 5, 3);
+    File mark = folder.resolve("halted").toFile();
+    // Its shuffle files go with it.
+    JavaRDD<double[]> sorted =
+        input.sort(4).arrays().map(array -> {
+                  if (mark.createNewFile()) {
+                    Runtime.getRuntime().halt(137);
+                  }
+                  return array;
+                });
+    double[] expected = flat(input);
+    Arrays.sort(expected);
+    Upsweep.prefixSums(expected);
+    assertArrayEquals(expected, flat(ArrayRdd.of(DOUBLES, sorted).inclusiveScan(Op.ADD)));
+    assertTrue(mark.exists());
+  }
+
+  @Test
   void sortsIntoEvenPartitions() {
     int[] periodic = IntStream.range(0, 1 << 16).map(i -> i % 64).toArray();
-    for (List<int[]> input : List.of(UNEVEN, List.of(periodic))) {
+    for (List<int[]> input : List.of(UNEVEN, List.of(periodic), List.of(new int[50_000], new int[] {1}))) {
       int[] expected = Arrays.stream(flat(input)).sorted().toArray();
       for (int partitions : new int[] {1, 5}) {
         List<int[]> sorted = spread(INTS, input, 3).sort(partitions).arrays().collect();

@@ -9,19 +9,21 @@ import org.apache.spark.api.java.JavaSparkContext;
 
 /** Two executor processes on loopback. */
 final class Cluster {
-  /** Offered to the tasks that ask for a GPU. No machine has it. */
-  static final String ABSENT_GPU = "999";
+  /** Where the GPU is that tasks are offered, by a stand-in for nvidia-smi. No machine has it. */
+  static final String ABSENT_GPU = "0000FFFF:FF:00.0";
 
   private Cluster() {}
+
+  private static Path script(Path path, String line) throws IOException {
+    Files.writeString(path, "#!/bin/sh\n" + line + "\n");
+    return Files.setPosixFilePermissions(path, PosixFilePermissions.fromString("rwx------"));
+  }
 
   static JavaSparkContext start() throws IOException {
     Path home = Path.of(System.getenv("SPARK_HOME"));
     Files.createDirectories(home.resolve("jars"));
-    Path discovery = home.resolve("gpus");
-    Files.writeString(
-        discovery,
-        "#!/bin/sh\necho '{\"name\": \"gpu\", \"addresses\": [\"" + ABSENT_GPU + "\"]}'\n");
-    Files.setPosixFilePermissions(discovery, PosixFilePermissions.fromString("rwx------"));
+    Path discovery = script(home.resolve("gpus"), "echo '{\"name\": \"gpu\", \"addresses\": [\"3\"]}'");
+    script(home.resolve("nvidia-smi"), "[ $1 = --id=3 ] && echo " + ABSENT_GPU);
 
     return new JavaSparkContext(
         new SparkConf()
@@ -35,6 +37,7 @@ final class Cluster {
             .set("spark.driver.host", "127.0.0.1")
             .set("spark.driver.bindAddress", "127.0.0.1")
             .set("spark.executor.extraClassPath", System.getProperty("java.class.path"))
+            .setExecutorEnv("PATH", home + ":" + System.getenv("PATH"))
             .set("spark.worker.resource.gpu.amount", "1")
             .set("spark.worker.resource.gpu.discoveryScript", discovery.toString())
             .set("spark.executor.resource.gpu.amount", "1"));
