@@ -54,6 +54,8 @@ class TestOut:
     ("call", "error", "message"),
     [
         (lambda: upsweep.sort([1j]), TypeError, "complex128"),
+        (lambda: upsweep.sort(["a"]), TypeError, "upsweep.text"),
+        (lambda: upsweep.HashTable([1], [2]).get([3], 0.5), TypeError, "default is 0.5"),
         (lambda: upsweep.sum([None]), TypeError, "object"),
         (lambda: upsweep.sum(np.ma.array([1, 2], mask=[0, 1])), TypeError, "mask"),
         (lambda: upsweep.var(np.array([1], "m8[s]")), TypeError, "timedelta64"),

@@ -45,6 +45,11 @@ CASES = {
     "searchsorted": (upsweep.searchsorted, SORTED, FLOATS),
     "searchsorted of a list": (lambda a: upsweep.searchsorted(a, [0.5, 1.0]), SORTED),
     "merge": (lambda a: upsweep.merge(a, a[::2]), SORTED),
+    "merge of segments": (
+        lambda a, cuts: upsweep.merge(a, a, offsets=(cuts, cuts)),
+        SORTED,
+        OFFSETS,
+    ),
     "merge_sets": (lambda a: upsweep.merge_sets(a, a[::2], "difference"), SORTED),
     "unique": (lambda a: upsweep.unique(a, True, True, True), IDS),
     "unique with NaNs": (

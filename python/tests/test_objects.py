@@ -66,6 +66,11 @@ def test_samples_follow_their_weights(options, expected):
         assert shares == pytest.approx(expected, abs=0.02) and shares[1] == 0
 
 
+def test_a_seed_stands_for_a_generator():
+    weights = np.ones((50, 9))
+    assert_same(upsweep.sample(weights, 7), upsweep.sample(weights, Generator(7)))
+
+
 def test_each_segment_gets_a_sample():
     assert upsweep.sample([0, 1, 5, 0, 0], Generator(1), offsets=[0, 2, 5]).tolist() == [1, 0]
     with pytest.raises(upsweep.DataError):

@@ -31,7 +31,8 @@ def named(dtype: Any) -> str:
 
 def supported(name: str) -> str:
     if name not in ALL:
-        raise TypeError(f"Upsweep takes booleans, integers and real floats, but not {name}")
+        hint = ": see upsweep.text" if name.lower().startswith(("str", "bytes")) else ""
+        raise TypeError(f"Upsweep takes booleans, integers and real floats, but not {name}{hint}")
     return name
 
 

@@ -96,7 +96,7 @@ def nanmin(
     *,
     offsets: Any = None,
 ) -> Any:
-    """`min` of the items that are not NaN, or NaN if there are none.
+    """`min` of the items that are not NaN, or NaN if all are.
 
     >>> upsweep.nanmin([4, np.nan, 2])
     np.float64(2.0)
@@ -115,7 +115,7 @@ def nanmax(
     *,
     offsets: Any = None,
 ) -> Any:
-    """`max` of the items that are not NaN, or NaN if there are none.
+    """`max` of the items that are not NaN, or NaN if all are.
 
     >>> upsweep.nanmax([4, np.nan, 2])
     np.float64(4.0)

@@ -125,6 +125,7 @@ def index_reduce(
     place = locate(target, index, source, out)
     values = place.take(source)
     if isinstance(target, int | np.integer):
+        values = values if values.ndim else values.view((1,))
         rows = _Rows(place, index, axis, values.ndim)
         return rows.give(_into_new_groups(rows, operator.index(target), values, reduce), out)
 

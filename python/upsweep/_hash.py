@@ -64,7 +64,9 @@ class HashTable(_Table):
 
     def get(self, keys: Any, default: float) -> Any:
         """The value of each key, or `default` for one that the table lacks."""
-        # Its own type refuses a default that the wider one would take.
+        if self._dtype not in _dtypes.FLOATS and isinstance(default, float | np.floating):
+            raise TypeError(f"default is {default}, but the values are {self._dtype}")
+        # Their own type refuses a number that the wider one would take.
         _dtypes.encode(default, self._dtype)
         place, values = self._look_up(keys, _dtypes.wide(self._dtype), default, False)
         return place.give(place.cast(values, self._dtype))

@@ -21,7 +21,7 @@ def broadcast(*arrays: Array) -> Shape:
     return shapes.pop() if len(shapes) == 1 else np.broadcast_shapes(*(it.shape for it in arrays))
 
 
-def _take_offsets(place: Place, offsets: Any, array: Array) -> Array:
+def take_offsets(place: Place, offsets: Any, array: Array) -> Array:
     cuts = place.take_indices("offsets", offsets)
     if array.ndim != 1 or cuts.ndim != 1 or cuts.size == 0:
         raise ValueError("offsets need an array of one axis, and number one more than its segments")
@@ -45,7 +45,7 @@ class Lines:
         self.items = self.arrange(array)
         self.cuts: Cuts = None
         if offsets is not None:
-            self.cuts = _take_offsets(place, offsets, array)
+            self.cuts = take_offsets(place, offsets, array)
         elif last:
             *others, width = self.items.shape
             self.cuts = (math.prod(others), width)
@@ -94,7 +94,7 @@ class Groups:
             array.shape, axis, keepdims
         )
         self.cuts: Cuts = None if self.height == 1 else (self.height, self.width)
-        self.offsets = None if offsets is None else _take_offsets(place, offsets, array)
+        self.offsets = None if offsets is None else take_offsets(place, offsets, array)
         if self.offsets is not None:
             self.cuts, self.shape = self.offsets, (self.offsets.size - 1,)
 

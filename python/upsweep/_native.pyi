@@ -116,7 +116,12 @@ class Bzip2Decoder:
 
 def look_for_nvrtc_in(folders: Sequence[str]) -> None: ...
 def combine_sets(
-    queue: Queue, keys: Sequence[Array], count: Array, operation: str, ordering: _Ordering
+    queue: Queue,
+    keys: Sequence[Array],
+    count: Array,
+    operation: str,
+    ordering: _Ordering,
+    cuts: Sequence[_Cuts],
 ) -> None: ...
 def contains(queue: Queue, keys: Array, items: Array, flags: Array) -> None: ...
 def copy(queue: Queue, input: Array, output: Array) -> None: ...
@@ -133,7 +138,11 @@ def gather(
     queue: Queue, input: Array, indices: Array, output: Array, cuts: _Cuts = None
 ) -> None: ...
 def merge(
-    queue: Queue, keys: Sequence[Array], values: Sequence[Array] | None, ordering: _Ordering
+    queue: Queue,
+    keys: Sequence[Array],
+    values: Sequence[Array] | None,
+    ordering: _Ordering,
+    cuts: Sequence[_Cuts],
 ) -> None: ...
 def quantiles(
     queue: Queue,

@@ -3,10 +3,11 @@
 from typing import Any, Literal
 
 from . import _dates, _dtypes, _native
-from ._layout import Lines
+from ._layout import Lines, take_offsets
 from ._native import Array
 from ._places import Place, locate
 
+Pair = tuple[Any, Any]
 SetOperation = Literal["union", "intersection", "difference", "symmetric_difference"]
 
 
@@ -121,28 +122,63 @@ def _with_room(place: Place, name: str, left: Any, right: Any) -> list[Array]:
     return [*inputs, place.empty((inputs[0].size + inputs[1].size,), inputs[0].dtype)]
 
 
+def _segments(place: Place, offsets: Pair | None, keys: list[Array]) -> list[Array] | list[None]:
+    if offsets is None:
+        return [None, None]
+    return [take_offsets(place, *it) for it in zip(offsets, keys[:2], strict=True)]
+
+
 @_dates.handled_by(_dates.ordered("a", "b", nat_is_greatest=_dates.ascends, gives_dates=True))
-def merge(a: Any, b: Any, values: tuple[Any, Any] | None = None, descending: bool = False) -> Any:
+def merge(
+    a: Any,
+    b: Any,
+    values: Pair | None = None,
+    descending: bool = False,
+    *,
+    offsets: Pair | None = None,
+) -> Any:
     """The stable merge of two sorted arrays, and with a pair of `values` also theirs.
+
+    With a pair of `offsets`, each segment of `a` meets that of `b`, and the results lie end to end.
 
     >>> upsweep.merge([1, 4], [1, 3], values=([10, 40], [11, 30]))
     (array([1, 1, 3, 4]), array([10, 11, 30, 40]))
+    >>> upsweep.merge([5, 7, 1, 3], [6, 2], offsets=([0, 2, 4], [0, 1, 2]))
+    array([5, 6, 7, 1, 2, 3])
     """
-    place = locate(a, b, *(values or ()))
+    place = locate(a, b, *(values or ()), *(offsets or ()))
     keys = _with_room(place, "keys", a, b)
     moved = None if values is None else _with_room(place, "values", *values)
-    _native.merge(place.queue, keys, moved, nans_last(descending))
-    return place.give(keys[2]) if moved is None else (place.give(keys[2]), place.give(moved[2]))
+    results = [keys[2]] if moved is None else [keys[2], moved[2]]
+    if offsets is not None:
+        # The segments may leave items out, and so room at the end.
+        results = [place.fill(it, 0) for it in results]
+    _native.merge(place.queue, keys, moved, nans_last(descending), _segments(place, offsets, keys))
+    return place.give(keys[2]) if moved is None else tuple(map(place.give, results))
 
 
 @_dates.handled_by(_dates.ordered("a", "b", nat_is_greatest=_dates.ascends, gives_dates=True))
-def merge_sets(a: Any, b: Any, operation: SetOperation, descending: bool = False) -> Any:
+def merge_sets(
+    a: Any,
+    b: Any,
+    operation: SetOperation,
+    descending: bool = False,
+    *,
+    offsets: Pair | None = None,
+) -> Any:
     """A set operation on two sorted arrays, whose items may repeat as in a `Counter`. It waits.
+
+    With a pair of `offsets`, as for `merge`, it also gives the offsets of the results.
 
     >>> upsweep.merge_sets([1, 2, 2, 5], [2, 5, 7], "difference")
     array([1, 2])
+    >>> upsweep.merge_sets([5, 7, 1, 3], [7, 2], "union", offsets=([0, 2, 4], [0, 1, 2]))
+    (array([5, 7, 1, 2, 3]), array([0, 2, 5]))
     """
-    place = locate(a, b)
-    keys, count = _with_room(place, "keys", a, b), place.empty((), "int64")
-    _native.combine_sets(place.queue, keys, count, operation, nans_last(descending))
-    return place.give(keys[2].view((int(place.download(count)),)))
+    place = locate(a, b, *(offsets or ()))
+    keys = _with_room(place, "keys", a, b)
+    cuts = _segments(place, offsets, keys)
+    ends = place.empty((1,) if cuts[0] is None else cuts[0].shape, "int64")
+    _native.combine_sets(place.queue, keys, ends, operation, nans_last(descending), cuts)
+    result = place.give(keys[2].view((int(place.download(ends.view((), ends.size - 1))),)))
+    return result if offsets is None else (result, place.give(ends))

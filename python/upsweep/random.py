@@ -173,7 +173,7 @@ def _weights(place: Place, logits: Array, temperature: float) -> Array:
 
 def sample(
     weights: Any,
-    generator: Generator,
+    generator: Generator | int | None = None,
     axis: int | None = -1,
     *,
     top_k: int | None = None,
@@ -184,12 +184,15 @@ def sample(
     """The index of one item along an axis, or of each segment, each as likely as its weight.
 
     `top_k` keeps only the heaviest, and `top_p` as few of those as make up that share of their
-    weight. With a `temperature`, the items are logits. Every device makes the same choice.
+    weight. With a `temperature`, the items are logits. `generator` may be a seed, though making one
+    for each call is slower. Every device makes the same choice.
 
     >>> logits = [[0.0, 9.0, 1.0], [5.0, 0.0, -np.inf]]
     >>> upsweep.sample(logits, upsweep.random.Generator(7), top_p=0.9, temperature=0.8)
     array([1, 0])
     """
+    if not isinstance(generator, Generator):
+        generator = Generator(generator, like=weights)
     place = generator._home.place(weights, offsets)
     groups = Groups(place, place.take_keys(weights), axis, False, offsets)
     if groups.offsets is None and groups.height and not groups.width:

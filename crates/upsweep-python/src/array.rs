@@ -8,7 +8,7 @@ use dlpark::ffi::DLDeviceType;
 use dlpark::python::{ImportedDlpack, from_dlpack};
 use pyo3::exceptions::{PyBufferError, PyTypeError};
 use pyo3::prelude::*;
-use pyo3::types::PyTuple;
+use pyo3::types::{PyString, PyTuple};
 use smallvec::{SmallVec, smallvec};
 use upsweep::axis::Layout;
 
@@ -132,8 +132,8 @@ impl Array {
     }
 
     #[getter]
-    fn dtype(&self) -> &'static str {
-        self.dtype.name
+    fn dtype(&self, py: Python) -> Py<PyString> {
+        self.dtype.interned(py)
     }
 
     #[getter]

@@ -3,12 +3,14 @@
 use dlpark::ffi::{DLDataType, DLDataTypeCode as Code};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
+use pyo3::sync::PyOnceLock;
+use pyo3::types::PyString;
 use upsweep::ElementType as Element;
 use upsweep::dynamic::expr::Type;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct DType {
-    pub name: &'static str,
+    name: &'static str,
     /// How an array holds it.
     pub element: Element,
     code: Code,
@@ -35,6 +37,14 @@ impl DType {
         let is_it = |it: &Self| it.code == given.code && it.size() * 8 == usize::from(given.bits);
         let known = ALL.into_iter().find(is_it).filter(|_| given.lanes == 1);
         known.ok_or_else(|| PyTypeError::new_err(format!("Upsweep does not take {given:?}")))
+    }
+
+    /// The name, as a string that Python has already hashed.
+    pub(crate) fn interned(self, py: Python) -> Py<PyString> {
+        static NAMES: PyOnceLock<[Py<PyString>; ALL.len()]> = PyOnceLock::new();
+        let names = NAMES.get_or_init(py, || ALL.map(|it| PyString::intern(py, it.name).unbind()));
+        let is_it = |it: &Self| (it.element, it.code) == (self.element, self.code);
+        names[ALL.iter().position(is_it).expect("all types are listed")].clone_ref(py)
     }
 
     pub(crate) fn size(self) -> usize {

@@ -47,8 +47,14 @@ impl Ordering {
         call.cut(options, cuts, sort::Options::segments)
     }
 
-    fn of_merge(self) -> merge::Options<'static> {
-        merge::Options::new(self.order).float_order(self.floats)
+    fn of_merge<'c>(
+        self,
+        call: &'c Call,
+        cuts: &'c [Option<Cuts>; 2],
+    ) -> Result<merge::Options<'c>> {
+        let options = merge::Options::new(self.order).float_order(self.floats);
+        let segments = call.segments(&cuts[0])?.zip(call.segments(&cuts[1])?);
+        Ok(segments.map_or(options, |(left, right)| options.segments(left, right)))
     }
 }
 
@@ -139,6 +145,7 @@ fn merge_sorted(
     keys: [Py<Array>; 3],
     values: Option<[Py<Array>; 3]>,
     ordering: Ordering,
+    cuts: [Option<Cuts>; 2],
 ) -> Result {
     queue.get().run(queue.py(), |call| {
         let mut views = [Some(&keys), values.as_ref()].into_iter().flatten().map(|arrays| {
@@ -146,7 +153,7 @@ fn merge_sorted(
             Result::Ok(([call.read(left)?, call.read(right)?], call.write(merged)?))
         });
         let (keys, values) = (views.next().expect("there are keys")?, views.next().transpose()?);
-        Ok(dynamic::merge(call.stream, keys, values, ordering.of_merge())?)
+        Ok(dynamic::merge(call.stream, keys, values, ordering.of_merge(call, &cuts)?)?)
     })
 }
 
@@ -157,6 +164,7 @@ fn combine_sets(
     count: &Array,
     operation: &str,
     ordering: Ordering,
+    cuts: [Option<Cuts>; 2],
 ) -> Result {
     let known = [
         ("union", SetOperation::Union),
@@ -167,7 +175,8 @@ fn combine_sets(
     let operation = choice("operation", operation, &known)?;
     queue.get().run(queue.py(), |call| {
         let [left, right, output] = keys.each_ref().map(Py::get);
-        let (keys, options) = ([call.read(left)?, call.read(right)?], ordering.of_merge());
+        let (keys, options) =
+            ([call.read(left)?, call.read(right)?], ordering.of_merge(call, &cuts)?);
         let (output, count) = (call.write(output)?, call.write(count)?);
         Ok(dynamic::combine_sets(call.stream, keys, operation, output, count, options)?)
     })
