@@ -189,11 +189,13 @@ def test_a_pending_negation_counts(on_torch):
     assert negated.is_neg() and upsweep.sum(negated).item() == -3
 
 
+@pytest.mark.filterwarnings("ignore:Dynamo")
 def test_compiled_code_can_call_upsweep(on_torch):
     compiled = on_torch.module.compile(lambda it: upsweep.cumsum(it * 2) + 1, backend="eager")
     assert_same(on_torch.get(compiled(on_torch.put(ROW))), upsweep.cumsum(ROW * 2) + 1)
 
 
+@pytest.mark.filterwarnings("ignore:Sparse CSR")
 def test_a_csr_tensor_is_a_sparse_matrix(on_torch):
     matrix = upsweep.SparseMatrix(on_torch.put(SPARSE.toarray()).to_sparse_csr())
     assert_same(on_torch.get(matrix @ on_torch.put(np.float32(IDS))), SPARSE @ np.float32(IDS))

@@ -175,6 +175,31 @@ def test_vmap_and_compile(on_torch):
         torch.testing.assert_close(torch.autograd.grad(compiled.sum(), items), gradient)
 
 
+def test_forward_gradients_and_inference_mode(on_torch):
+    items = torch.arange(12.0, device=on_torch.device).sin()
+    index = torch.arange(12, device=on_torch.device) % 3
+
+    def function(it):
+        return it.clone().index_add_(0, index, it.cumsum(0)).sort().values
+
+    expected = torch.func.jvp(function, (items,), (items.cos(),))
+    with taking_all(on_torch.device):
+        torch.testing.assert_close(torch.func.jvp(function, (items,), (items.cos(),)), expected)
+        with torch.inference_mode():
+            torch.testing.assert_close(function(items), expected[0])
+
+
+def test_a_graph_holds_what_was_taken():
+    device = frameworks.load("torch-gpu").device
+    items, graph = torch.rand(1 << 22, device=device), torch.cuda.CUDAGraph()
+    with upsweep.torch.install() as installation, torch.cuda.graph(graph):
+        found = items.sort(stable=True), items.median()
+    items.normal_()
+    graph.replay()
+    assert len(installation.taken) == 2
+    torch.testing.assert_close(found, (items.sort(stable=True), items.median()), rtol=0, atol=0)
+
+
 def test_only_calls_that_pay_are_taken():
     device = frameworks.load("torch-gpu").device
     small, large = torch.rand(100, device=device), torch.rand(1 << 24, device=device)

@@ -15,12 +15,14 @@ use upsweep::{Buffer, Pitched, Segments, Stream, View, ViewMut};
 use crate::array::{Array, Memory, intersect};
 use crate::error::{Failure, Result};
 
+/// The addresses of an array, and whether it is written.
+type Claim = (Range<usize>, bool);
+
 /// Rust's borrows keep an output apart from all else; here this does.
 pub(crate) struct Call<'a> {
     pub stream: &'a Stream,
     buffers: Arena<Buffer<u8>>,
-    /// The addresses of each array so far, and whether it is written.
-    claims: RefCell<SmallVec<[(Range<usize>, bool); 8]>>,
+    claims: RefCell<SmallVec<[Claim; 8]>>,
     kept: Option<RefCell<Vec<Arc<Memory>>>>,
 }
 

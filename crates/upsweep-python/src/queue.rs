@@ -55,7 +55,8 @@ impl Queue {
             let finished = self.finish(call.into_kept());
             result.and_then(|value| finished.map(|()| value))
         });
-        result.map_err(|failure| REFUSAL.take().map_or(failure, Failure::from))
+        let refusal = REFUSAL.take();
+        result.map_err(|failure| refusal.map_or(failure, Failure::from))
     }
 
     fn report_earlier_error(&self) -> Result {
