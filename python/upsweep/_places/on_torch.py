@@ -27,7 +27,11 @@ _current_stream: Any = getattr(torch._C, "_cuda_getCurrentRawStream", None)
 
 
 def _has_tangent(tensor: Any) -> bool:
-    return forward_ad.unpack_dual(tensor).tangent is not None
+    """A kernel of `upsweep.torch` runs below autograd, which has seen to it and cannot be asked."""
+    is_below = torch._C._dispatch_tls_is_dispatch_key_excluded(
+        torch.DispatchKey.AutogradFunctionality
+    )
+    return not is_below and forward_ad.unpack_dual(tensor).tangent is not None
 
 
 def _scratch(gpu: int, size: int) -> Array:
