@@ -1,7 +1,7 @@
 """Random numbers with the same bits on every device."""
 
 import operator
-import secrets
+import os
 from collections.abc import Callable, Sequence
 from typing import Any, Literal
 
@@ -38,7 +38,7 @@ class Generator:
         offset: int = 0,
         like: Any = None,
     ) -> None:
-        seed = secrets.randbits(64) if seed is None else operator.index(seed)
+        seed = int.from_bytes(os.urandom(8), "little") if seed is None else operator.index(seed)
         if not 0 <= seed < 2**64:
             raise ValueError(f"seed is {seed}, but must be from 0 to 2**64 - 1")
         place = locate(like)
@@ -79,9 +79,11 @@ class Generator:
         >>> upsweep.random.Generator(1).random((2, 3), np.float32).shape
         (2, 3)
         """
-        if _dtypes.named(dtype) in _dtypes.HALVES:
-            raise TypeError(f"dtype is {dtype}, in which a number could be rounded to 1")
-        return self._draw(size, dtype, out, self._state.uniform)
+        # A number that was narrowed afterwards could be rounded to 1.
+        name = self._home.place(out).offered(_dtypes.named(dtype))
+        if name not in ("float32", "float64"):
+            raise TypeError(f"dtype must be float32 or float64, not {name}")
+        return self._draw(size, name, out, self._state.uniform)
 
     def uniform(
         self, low: float = 0.0, high: float = 1.0, size: Size = None, dtype: Any = np.float64
