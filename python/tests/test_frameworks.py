@@ -65,6 +65,11 @@ CASES = {
     "cumsum of halves": (lambda a: upsweep.cumsum(a, 1), FLOATS.astype(np.float16)),
     "cumsum of segments": (lambda a, cuts: upsweep.cumsum(a, offsets=cuts), IDS, OFFSETS),
     "sum": (lambda a: (upsweep.sum(a), upsweep.sum(a, 0), upsweep.sum(a[:, 1:], 1)), FLOATS),
+    "sums of segments": (
+        lambda a, cuts: (upsweep.sum(a, offsets=cuts), upsweep.var(a, offsets=cuts)),
+        ROW,
+        OFFSETS,
+    ),
     "sum of one number": (upsweep.sum, np.float32(3)),
     "mean and var": (lambda a: (upsweep.mean(a, 1), upsweep.var(a, 0)), FLOATS),
     "nanvar": (lambda a: upsweep.nanvar(a, 1), HOLED),

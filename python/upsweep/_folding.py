@@ -11,34 +11,34 @@ from ._native import Array, Operator
 from ._places import Place, locate
 
 
-def identity(operator: str, dtype: str) -> float:
+def _identity(operator: str, dtype: str) -> float:
     """The item that changes nothing. Adding +0 would change a -0."""
+    if dtype in _dtypes.FLOATS and operator in ("add", "fmin", "fmax"):
+        return -0.0 if operator == "add" else np.nan
+    if operator in ("add", "multiply"):
+        return int(operator == "multiply")
     least, greatest = _dtypes.limits(dtype)
-    zero, lacking = (-0.0, np.nan) if dtype in _dtypes.FLOATS else (0, None)
-    neutral = {"add": zero, "multiply": 1, "minimum": greatest, "maximum": least}
-    return neutral.get(operator, lacking or (greatest if operator == "fmin" else least))
+    return greatest if operator in ("minimum", "fmin") else least
 
 
 def for_type(operator: str, dtype: str) -> str:
     """Booleans add by `or`, and multiply by `and`."""
-    return (
-        {"add": "maximum", "multiply": "minimum"}.get(operator, operator)
-        if dtype == "bool"
-        else operator
-    )
+    if dtype != "bool":
+        return operator
+    return {"add": "maximum", "multiply": "minimum"}.get(operator, operator)
+
+
+def _widens(own: str, dtype: str) -> bool:
+    """Whether `dtype` is of the same kind, and holds all that `own` does."""
+    stored = "uint8" if own == "bool" else own
+    is_alike = (own in _dtypes.FLOATS) == (dtype in _dtypes.FLOATS)
+    return own == dtype or (is_alike and _dtypes.promote(stored, dtype) == dtype)
 
 
 def operand(place: Place, array: Array, dtype: str) -> Array:
     """The array, converted unless the library can do that as it computes in `dtype`."""
-    if array.dtype == dtype:
-        return array
-    stored = "uint8" if array.dtype == "bool" else array.dtype
-    widens = _dtypes.promote(stored, dtype) == dtype
-    return (
-        array
-        if widens or (dtype in _dtypes.FLOATS and stored in _dtypes.INTEGERS)
-        else place.cast(array, dtype)
-    )
+    becomes_float = dtype in _dtypes.FLOATS and array.dtype not in _dtypes.FLOATS
+    return array if becomes_float or _widens(array.dtype, dtype) else place.cast(array, dtype)
 
 
 class Counted(Groups):
@@ -74,13 +74,13 @@ class Counted(Groups):
         """Folds `term` of each item that counts, and of its items of `others`."""
         place, masks = self.place, [] if self.mask is None else [self.mask]
         if self.are_empty:
-            return place.full(self.shape, identity(operator, dtype), dtype)
+            return place.full(self.shape, _identity(operator, dtype), dtype)
         self._rows = self._rows or [self.rows(it) for it in [self.array, *masks]]
 
         def counted(item: Any, *rest: Any) -> Any:
             value = term(item, *rest[len(masks) :]).astype(dtype)
             for counts in [*rest[: len(masks)], *([item == item] if self.skips_nans else [])]:
-                value = np.where(counts, value, identity(operator, dtype)).astype(dtype)
+                value = np.where(counts, value, _identity(operator, dtype)).astype(dtype)
             return value
 
         items = _fusion.fuse(place, dtype, counted, *self._rows, *others)
@@ -89,12 +89,18 @@ class Counted(Groups):
         return result
 
     def fold(self, operator: str, dtype: str, initial: Any, out: Any) -> Any:
-        place, operator = self.place, for_type(operator, dtype)
+        place, operator, working = self.place, for_type(operator, dtype), _dtypes.working(dtype)
         if self.is_plain and initial is None and not self.are_empty:
             return place.give(self.along_axis(operator, dtype, out), out)
-        result = self.fused(operator, _dtypes.working(dtype), lambda item: item)
-        if initial is not None or operator == "add":
-            # Without items, or with only -0, a sum is +0.
-            start = np.array(0 if initial is None else initial, result.dtype)
+        counts_all = self.mask is None and not self.skips_nans and not self.are_empty
+        if counts_all and _widens(self.array.dtype, working):
+            result = place.empty(self.shape, working)
+            _native.reduce(place.queue, self.rows(), result, Operator(operator), self.cuts)
+        else:
+            result = self.fused(operator, working, lambda item: item)
+            # A sum of no items is +0.
+            initial = 0 if initial is None and operator == "add" else initial
+        if initial is not None:
+            start = np.array(initial, working)
             result = _fusion.compute(place, lambda it: getattr(np, operator)(it, start), result)
         return place.give(place.cast(result, dtype), out)

@@ -42,7 +42,7 @@ class Lines:
         axis = last if axis is None else normalize_axis_index(axis, array.ndim)
         if axis != last:
             self._order = [*range(axis), *range(axis + 1, last + 1), axis]
-        self.items = self.arrange(array)
+        self.items = place.contiguous(array.transposed(self._order) if self._order else array)
         self.cuts: Cuts = None
         if offsets is not None:
             self.cuts = take_offsets(place, offsets, array)
@@ -50,13 +50,9 @@ class Lines:
             *others, width = self.items.shape
             self.cuts = (math.prod(others), width)
 
-    def arrange(self, array: Array) -> Array:
-        """Another array of the same shape, laid out as the items are."""
-        return self.place.contiguous(array.transposed(self._order) if self._order else array)
-
-    def output(self, dtype: str, out: Any = None, shape: Shape | None = None) -> Array:
+    def output(self, dtype: str, out: Any = None) -> Array:
         """Items that lie in no segment are zero."""
-        shape, out = shape or self.items.shape, None if self._order else out
+        shape, out = self.items.shape, None if self._order else out
         if not isinstance(self.cuts, Array):
             return self.place.output(shape, dtype, out, self.items)
         return self.place.fill(self.place.output(shape, dtype, out, self.items, self.cuts), 0)
