@@ -104,8 +104,9 @@ def test_a_stream_for_each_call_leaves_little_behind():
     gpu = frameworks.load("cupy-gpu")
     items = gpu.put(ITEMS[:99])
     gpu.get(items)
-    for _ in range(300):
-        with gpu.side_stream():
+    # The handle of a stream that is gone would be given out again.
+    for stream in [gpu.side_stream() for _ in range(300)]:
+        with stream:
             assert gpu.get(upsweep.max(items)) == ITEMS[:99].max()
     gc.collect()
     assert sum(type(it).__name__ == "OnCupy" for it in gc.get_objects()) <= 256
@@ -164,6 +165,8 @@ def test_a_graph_replays_on_new_data(is_warm):
     generator, graph = reference.to(items), torch.cuda.CUDAGraph()
     if is_warm:
         steps(items, on_gpu, generator.to(items))
+    # A finaliser that frees GPU memory spoils a capture, on whichever thread it runs.
+    gc.collect()
     with torch.cuda.graph(graph):
         results = steps(items, on_gpu, generator)
     gc.collect()

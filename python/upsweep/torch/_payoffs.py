@@ -15,7 +15,12 @@ def _index_add(items: int, indices: int, groups: int) -> bool:
     """Atomic additions lose if they meet on few groups, or if rows are wide."""
     if items == indices:
         return items >= 1 << 22 and groups <= 1000
-    return items >= 1 << 25 and items >= 64 * indices and groups <= indices
+    return items >= 1 << 25 and items >= 64 * indices and 2 * groups <= indices
+
+
+def _deterministic_index_add(items: int, indices: int, groups: int) -> bool:
+    """We pass over the whole target, and PyTorch only over the rows that are named."""
+    return items >= 1 << 14 and (2 * groups <= indices or groups * (items // indices) <= 1 << 21)
 
 
 def _cumsum(items: int, width: int) -> bool:
@@ -39,8 +44,8 @@ _IS_FASTER: dict[str, Policy] = {
 _IS_WANTED: dict[str, Policy] = {
     "rank": lambda items, width: True,
     "weighted bincount": lambda items, width: True,
-    "index_add": lambda items, indices, groups: items >= 1 << 14 and groups <= 4 * indices,
-    "scatter_add": lambda items, groups: items >= 1 << 20 and groups <= 4 * items,
+    "index_add": _deterministic_index_add,
+    "scatter_add": lambda items, groups: items >= 1 << 20 and groups <= items,
 }
 
 
