@@ -45,6 +45,11 @@ CASES = {
     "searchsorted": (upsweep.searchsorted, SORTED, FLOATS),
     "searchsorted of a list": (lambda a: upsweep.searchsorted(a, [0.5, 1.0]), SORTED),
     "merge": (lambda a: upsweep.merge(a, a[::2]), SORTED),
+    "merge of segments": (
+        lambda a, cuts: upsweep.merge(a, a, offsets=(cuts, cuts)),
+        SORTED,
+        OFFSETS,
+    ),
     "merge_sets": (lambda a: upsweep.merge_sets(a, a[::2], "difference"), SORTED),
     "unique": (lambda a: upsweep.unique(a, True, True, True), IDS),
     "unique with NaNs": (
@@ -60,6 +65,11 @@ CASES = {
     "cumsum of halves": (lambda a: upsweep.cumsum(a, 1), FLOATS.astype(np.float16)),
     "cumsum of segments": (lambda a, cuts: upsweep.cumsum(a, offsets=cuts), IDS, OFFSETS),
     "sum": (lambda a: (upsweep.sum(a), upsweep.sum(a, 0), upsweep.sum(a[:, 1:], 1)), FLOATS),
+    "sums of segments": (
+        lambda a, cuts: (upsweep.sum(a, offsets=cuts), upsweep.var(a, offsets=cuts)),
+        ROW,
+        OFFSETS,
+    ),
     "sum of one number": (upsweep.sum, np.float32(3)),
     "mean and var": (lambda a: (upsweep.mean(a, 1), upsweep.var(a, 0)), FLOATS),
     "nanvar": (lambda a: upsweep.nanvar(a, 1), HOLED),
@@ -184,11 +194,13 @@ def test_a_pending_negation_counts(on_torch):
     assert negated.is_neg() and upsweep.sum(negated).item() == -3
 
 
+@pytest.mark.filterwarnings("ignore:Dynamo")
 def test_compiled_code_can_call_upsweep(on_torch):
     compiled = on_torch.module.compile(lambda it: upsweep.cumsum(it * 2) + 1, backend="eager")
     assert_same(on_torch.get(compiled(on_torch.put(ROW))), upsweep.cumsum(ROW * 2) + 1)
 
 
+@pytest.mark.filterwarnings("ignore:Sparse CSR")
 def test_a_csr_tensor_is_a_sparse_matrix(on_torch):
     matrix = upsweep.SparseMatrix(on_torch.put(SPARSE.toarray()).to_sparse_csr())
     assert_same(on_torch.get(matrix @ on_torch.put(np.float32(IDS))), SPARSE @ np.float32(IDS))

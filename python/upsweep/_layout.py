@@ -21,7 +21,7 @@ def broadcast(*arrays: Array) -> Shape:
     return shapes.pop() if len(shapes) == 1 else np.broadcast_shapes(*(it.shape for it in arrays))
 
 
-def _take_offsets(place: Place, offsets: Any, array: Array) -> Array:
+def take_offsets(place: Place, offsets: Any, array: Array) -> Array:
     cuts = place.take_indices("offsets", offsets)
     if array.ndim != 1 or cuts.ndim != 1 or cuts.size == 0:
         raise ValueError("offsets need an array of one axis, and number one more than its segments")
@@ -42,21 +42,17 @@ class Lines:
         axis = last if axis is None else normalize_axis_index(axis, array.ndim)
         if axis != last:
             self._order = [*range(axis), *range(axis + 1, last + 1), axis]
-        self.items = self.arrange(array)
+        self.items = place.contiguous(array.transposed(self._order) if self._order else array)
         self.cuts: Cuts = None
         if offsets is not None:
-            self.cuts = _take_offsets(place, offsets, array)
+            self.cuts = take_offsets(place, offsets, array)
         elif last:
             *others, width = self.items.shape
             self.cuts = (math.prod(others), width)
 
-    def arrange(self, array: Array) -> Array:
-        """Another array of the same shape, laid out as the items are."""
-        return self.place.contiguous(array.transposed(self._order) if self._order else array)
-
-    def output(self, dtype: str, out: Any = None, shape: Shape | None = None) -> Array:
+    def output(self, dtype: str, out: Any = None) -> Array:
         """Items that lie in no segment are zero."""
-        shape, out = shape or self.items.shape, None if self._order else out
+        shape, out = self.items.shape, None if self._order else out
         if not isinstance(self.cuts, Array):
             return self.place.output(shape, dtype, out, self.items)
         return self.place.fill(self.place.output(shape, dtype, out, self.items, self.cuts), 0)
@@ -94,7 +90,7 @@ class Groups:
             array.shape, axis, keepdims
         )
         self.cuts: Cuts = None if self.height == 1 else (self.height, self.width)
-        self.offsets = None if offsets is None else _take_offsets(place, offsets, array)
+        self.offsets = None if offsets is None else take_offsets(place, offsets, array)
         if self.offsets is not None:
             self.cuts, self.shape = self.offsets, (self.offsets.size - 1,)
 

@@ -1,7 +1,7 @@
 """Random numbers with the same bits on every device."""
 
 import operator
-import secrets
+import os
 from collections.abc import Callable, Sequence
 from typing import Any, Literal
 
@@ -38,7 +38,7 @@ class Generator:
         offset: int = 0,
         like: Any = None,
     ) -> None:
-        seed = secrets.randbits(64) if seed is None else operator.index(seed)
+        seed = int.from_bytes(os.urandom(8), "little") if seed is None else operator.index(seed)
         if not 0 <= seed < 2**64:
             raise ValueError(f"seed is {seed}, but must be from 0 to 2**64 - 1")
         place = locate(like)
@@ -79,9 +79,11 @@ class Generator:
         >>> upsweep.random.Generator(1).random((2, 3), np.float32).shape
         (2, 3)
         """
-        if _dtypes.named(dtype) in _dtypes.HALVES:
-            raise TypeError(f"dtype is {dtype}, in which a number could be rounded to 1")
-        return self._draw(size, dtype, out, self._state.uniform)
+        # A number that was narrowed afterwards could be rounded to 1.
+        name = self._home.place(out).offered(_dtypes.named(dtype))
+        if name not in ("float32", "float64"):
+            raise TypeError(f"dtype must be float32 or float64, not {name}")
+        return self._draw(size, name, out, self._state.uniform)
 
     def uniform(
         self, low: float = 0.0, high: float = 1.0, size: Size = None, dtype: Any = np.float64
@@ -173,7 +175,7 @@ def _weights(place: Place, logits: Array, temperature: float) -> Array:
 
 def sample(
     weights: Any,
-    generator: Generator,
+    generator: Generator | int | None = None,
     axis: int | None = -1,
     *,
     top_k: int | None = None,
@@ -184,12 +186,15 @@ def sample(
     """The index of one item along an axis, or of each segment, each as likely as its weight.
 
     `top_k` keeps only the heaviest, and `top_p` as few of those as make up that share of their
-    weight. With a `temperature`, the items are logits. Every device makes the same choice.
+    weight. With a `temperature`, the items are logits. `generator` may be a seed, though making one
+    for each call is slower. Every device makes the same choice.
 
     >>> logits = [[0.0, 9.0, 1.0], [5.0, 0.0, -np.inf]]
     >>> upsweep.sample(logits, upsweep.random.Generator(7), top_p=0.9, temperature=0.8)
     array([1, 0])
     """
+    if not isinstance(generator, Generator):
+        generator = Generator(generator, like=weights)
     place = generator._home.place(weights, offsets)
     groups = Groups(place, place.take_keys(weights), axis, False, offsets)
     if groups.offsets is None and groups.height and not groups.width:
