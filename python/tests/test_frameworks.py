@@ -39,6 +39,7 @@ CASES = {
     "sort of nothing": (upsweep.sort, FLOATS[:0]),
     "sort of booleans": (upsweep.sort, ROW > 0),
     "argsort": (lambda a: upsweep.argsort(a, descending=True), HOLED),
+    "carry": (lambda a: upsweep.Carry("float32").update(a[:77]).scan(a[77:]), ROW),
     "lexsort": (lambda a, b: upsweep.lexsort((a, b)), ROW, IDS),
     "top_k": (lambda a: upsweep.top_k(a, 5), HOLED),
     "top_k of halves": (lambda a: upsweep.top_k(a, 5, 0), FLOATS.astype(np.float16)),

@@ -16,6 +16,28 @@ from arrays import INTEGERS, NUMBERS, arrays, assert_same, shapes
 from upsweep.random import Generator
 
 
+@given(st.lists(st.integers(0, 3000), min_size=2, max_size=6))
+def test_a_carry_gives_the_bits_of_one_call(cuts):
+    items = np.random.default_rng(1).random(3000, np.float32)
+    pieces, sums = np.split(items, sorted(cuts)), upsweep.cumsum(items)
+    carry, joined = upsweep.Carry("float32"), upsweep.Carry("float32")
+    assert_same(np.concatenate([carry.scan(it) for it in pieces]), sums)
+    for piece in pieces:
+        later = upsweep.Carry("float32", first=joined.items.stop).update(piece)
+        joined.join(pickle.loads(pickle.dumps(later)))
+    assert joined.total == carry.total == sums[-1]
+
+
+def test_a_carry_takes_every_option_and_refuses_what_it_would_cut():
+    carry = upsweep.Carry("uint8", np.maximum, initial=2, reverse=True)
+    assert_same(carry.scan(np.uint8([1, 5, 0]), exclusive=True), np.uint8([5, 2, 2]))
+    assert copy.copy(carry).update(np.uint8([9])).total == 9 and carry.total == 5
+    with pytest.raises(TypeError, match="float64 to uint8"):
+        carry.update([0.5])
+    with pytest.raises(ValueError, match="starts at item 0"):
+        carry.join(carry)
+
+
 def test_xorwow_gives_curands_numbers():
     assert Generator(1234, "xorwow").random(dtype=np.float32) == pytest.approx(0.14546764, abs=1e-7)
 

@@ -12,6 +12,7 @@ from types import ModuleType
 from typing import TYPE_CHECKING
 
 from . import bz2, random, text
+from ._carry import Carry
 from ._counts import bincount, histogram, nonzero
 from ._errors import DataError
 from ._extremes import argmax, argmin, max, min, nanargmax, nanargmin, nanmax, nanmin
@@ -29,6 +30,7 @@ from ._unique import isin, lexsort, unique
 from .random import sample
 
 __all__ = [
+    "Carry",
     "DataError",
     "HashTable",
     "MultiHashTable",

@@ -5,8 +5,8 @@ use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::PyString;
-use upsweep::ElementType as Element;
 use upsweep::dynamic::expr::Type;
+use upsweep::{ElementType as Element, ItemType};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct DType {
@@ -37,6 +37,15 @@ impl DType {
         let is_it = |it: &Self| it.code == given.code && it.size() * 8 == usize::from(given.bits);
         let known = ALL.into_iter().find(is_it).filter(|_| given.lanes == 1);
         known.ok_or_else(|| PyTypeError::new_err(format!("Upsweep does not take {given:?}")))
+    }
+
+    pub(crate) fn of_number(item: ItemType) -> Self {
+        let is_it = |it: &Self| item == it.element.into() && it.code != Code::BOOL;
+        ALL.into_iter().find(is_it).expect("all numbers are listed")
+    }
+
+    pub(crate) fn name(self) -> &'static str {
+        self.name
     }
 
     /// The name, as a string that Python has already hashed.

@@ -2,6 +2,7 @@
 
 mod axis;
 mod bzip2;
+mod carry;
 mod fold;
 mod groups;
 mod hash;
@@ -25,6 +26,7 @@ use export;
 pub(crate) fn register(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_class::<bzip2::Bzip2Encoder>()?;
     module.add_class::<bzip2::Bzip2Decoder>()?;
+    module.add_class::<carry::Carry>()?;
     module.add_class::<hash::Table>()?;
     module.add_class::<random::Generator>()?;
     axis::register(module)?;
