@@ -1,7 +1,7 @@
 //! What a case is, what it measures, and the target that judges it.
 
 use anyhow::Result;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use upsweep::{Buffer, Element, Stream};
 
 /// A device, with what its cases share.
@@ -68,7 +68,7 @@ pub struct Race {
 }
 
 /// The fastest of the rivals that were tried.
-#[derive(Clone, Serialize)]
+#[derive(Clone, Deserialize, Serialize)]
 pub struct Peer {
     pub name: String,
     pub seconds: f64,

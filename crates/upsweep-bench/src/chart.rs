@@ -1,11 +1,7 @@
 //! Draws a run's ratios as SVG: first the sorts' means and worst cases on real keys, then every race
 //! that has a target, and every other that a peer wins.
 
-use std::fs;
-use std::path::Path;
-
-use anyhow::{Context, Result};
-use serde::Deserialize;
+use crate::results::{Results, Row};
 
 const COLUMN_WIDTH: f64 = 560.0;
 const ROW_HEIGHT: f64 = 15.0;
@@ -15,26 +11,6 @@ const NAMES_END: f64 = 350.0;
 const EVEN: f64 = 380.0;
 const DOUBLING: f64 = 22.0;
 const TICKS: [f64; 3] = [1.0, 4.0, 16.0];
-
-/// What a chart needs of a `Report`.
-#[derive(Deserialize)]
-struct Results {
-    device: String,
-    rows: Vec<Row>,
-}
-
-#[derive(Deserialize)]
-struct Row {
-    name: String,
-    peer: Option<Peer>,
-    ratio: Option<f64>,
-    must: Option<f64>,
-}
-
-#[derive(Deserialize)]
-struct Peer {
-    name: String,
-}
 
 struct Bar {
     label: String,
@@ -50,15 +26,13 @@ impl Row {
         let (peer, ratio) = (self.peer?.name, self.ratio?);
         let library = peer.split([' ', ',', ';']).next()?;
         // Some cases race our own code, or a stated time.
-        let is_rival = !["our", "the", "a"].contains(&library);
+        let is_rival = !["our", "ours", "on", "the", "a"].contains(&library);
         let label = format!("{}, {library}", self.name);
         (is_rival && (self.must.is_some() || ratio < 1.0)).then_some(Bar { label, ratio })
     }
 }
 
-pub fn draw(path: &Path) -> Result<String> {
-    let text = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
-    let Results { device, mut rows } = serde_json::from_slice(&text)?;
+pub fn draw(Results { device, mut rows, .. }: Results) -> String {
     rows.sort_by_key(|row| !row.sums_up_real_keys());
     let bars: Vec<Bar> = rows.into_iter().filter_map(Row::bar).collect();
     let rows = bars.len().div_ceil(2).max(1);
@@ -79,7 +53,7 @@ pub fn draw(path: &Path) -> Result<String> {
         lines.extend(bars.iter().enumerate().map(|(row, bar)| bar.draw(row)));
         lines.push("</g>".into());
     }
-    Ok(lines.join("\n") + "\n</svg>\n")
+    lines.join("\n") + "\n</svg>\n"
 }
 
 fn place(ratio: f64) -> f64 {

@@ -20,9 +20,11 @@ mod price;
 mod python_source;
 mod real_keys;
 mod report;
+mod results;
 mod scratch;
 mod sweep;
 mod systems;
+mod tables;
 mod timing;
 
 use std::panic::{self, AssertUnwindSafe};
@@ -35,6 +37,7 @@ use upsweep::Device;
 
 use crate::case::Rig;
 use crate::report::Report;
+use crate::results::Results;
 
 /// Times Upsweep against its peers. A ratio is the peer's time over ours.
 ///
@@ -62,6 +65,9 @@ struct Arguments {
     /// Print a chart, as SVG, of the results that --json wrote to this file, and run nothing
     #[arg(long, value_name = "FILE")]
     chart: Option<PathBuf>,
+    /// Write those results into the tables of this Markdown page, and run nothing
+    #[arg(long, num_args = 2, value_names = ["FILE", "PAGE"])]
+    tables: Vec<PathBuf>,
     /// Print the seconds that this process's first call takes; the start-up cases use it
     #[arg(long, hide = true)]
     first_call: Option<String>,
@@ -86,8 +92,11 @@ fn main() -> ExitCode {
 
 fn run(arguments: &Arguments) -> Result<()> {
     if let Some(results) = &arguments.chart {
-        print!("{}", chart::draw(results)?);
+        print!("{}", chart::draw(Results::read(results)?));
         return Ok(());
+    }
+    if let [results, page] = &arguments.tables[..] {
+        return tables::rewrite(page, &Results::read(results)?);
     }
     rayon::ThreadPoolBuilder::new().num_threads(arguments.threads.unwrap_or(0)).build_global()?;
     let device: Device = arguments.device.parse()?;
@@ -115,7 +124,7 @@ fn run_cases<R: Rig>(
     }
 
     let rig = open()?;
-    let mut report = Report::start(device.name(), rayon::current_num_threads());
+    let mut report = Report::start(device, rayon::current_num_threads());
     for case in &cases {
         let outcome = panic::catch_unwind(AssertUnwindSafe(|| case.run(&rig)))
             .unwrap_or_else(|_| Err(anyhow!("the case panicked")));

@@ -5,12 +5,14 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use serde::Serialize;
+use upsweep::Device;
 
 use crate::case::{Limit, Outcome, Verdict};
 
 #[derive(Serialize)]
 pub struct Report {
     device: String,
+    is_gpu: bool,
     threads: usize,
     rows: Vec<Row>,
 }
@@ -24,10 +26,11 @@ struct Row {
 }
 
 impl Report {
-    pub fn start(device: String, threads: usize) -> Self {
+    pub fn start(device: &Device, threads: usize) -> Self {
+        let (device, is_gpu) = (device.name(), device.cuda_ordinal().is_some());
         println!("{device}; {threads} CPU threads");
         print_line(["case", "ours", "peer", "floor", "ratio", "must", "aim", "", ""]);
-        Self { device, threads, rows: Vec::new() }
+        Self { device, is_gpu, threads, rows: Vec::new() }
     }
 
     /// Prints the row at once, so that a hang shows where it happened.
@@ -103,7 +106,7 @@ fn print_line([name, ours, peer, floor, ratio, must, aim, verdict, peer_name]: [
     println!("{}", line.trim_end());
 }
 
-fn duration(seconds: f64) -> String {
+pub fn duration(seconds: f64) -> String {
     match seconds {
         ..1e-6 => format!("{:.0} ns", seconds * 1e9),
         ..1e-4 => format!("{:.2} us", seconds * 1e6),

@@ -14,6 +14,7 @@ mod small;
 mod sort;
 mod sparse;
 mod split;
+mod steps;
 mod strings;
 mod sums;
 mod text;
@@ -60,6 +61,7 @@ impl Rig for Cpu {
             groups::cases(),
             strings::cases(),
             split::cases(),
+            steps::cases(),
             hash::cases(),
             list::cases(),
             text::cases(),

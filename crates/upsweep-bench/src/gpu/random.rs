@@ -13,7 +13,7 @@ pub fn cases() -> Vec<Case<Gpu>> {
     use Engine::*;
     let targets = [
         (Philox, Target::ratio(1.0, 1.07), Target::ratio(1.0, 1.4)),
-        (Xorwow, Target::ratio(2.0, 2.8), Target::ratio(5.0, 9.0)),
+        (Xorwow, Target::ratio(2.0, 2.9), Target::ratio(9.0, 12.0)),
         (Mrg32k3a, Target::ratio(1.1, 1.8), Target::ratio(1.0, 1.8)),
         (Mtgp32, Target::ratio(1.0, 3.0), Target::None),
         (Mt19937, Target::ratio(0.9, 1.2), Target::None),

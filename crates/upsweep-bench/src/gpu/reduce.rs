@@ -16,7 +16,7 @@ pub fn cases() -> Vec<Case<Gpu>> {
     };
     vec![
         case(1 << 28, Target::ratio(0.98, 1.0)),
-        case(1 << 20, Target::ratio(1.0, 1.6)),
+        case(1 << 20, Target::ratio(1.0, 2.0)),
         case(1 << 16, Target::ratio(1.0, 2.0)),
     ]
 }

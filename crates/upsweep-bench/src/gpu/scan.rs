@@ -15,12 +15,12 @@ pub fn cases() -> Vec<Case<Gpu>> {
         Case::race(name, target, move |gpu| race(gpu, length))
     };
     vec![
-        case("u32", 1 << 28, Target::ratio(1.05, 1.17), exact_sums::<u32>),
+        case("u32", 1 << 28, Target::ratio(1.05, 1.2), exact_sums::<u32>),
         case("f32", 1 << 28, Target::ratio(1.12, 1.2), floats),
         case("u64", 1 << 28, Target::ratio(1.0, 1.08), exact_sums::<u64>),
         case("f64", 1 << 28, Target::None, exact_sums::<f64>),
         case("u8", 1 << 28, Target::ratio(2.0, 2.7), exact_sums::<u8>),
-        case("u32", 1 << 20, Target::ratio(1.0, 1.6), exact_sums::<u32>),
+        case("u32", 1 << 20, Target::ratio(1.0, 2.0), exact_sums::<u32>),
         case("f32", 1 << 20, Target::None, floats),
         case("u32", 1 << 16, Target::ratio(1.0, 2.0), exact_sums::<u32>),
         case("u32 backward", (1 << 28) - 1, Target::None, backward),

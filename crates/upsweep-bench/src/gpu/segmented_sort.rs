@@ -19,9 +19,9 @@ pub fn cases() -> Vec<Case<Gpu>> {
         Case::race(name, target, move |gpu| race(gpu, &lengths.offsets(length)))
     };
     vec![
-        case("sort", Rows(32), 1 << 28, Target::ratio(1.5, 3.0), keys),
-        case("sort", Rows(1024), 1 << 28, Target::ratio(1.5, 3.0), keys),
-        case("sort", Rows(131_072), 1 << 28, Target::ratio(1.0, 3.0), keys),
+        case("sort", Rows(32), 1 << 28, Target::ratio(3.5, 5.0), keys),
+        case("sort", Rows(1024), 1 << 28, Target::ratio(13.0, 20.0), keys),
+        case("sort", Rows(131_072), 1 << 28, Target::ratio(3.5, 5.0), keys),
         case("sort", Rows(3), 30_000_000, Target::None, keys),
         case("sort", Rows(1500), 1 << 26, Target::None, keys),
         case("sort", Mixed, 1 << 26, Target::None, keys),

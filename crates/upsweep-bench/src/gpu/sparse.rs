@@ -14,8 +14,8 @@ pub fn cases() -> Vec<Case<Gpu>> {
         Case::race(format!("spmv {name}"), target, move |gpu| race(gpu, &make()))
     };
     vec![
-        case("grid 200^3", || Csr::grid(200), Target::ratio(1.0, 1.2)),
-        case("power law 2^23", || Csr::power_law(1 << 23), Target::ratio(1.0, 1.5)),
+        case("grid 200^3", || Csr::grid(200), Target::ratio(1.15, 1.27)),
+        case("power law 2^23", || Csr::power_law(1 << 23), Target::ratio(1.5, 2.5)),
         case("power law 2^20", || Csr::power_law(1 << 20), Target::None),
         case("grid 30^3", || Csr::grid(30), Target::None),
     ]

@@ -23,7 +23,7 @@ pub fn cases() -> Vec<Case<Gpu>> {
         Case::race(name(label), target, move |gpu| keys(gpu, pattern, bits, (0..bits).into()))
     };
     vec![
-        by_bits("u32 32 buckets", Uniform, 5, Target::ratio(1.25, 1.55)),
+        by_bits("u32 32 buckets", Uniform, 5, Target::ratio(1.5, 1.7)),
         by_bits("u32 32 buckets all equal", AllEqual, 5, Target::None),
         by_bits("u32 2 buckets", Uniform, 1, Target::None),
         by_bits("u32 256 buckets", Uniform, 8, Target::None),

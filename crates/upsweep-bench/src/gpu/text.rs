@@ -19,7 +19,7 @@ pub fn cases() -> Vec<Case<Gpu>> {
         Case::new("bwt of 32 MiB", bwt),
         Case::new("move-to-front of 256 MiB", |gpu| move_to_front(gpu, false)),
         Case::new("move-to-front of 256 MiB, inverse", |gpu| move_to_front(gpu, true)),
-        Case::race("bz2 of 1 GiB", Target::ratio(2.0, 6.0), |gpu: &Gpu| {
+        Case::race("bz2 of 1 GiB", Target::ratio(6.0, 12.0), |gpu: &Gpu| {
             let text = python_source::read(1 << 30)?;
             bz2::race(gpu.stream.device(), &text, "pbz2", || bz2::pbz2(&text))
         }),

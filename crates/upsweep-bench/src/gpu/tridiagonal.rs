@@ -18,9 +18,9 @@ pub fn cases() -> Vec<Case<Gpu>> {
         Case::race(name, target, move |gpu| race(gpu, &Systems::new(size, equations)))
     };
     let rows = [
-        (64, EQUATIONS, Target::ratio(3.0, 4.0)),
-        (512, EQUATIONS, Target::ratio(3.0, 5.0)),
-        (8192, EQUATIONS, Target::ratio(2.0, 5.0)),
+        (64, EQUATIONS, Target::ratio(4.0, 4.4)),
+        (512, EQUATIONS, Target::ratio(5.5, 5.8)),
+        (8192, EQUATIONS, Target::ratio(5.5, 6.6)),
         (999, EQUATIONS, Target::None),
         (EQUATIONS, EQUATIONS, Target::None),
         (512, 1 << 18, Target::None),
