@@ -70,7 +70,9 @@ public final class ArrayRdd<A, T> {
    */
   public ArrayRdd<A, T> sort(int partitions) {
     JavaPairRDD<A, A> bare = arrays.mapToPair(keys -> new Tuple2<>(keys, null));
-    return of(type, new TotalSort<A, A>(new Records<>(type, null), checked(partitions)).sort(bare).keys());
+    return of(
+        type,
+        new TotalSort<A, A>(new Records<>(type, null), checked(partitions)).sort(bare).keys());
   }
 
   /**
@@ -79,7 +81,8 @@ public final class ArrayRdd<A, T> {
    */
   public static <A, B> JavaPairRDD<A, B> sortPairs(
       ArrayType<A, ?> keys, ArrayType<B, ?> values, JavaPairRDD<A, B> arrays, int partitions) {
-    Records<A, B> records = new Records<>(Objects.requireNonNull(keys), Objects.requireNonNull(values));
+    Records<A, B> records =
+        new Records<>(Objects.requireNonNull(keys), Objects.requireNonNull(values));
     return new TotalSort<>(records, checked(partitions)).sort(arrays);
   }
 
@@ -96,7 +99,9 @@ public final class ArrayRdd<A, T> {
     return new Top<>(type, k, false).of(arrays);
   }
 
-  /** The exact {@code quantiles}, which lie from 0 to 1. They are NaN without items, or if one is. */
+  /**
+   * The exact {@code quantiles}, which lie from 0 to 1. They are NaN without items, or if one is.
+   */
   public double[] quantiles(Select.Method method, double... quantiles) {
     return new Quantiles<>(type).of(arrays, method, quantiles);
   }

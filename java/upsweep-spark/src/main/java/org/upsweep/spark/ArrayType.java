@@ -18,10 +18,14 @@ public final class ArrayType<A, T> implements Serializable {
     long of(A array, int index);
   }
 
-  public static final ArrayType<byte[], Byte> BYTES = new ArrayType<>(byte[].class, Items::of, (it, i) -> it[i]);
-  public static final ArrayType<short[], Short> SHORTS = new ArrayType<>(short[].class, Items::of, (it, i) -> it[i]);
-  public static final ArrayType<int[], Integer> INTS = new ArrayType<>(int[].class, Items::of, (it, i) -> it[i]);
-  public static final ArrayType<long[], Long> LONGS = new ArrayType<>(long[].class, Items::of, (it, i) -> it[i]);
+  public static final ArrayType<byte[], Byte> BYTES =
+      new ArrayType<>(byte[].class, Items::of, (it, i) -> it[i]);
+  public static final ArrayType<short[], Short> SHORTS =
+      new ArrayType<>(short[].class, Items::of, (it, i) -> it[i]);
+  public static final ArrayType<int[], Integer> INTS =
+      new ArrayType<>(int[].class, Items::of, (it, i) -> it[i]);
+  public static final ArrayType<long[], Long> LONGS =
+      new ArrayType<>(long[].class, Items::of, (it, i) -> it[i]);
   public static final ArrayType<float[], Float> FLOATS =
       new ArrayType<>(float[].class, Items::of, (it, i) -> flip(Float.floatToIntBits(it[i])));
   public static final ArrayType<double[], Double> DOUBLES =

@@ -32,7 +32,8 @@ record Fold<A, T>(ArrayType<A, T> type, Op op) implements Serializable {
     List<byte[]> summaries =
         arrays
             .mapPartitionsWithIndex(
-                (index, partition) -> List.of(summarize(partition, starts[index])).iterator(), false)
+                (index, partition) -> List.of(summarize(partition, starts[index])).iterator(),
+                false)
             .collect();
     return TaskDevice.compute(
         stream -> {
@@ -56,7 +57,10 @@ record Fold<A, T>(ArrayType<A, T> type, Op op) implements Serializable {
     while (partition.hasNext()) {
       A array = partition.next();
       saved =
-          feed(saved, array, (stream, carry, window) -> carry.reduce(stream, window.of(type, array)));
+          feed(
+              saved,
+              array,
+              (stream, carry, window) -> carry.reduce(stream, window.of(type, array)));
     }
     return saved;
   }

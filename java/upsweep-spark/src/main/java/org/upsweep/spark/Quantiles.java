@@ -20,7 +20,9 @@ record Quantiles<A, T>(ArrayType<A, T> type) implements Serializable {
     // Bad arguments fail here, before any job.
     double[] results = locally(new double[0], quantiles, method);
     long[] range =
-        arrays.map(this::range).fold(new long[] {0, Long.MAX_VALUE, Long.MIN_VALUE}, Quantiles::join);
+        arrays
+            .map(this::range)
+            .fold(new long[] {0, Long.MAX_VALUE, Long.MIN_VALUE}, Quantiles::join);
     long last = range[0] - 1;
     if (last < 0 || quantiles.length == 0 || Double.isNaN(type.value(range[2]))) {
       return results;
@@ -40,7 +42,10 @@ record Quantiles<A, T>(ArrayType<A, T> type) implements Serializable {
             .toArray();
     Arrays.setAll(
         results,
-        i -> locally(Arrays.copyOfRange(keys, 2 * i, 2 * i + 2), new double[] {places[i] % 1}, method)[0]);
+        i ->
+            locally(
+                Arrays.copyOfRange(keys, 2 * i, 2 * i + 2), new double[] {places[i] % 1}, method)[
+                0]);
     return results;
   }
 
@@ -56,7 +61,9 @@ record Quantiles<A, T>(ArrayType<A, T> type) implements Serializable {
   /** The length, and the least and the greatest ordinal. */
   private long[] range(A array) {
     LongSummaryStatistics ordinals =
-        IntStream.range(0, type.length(array)).mapToLong(i -> type.ordinal(array, i)).summaryStatistics();
+        IntStream.range(0, type.length(array))
+            .mapToLong(i -> type.ordinal(array, i))
+            .summaryStatistics();
     return new long[] {ordinals.getCount(), ordinals.getMin(), ordinals.getMax()};
   }
 

@@ -39,7 +39,9 @@ record Records<A, B>(ArrayType<A, ?> keyType, ArrayType<B, ?> valueType) impleme
     return start + window.length();
   }
 
-  /** A number that orders the keys as {@link Sort} does, which puts -0 first only among bare keys. */
+  /**
+   * A number that orders the keys as {@link Sort} does, which puts -0 first only among bare keys.
+   */
   long ordinal(Tuple2<A, B> records, int index) {
     long ordinal = keyType.ordinal(records._1(), index);
     return valueType != null && keyType.isFloat() && ordinal == -1 ? 0 : ordinal;
@@ -67,7 +69,8 @@ record Records<A, B>(ArrayType<A, ?> keyType, ArrayType<B, ?> valueType) impleme
           if (valueType == null) {
             Sort.keys(stream, window.of(keyType, records._1()));
           } else {
-            Sort.pairs(stream, window.of(keyType, records._1()), window.of(valueType, records._2()));
+            Sort.pairs(
+                stream, window.of(keyType, records._1()), window.of(valueType, records._2()));
           }
           return null;
         });

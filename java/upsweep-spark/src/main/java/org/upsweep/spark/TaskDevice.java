@@ -45,7 +45,11 @@ public final class TaskDevice {
     String failure = "nvidia-smi cannot name GPU " + address + ", which Spark assigned: ";
     try {
       Process query =
-          new ProcessBuilder("nvidia-smi", "--id=" + address, "--query-gpu=pci.bus_id", "--format=csv,noheader")
+          new ProcessBuilder(
+                  "nvidia-smi",
+                  "--id=" + address,
+                  "--query-gpu=pci.bus_id",
+                  "--format=csv,noheader")
               .redirectErrorStream(true)
               .start();
       String answer = new String(query.getInputStream().readAllBytes(), UTF_8).strip();

@@ -16,7 +16,8 @@ record Top<A, T>(ArrayType<A, T> type, int k, boolean descending) implements Ser
   }
 
   A of(JavaRDD<A> arrays) {
-    return of(arrays.mapPartitions(partition -> List.of(of(partition)).iterator()).collect().iterator());
+    return of(
+        arrays.mapPartitions(partition -> List.of(of(partition)).iterator()).collect().iterator());
   }
 
   private A of(Iterator<A> arrays) {

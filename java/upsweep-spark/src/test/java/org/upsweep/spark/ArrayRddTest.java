@@ -152,7 +152,11 @@ class ArrayRddTest {
   void floatSumsHaveTheBitsOfOneMachine() {
     double[] items = new Random(2).doubles(600_000).toArray();
     List<double[]> arrays =
-        List.of(Arrays.copyOf(items, 7), new double[0], Arrays.copyOfRange(items, 7, 33_333), Arrays.copyOfRange(items, 33_333, items.length));
+        List.of(
+            Arrays.copyOf(items, 7),
+            new double[0],
+            Arrays.copyOfRange(items, 7, 33_333),
+            Arrays.copyOfRange(items, 33_333, items.length));
     Upsweep.prefixSums(items);
     assertArrayEquals(items, flat(spread(DOUBLES, arrays, 3).inclusiveScan(Op.ADD)));
     assertEquals(items[items.length - 1], spread(DOUBLES, arrays, 4).reduce(Op.ADD));
@@ -167,8 +171,11 @@ class ArrayRddTest {
     List<Tuple2<double[], int[]>> arrays =
         List.of(
             new Tuple2<>(Arrays.copyOf(keys, 900_000), Arrays.copyOf(values, 900_000)),
-            new Tuple2<>(Arrays.copyOfRange(keys, 900_000, length), Arrays.copyOfRange(values, 900_000, length)));
-    List<int[]> sorted = ArrayRdd.sortPairs(DOUBLES, INTS, spark.parallelizePairs(arrays, 2), 2).values().collect();
+            new Tuple2<>(
+                Arrays.copyOfRange(keys, 900_000, length),
+                Arrays.copyOfRange(values, 900_000, length)));
+    List<int[]> sorted =
+        ArrayRdd.sortPairs(DOUBLES, INTS, spark.parallelizePairs(arrays, 2), 2).values().collect();
     assertArrayEquals(Upsweep.sortedIndices(keys), flat(sorted));
     sorted.forEach(part -> assertTrue(part.length < 0.6 * length));
   }
@@ -178,10 +185,12 @@ class ArrayRddTest {
     int[] sorted = Arrays.stream(flat(UNEVEN)).sorted().toArray();
     assertArrayEquals(Arrays.copyOf(sorted, 100), spread(INTS, UNEVEN, 5).bottom(100));
     assertArrayEquals(new int[] {sorted[sorted.length - 1]}, spread(INTS, UNEVEN, 5).top(1));
-    assertArrayEquals(new float[] {Float.NaN, 1}, spread(FLOATS, List.of(new float[] {1, Float.NaN}), 2).top(5));
+    assertArrayEquals(
+        new float[] {Float.NaN, 1}, spread(FLOATS, List.of(new float[] {1, Float.NaN}), 2).top(5));
 
     double[] items = new Random(4).doubles(1002, -1e6, 1e6).toArray();
-    List<double[]> arrays = List.of(Arrays.copyOf(items, 300), Arrays.copyOfRange(items, 300, 1002));
+    List<double[]> arrays =
+        List.of(Arrays.copyOf(items, 300), Arrays.copyOfRange(items, 300, 1002));
     double[] quantiles = {0, 0.123, 0.5, 1};
     double[] expected = new double[quantiles.length];
     for (Select.Method method : Select.Method.values()) {
@@ -191,7 +200,8 @@ class ArrayRddTest {
       assertArrayEquals(expected, spread(DOUBLES, arrays, 2).quantiles(method, quantiles));
     }
     assertEquals(-2.5, median(spread(FLOATS, List.of(new float[] {-1, -4, 7, -9}), 2)));
-    assertEquals(3, median(spread(LONGS, List.of(new long[] {Long.MAX_VALUE, Long.MIN_VALUE, 3}), 1)));
+    assertEquals(
+        3, median(spread(LONGS, List.of(new long[] {Long.MAX_VALUE, Long.MIN_VALUE, 3}), 1)));
     assertEquals(Double.NaN, median(spread(FLOATS, List.of(new float[] {1, 2, Float.NaN}), 1)));
     assertEquals(Double.NaN, median(ArrayRdd.of(INTS, spark.emptyRDD())));
   }
@@ -206,7 +216,12 @@ class ArrayRddTest {
         ArrayRdd.random(spark, LONGS, 14 << 20, new Distribution.Bits(), 1, 2)
             .sort(1)
             .arrays()
-            .map(keys -> new long[] {Device.cpu().memory().peak(), IntStream.range(1, keys.length).filter(i -> keys[i - 1] > keys[i]).count()})
+            .map(
+                keys ->
+                    new long[] {
+                      Device.cpu().memory().peak(),
+                      IntStream.range(1, keys.length).filter(i -> keys[i - 1] > keys[i]).count()
+                    })
             .first();
     assertTrue(peakAndDescents[0] < (32 + 64) << 20, peakAndDescents[0] + " bytes");
     assertEquals(0, peakAndDescents[1]);
@@ -220,7 +235,11 @@ class ArrayRddTest {
     File mark = folder.resolve("halted").toFile();
     // Its shuffle files go with it.
     JavaRDD<double[]> sorted =
-        input.sort(4).arrays().map(array -> {
+        input
+            .sort(4)
+            .arrays()
+            .map(
+                array -> {
                   if (mark.createNewFile()) {
                     Runtime.getRuntime().halt(137);
                   }
@@ -236,7 +255,8 @@ class ArrayRddTest {
   @Test
   void sortsIntoEvenPartitions() {
     int[] periodic = IntStream.range(0, 1 << 16).map(i -> i % 64).toArray();
-    for (List<int[]> input : List.of(UNEVEN, List.of(periodic), List.of(new int[50_000], new int[] {1}))) {
+    for (List<int[]> input :
+        List.of(UNEVEN, List.of(periodic), List.of(new int[50_000], new int[] {1}))) {
       int[] expected = Arrays.stream(flat(input)).sorted().toArray();
       for (int partitions : new int[] {1, 5}) {
         List<int[]> sorted = spread(INTS, input, 3).sort(partitions).arrays().collect();

@@ -22,7 +22,8 @@ final class Cluster {
   static JavaSparkContext start() throws IOException {
     Path home = Path.of(System.getenv("SPARK_HOME"));
     Files.createDirectories(home.resolve("jars"));
-    Path discovery = script(home.resolve("gpus"), "echo '{\"name\": \"gpu\", \"addresses\": [\"3\"]}'");
+    Path discovery =
+        script(home.resolve("gpus"), "echo '{\"name\": \"gpu\", \"addresses\": [\"3\"]}'");
     script(home.resolve("nvidia-smi"), "[ $1 = --id=3 ] && echo " + ABSENT_GPU);
 
     return new JavaSparkContext(
