@@ -54,7 +54,7 @@ impl Origin {
     pub const WHOLE: Self = Self { row: 0, position: 0, has_rows: false, before: None };
 
     pub fn of(pieces: &Pieces, piece: &Piece, before: Option<i128>) -> Self {
-        let has_rows = pieces.shape().len() > 1;
+        let has_rows = pieces.outer_shape().iter().any(|&side| side > 1);
         Self { row: piece.row, position: piece.position, has_rows, before }
     }
 }
@@ -91,7 +91,7 @@ pub fn check(array: &Array, op: Op, results: Results, origin: Origin) -> Result<
     let place = match results {
         Results::Last { offsets: [_, _], .. } if !origin.has_rows => String::new(),
         Results::Last { .. } => format!(" of row {row}"),
-        _ if array.shape().len() == 1 && !origin.has_rows => format!(" at position {position}"),
+        _ if array.height() == 1 && !origin.has_rows => format!(" at position {position}"),
         _ => format!(" at position {position} of row {row}"),
     };
     bail!("the {name}{place} overflows {dtype}; for a rounded result, give the numbers as f64")

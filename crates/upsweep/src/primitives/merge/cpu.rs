@@ -164,9 +164,9 @@ pub(super) fn combine<W: Word>(
         // Only unsorted keys make a chunk longer.
         let to = if inputs.all.between(from, to).len() < places { to } else { from };
         let ([first, end], mut count) = (positions.map(|at| inputs.starting_before(at)), 0);
-        for segment in first.saturating_sub(1)..end {
+        for (segment, published) in starts[..end].iter().enumerate().skip(first.saturating_sub(1)) {
             if segment >= first {
-                starts[segment].set_by(|| count as u64);
+                published.set_by(|| count as u64);
             }
             let [start, end] = inputs.part(segment, from, to);
             let part = inputs.all.between(start, end);

@@ -208,7 +208,7 @@ fn sort_slot(
 fn cut_runs<W: Word>(keys: &[W], chunks: Chunks, map: KeyMap, count: usize) -> Vec<usize> {
     let runs = || (0..chunks.count()).map(|number| chunks.range(number));
     let up_to = |run: Range<usize>, image: u64| {
-        keys[run].partition_point(|&key| map.image(key).into() <= image)
+        keys[run].partition_point(|&key| map.image(key).into() & map.mask <= image)
     };
     // The least image that so many keys are no greater than.
     let (mut low, mut high) = (0, u64::MAX);
