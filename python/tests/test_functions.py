@@ -11,7 +11,7 @@ from arrays import FLOATS, INTEGERS, NUMBERS, arrays, assert_same, offsets_into,
 
 EXACT = """add subtract multiply divide floor_divide remainder minimum maximum fmin fmax less
 less_equal greater greater_equal equal not_equal bitwise_and bitwise_or bitwise_xor left_shift
-right_shift logical_and logical_or logical_xor logical_not invert negative positive absolute
+right_shift logical_and logical_or logical_xor logical_not invert negative absolute
 square sqrt floor ceil trunc rint isnan isinf isfinite""".split()  # noqa: SIM905
 
 
@@ -44,7 +44,7 @@ def test_arguments_broadcast(shape, data):
         )
 
     def function(a, b, c):
-        return np.where(a > b, np.clip(a, 0, 1), c) * 2, (a != c).astype(np.int16)
+        return np.where(a > b, np.clip(a, 0, 1), +c) * 2, (a != c).astype(np.int16)
 
     operands = [narrowed() for _ in range(3)]
     whole = np.broadcast_shapes(*(it.shape for it in operands))

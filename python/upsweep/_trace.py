@@ -213,7 +213,7 @@ _RULES: dict[str, Callable[..., Any]] = {
     "divmod": _divmod,
     "power": _power,
     "square": lambda item: _step("mul", *_numbers(item, item)),
-    "positive": lambda item: _step("neg", -item),
+    "positive": lambda item: item,
     "negative": functools.partial(_step, "neg"),
     "absolute": lambda item: item if item.dtype == "bool" else _step("abs", item),
     "fmin": _arithmetic("min", "and"),

@@ -109,6 +109,15 @@ impl Stream {
     ///
     /// # Safety
     /// As for [`Stream::buffer_from_raw`]. The buffer may be used only by calls on this stream.
+    ///
+    /// ```
+    /// # let stream = upsweep::Device::best().stream()?;
+    /// let theirs = stream.upload(&[3u32, 1, 2])?;
+    /// // SAFETY: `theirs` outlives the sum, which waits, and nothing else uses the items.
+    /// let ours = unsafe { stream.local_buffer_from_raw::<u32>(theirs.raw_address(), 3) }?;
+    /// assert_eq!(upsweep::reduce::all(&stream, &ours, upsweep::Op::Add)?, 6);
+    /// # Ok::<(), upsweep::Error>(())
+    /// ```
     pub unsafe fn local_buffer_from_raw<T: Pod>(
         &self,
         address: u64,
