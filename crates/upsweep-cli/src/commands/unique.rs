@@ -7,7 +7,7 @@ use upsweep::Stream;
 
 use super::input::Input;
 use crate::data::Column;
-use crate::data::groups::{self, Groups};
+use crate::data::groups::{Distinct, Groups};
 use crate::files::{self, Data, KeyUse, Output, Positions, Report};
 
 #[derive(clap::Args)]
@@ -43,10 +43,11 @@ pub fn run(stream: &Stream, arguments: &Arguments) -> Result<()> {
         }
     };
     let (counts, ids) = match items {
-        Column::Numbers(array) if ids_output.is_none() && array.missing().is_none() => {
-            let (firsts, counts) = groups::distinct(stream, array)?;
-            report.columns = vec![Column::Numbers(firsts)];
-            (counts, None)
+        Column::Numbers(array) if array.missing().is_none() => {
+            let Distinct { keys, counts, ids } =
+                Distinct::new(stream, array, ids_output.is_some())?;
+            report.columns = vec![Column::Numbers(keys)];
+            (counts, ids)
         }
         items => {
             let groups = Groups::new(stream, vec![items])?;

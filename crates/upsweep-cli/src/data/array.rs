@@ -187,7 +187,7 @@ impl Array {
     }
 
     /// The first `count` items of an array of one row, of which none is missing.
-    pub fn first(self, count: usize) -> Result<Self> {
+    pub fn first(&self, count: usize) -> Result<Self> {
         let mut first = self.zeros_like(count)?;
         first.memory.copy_from_slice(&self.memory[..count * self.dtype.size()]);
         Ok(first)

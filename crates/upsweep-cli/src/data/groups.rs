@@ -3,7 +3,7 @@
 use anyhow::Result;
 use upsweep::Stream;
 use upsweep::columns::{self, MOST_COLUMNS, MOST_ROWS};
-use upsweep::dynamic::{self, AnyViewMut};
+use upsweep::dynamic::{self, AnyViewMut, Bound};
 use upsweep::unique::{self, Outputs};
 
 use super::{Array, Column, Dtype};
@@ -58,54 +58,77 @@ impl Groups {
     }
 }
 
-/// The distinct `items`, of which none is missing, and how many there are of each.
-pub fn distinct(stream: &Stream, items: Array) -> Result<(Array, Array)> {
-    if items.len() > MOST_ROWS {
-        return runs_once_sorted(stream, items);
-    }
-    let (mut keys, mut counts) =
-        (items.zeros_like(items.len())?, Array::zeros(Dtype::I64, items.len())?);
-    let mut outputs = Outputs::default().counts(counts.items_mut::<i64>());
-    outputs.keys = Some(keys.view_mut());
-    let count = unique::find(
-        stream,
-        &[columns::Column::dynamic(items.view())],
-        outputs,
-        Default::default(),
-    )?;
-    Ok((keys.first(count)?, counts.first(count)?))
+/// The distinct items of an array of which none is missing.
+pub struct Distinct {
+    pub keys: Array,
+    pub counts: Array,
+    /// The number of each item's key, if that was asked for.
+    pub ids: Option<Array>,
 }
 
-/// [`distinct`], for any number of items.
-fn runs_once_sorted(stream: &Stream, mut items: Array) -> Result<(Array, Array)> {
-    // Zeros and NaNs keep their order only if values move with them.
-    let mut values =
-        items.dtype().is_float().then(|| stream.zeros::<u8>(items.len())).transpose()?;
-    dynamic::sort(
-        stream,
-        items.view_mut(),
-        values.as_mut().map(AnyViewMut::new),
-        Default::default(),
-    )?;
-    let encode = |most: usize| -> Result<_> {
-        let (mut firsts, mut lengths) = (items.zeros_like(most)?, Array::zeros(Dtype::I64, most)?);
-        let mut count = [0u64];
-        let (keys, counted) = ((items.view(), firsts.view_mut()), AnyViewMut::new(&mut count));
-        dynamic::encode_runs(stream, keys, lengths.view_mut(), counted, Default::default())?;
-        Ok(((firsts, lengths), count[0] as usize))
-    };
-    Ok(encode(encode(0)?.1)?.0)
+impl Distinct {
+    pub fn new(stream: &Stream, items: Array, with_ids: bool) -> Result<Self> {
+        let len = items.len();
+        if len > MOST_ROWS {
+            return Self::by_sorting(stream, items, with_ids);
+        }
+        let (mut keys, mut counts) = (items.zeros_like(len)?, Array::zeros(Dtype::I64, len)?);
+        let mut ids = with_ids.then(|| Array::zeros(Dtype::I64, len)).transpose()?;
+        let mut outputs = Outputs::default().counts(counts.items_mut::<i64>());
+        (outputs.keys, outputs.inverse) =
+            (Some(keys.view_mut()), ids.as_mut().map(Array::view_mut));
+        let count = unique::find(
+            stream,
+            &[columns::Column::dynamic(items.view())],
+            outputs,
+            Default::default(),
+        )?;
+        Ok(Self { keys: keys.first(count)?, counts: counts.first(count)?, ids })
+    }
+
+    /// For any number of items.
+    fn by_sorting(stream: &Stream, mut items: Array, with_ids: bool) -> Result<Self> {
+        let unsorted = with_ids.then(|| items.first(items.len())).transpose()?;
+        // Zeros and NaNs keep their order only if values move with them.
+        let mut values =
+            items.dtype().is_float().then(|| stream.zeros::<u8>(items.len())).transpose()?;
+        dynamic::sort(
+            stream,
+            items.view_mut(),
+            values.as_mut().map(AnyViewMut::new),
+            Default::default(),
+        )?;
+        let encode = |most: usize| -> Result<_> {
+            let (mut keys, mut counts) = (items.zeros_like(most)?, Array::zeros(Dtype::I64, most)?);
+            let mut count = [0u64];
+            let (arrays, counted) = ((items.view(), keys.view_mut()), AnyViewMut::new(&mut count));
+            dynamic::encode_runs(stream, arrays, counts.view_mut(), counted, Default::default())?;
+            Ok(((keys, counts), count[0] as usize))
+        };
+        let (keys, counts) = encode(encode(0)?.1)?.0;
+        let look_up = |items: Array| -> Result<_> {
+            let mut ids = Array::zeros(Dtype::I64, items.len())?;
+            dynamic::search(
+                stream,
+                keys.view(),
+                items.view(),
+                ids.view_mut(),
+                Bound::Lower,
+                Default::default(),
+            )?;
+            Ok(ids)
+        };
+        Ok(Self { ids: unsorted.map(look_up).transpose()?, keys, counts })
+    }
 }
 
 #[test]
 fn both_ways_find_the_same_distinct_items() {
     let stream = upsweep::Device::cpu().stream().unwrap();
-    for find in [distinct, runs_once_sorted] {
+    for find in [Distinct::new, Distinct::by_sorting] {
         let items = Array::from_fn(Dtype::F32, 4, |index| [2.0f32, 0.0, 2.0, -0.0][index]).unwrap();
-        let (keys, counts) = find(&stream, items).unwrap();
-        assert_eq!(
-            (keys.items::<u32>(), counts.items::<i64>()),
-            (&[0, 2f32.to_bits()][..], &[2, 2][..])
-        );
+        let Distinct { keys, counts, ids } = find(&stream, items, true).unwrap();
+        assert_eq!(keys.items::<u32>(), [0, 2f32.to_bits()]);
+        assert_eq!([counts.items::<i64>(), ids.unwrap().items()], [&[2, 2][..], &[1, 0, 1, 0]]);
     }
 }
