@@ -91,18 +91,6 @@ typedef struct upsweep_table upsweep_table;
 // the arrays are unchanged and the stream is still usable.
 typedef int32_t upsweep_status;
 
-// Bytes that the library made. A zero byte follows them, so text is also a C string.
-typedef struct upsweep_bytes {
-    // The first byte.
-    char *data;
-    // Their number, without the zero.
-    size_t len;
-} upsweep_bytes;
-
-// Puts up to `capacity` bytes into `buffer`, and their number into `len`: 0 only at the end of the
-// input. To report a failure, it leaves `len` as it is.
-typedef void (*upsweep_read_callback)(void *context, void *buffer, size_t capacity, size_t *len);
-
 // The type of an array's items: one of the numbers below, or `UPSWEEP_BYTES(n)`.
 //
 // *Indices* (also offsets and counts) are integers of 32 or 64 bits, of a type that can count what
@@ -130,6 +118,50 @@ typedef struct upsweep_array {
     upsweep_place place;
 } upsweep_array;
 
+// How an array of up to 16 axes lies in a flat one, which starts at whichever item is first in memory.
+typedef struct upsweep_layout {
+    // The number of axes.
+    size_t axes;
+    // The length of each.
+    const size_t *shape;
+    // The items from one to the next along each. They may be negative, and an input's may be zero. NULL
+    // stands for no gaps, with the last axis running fastest.
+    const int64_t *strides;
+} upsweep_layout;
+
+// How scans and reductions combine items. They compute in the output's type, which is the input's
+// or a wider one that holds all its values, and is never f16 or bf16. Integers wrap, and floats
+// have the same bits on every device.
+typedef uint32_t upsweep_op;
+
+// Bytes that the library made. A zero byte follows them, so text is also a C string.
+typedef struct upsweep_bytes {
+    // The first byte.
+    char *data;
+    // Their number, without the zero.
+    size_t len;
+} upsweep_bytes;
+
+// Puts up to `capacity` bytes into `buffer`, and their number into `len`: 0 only at the end of the
+// input. To report a failure, it leaves `len` as it is.
+typedef void (*upsweep_read_callback)(void *context, void *buffer, size_t capacity, size_t *len);
+
+// Where a column's NaNs go, and which of its floats are equal.
+typedef uint32_t upsweep_float_order;
+
+// A key for each row of a table. Zeros stand for the defaults.
+typedef struct upsweep_column {
+    // Numbers, or the bytes of strings.
+    const struct upsweep_array *keys;
+    // For strings: number `i` runs from `offsets[i]` up to `offsets[i + 1]`. A call then waits, and cannot
+    // be captured.
+    const struct upsweep_array *offsets;
+    // Not zero if the greatest keys come first.
+    uint32_t descending;
+    // That of floats.
+    upsweep_float_order float_order;
+} upsweep_column;
+
 // Which end of the unit interval uniform numbers may reach.
 typedef uint32_t upsweep_interval;
 
@@ -153,7 +185,7 @@ typedef struct upsweep_generator_options {
     // of one that is so much longer. Its size costs nothing.
     uint64_t offset;
     // The dimensions of a quasi-random engine, up to 20000; 0 is 1. A fill holds all its points'
-    // first coordinates, then all their second ones, and so on.
+    // first coordinates, then all their second ones, and so on, unless it is ordered by point.
     size_t dimensions;
     // The dimensions to leave out, so that several generators can share out one sequence.
     size_t first_dimension;
@@ -166,11 +198,6 @@ typedef struct upsweep_generator_options {
     // Must be zero.
     uint32_t reserved;
 } upsweep_generator_options;
-
-// How scans and reductions combine items. They compute in the output's type, which is the input's
-// or a wider one that holds all its values, and is never f16 or bf16. Integers wrap, and floats
-// have the same bits on every device.
-typedef uint32_t upsweep_op;
 
 // What a quantile is when it falls between two keys: NumPy's methods of the same names.
 typedef uint32_t upsweep_quantile_method;
@@ -399,6 +426,10 @@ typedef struct upsweep_options {
     const struct upsweep_rows *right_rows;
     // Like `offsets`, for the same.
     const struct upsweep_array *right_offsets;
+    // Not zero if each group's result is combined with what the output holds.
+    uint32_t onto_output;
+    // What a variance takes from the number of items that it divides by: 1 for a sample.
+    uint32_t correction;
 } upsweep_options;
 
 // The sum.
@@ -421,6 +452,31 @@ typedef struct upsweep_options {
 
 // The greatest, or a NaN if there is one.
 #define UPSWEEP_MAX_OR_NAN 6
+
+// Only for groups and axes, as are the next three: the sum over the number of items, as a float.
+#define UPSWEEP_MEAN 7
+
+// The sum of squared distances from the mean, over the number of items less the options' `correction`.
+#define UPSWEEP_VARIANCE 8
+
+// The index of the first least item, with all bits set for no items. It takes a float order, and by
+// default a NaN loses to any number.
+#define UPSWEEP_ARGMIN 9
+
+// The same, for the greatest.
+#define UPSWEEP_ARGMAX 10
+
+// -0 equals +0, and all NaNs equal each other and are greatest.
+#define UPSWEEP_NAN_GREATEST 0
+
+// IEEE 754's total order, where keys are equal only if their bits are.
+#define UPSWEEP_TOTAL_ORDER 1
+
+// NaNs come last in both directions.
+#define UPSWEEP_NAN_LAST 2
+
+// NaNs come first in both directions.
+#define UPSWEEP_NAN_FIRST 3
 
 // (0, 1], as in cuRAND.
 #define UPSWEEP_OPEN_CLOSED 0
@@ -485,6 +541,9 @@ typedef struct upsweep_options {
 
 // For XORWOW only: each subsequence has a seed of its own.
 #define UPSWEEP_ORDERING_SEEDED 2
+
+// For the quasi-random engines only: each point's coordinates lie together.
+#define UPSWEEP_ORDERING_BY_POINT 3
 
 // The point that far between them.
 #define UPSWEEP_QUANTILE_LINEAR 0
@@ -671,6 +730,52 @@ uint32_t upsweep_abi_version(void);
 // The release of the library that is loaded, such as "0.1.0".
 const char *upsweep_version(void);
 
+// Reduces each line along `axis` to an item of `output`, which is dense and has the other axes in their
+// order. A line gives the bits that it would give as a row.
+//
+// `op` is any but `UPSWEEP_CUSTOM`. The output's type is the items' own, a wider one, or for integers any
+// float. An output of f16 or bf16 is computed in f32, and rounded once.
+//
+// Options: a float order, `correction`.
+upsweep_status upsweep_axis_reduce(const struct upsweep_stream *stream,
+                                   const struct upsweep_array *input,
+                                   const struct upsweep_layout *input_layout,
+                                   size_t axis,
+                                   const struct upsweep_array *output,
+                                   upsweep_op op,
+                                   const struct upsweep_options *options);
+
+// An inclusive scan of each line along `axis`, by a built-in operator and with the types of
+// `upsweep_axis_reduce`. The layouts have one shape. With the very same array and layout, it works in place.
+//
+// Options: `backward`, `initial`.
+upsweep_status upsweep_axis_scan_inclusive(const struct upsweep_stream *stream,
+                                           const struct upsweep_array *input,
+                                           const struct upsweep_layout *input_layout,
+                                           size_t axis,
+                                           const struct upsweep_array *output,
+                                           const struct upsweep_layout *output_layout,
+                                           upsweep_op op,
+                                           const struct upsweep_options *options);
+
+// `upsweep_axis_scan_inclusive`, of the items before each.
+upsweep_status upsweep_axis_scan_exclusive(const struct upsweep_stream *stream,
+                                           const struct upsweep_array *input,
+                                           const struct upsweep_layout *input_layout,
+                                           size_t axis,
+                                           const struct upsweep_array *output,
+                                           const struct upsweep_layout *output_layout,
+                                           upsweep_op op,
+                                           const struct upsweep_options *options);
+
+// Copies each item to the same indices of `output`. The layouts have one shape, so a transpose gives one of
+// them its strides in the opposite order.
+upsweep_status upsweep_copy_strided(const struct upsweep_stream *stream,
+                                    const struct upsweep_array *input,
+                                    const struct upsweep_layout *input_layout,
+                                    const struct upsweep_array *output,
+                                    const struct upsweep_layout *output_layout);
+
 // Starts a stream whose blocks have `level` times 100,000 bytes, for a level from 1 to 9.
 upsweep_status upsweep_bzip2_create(const struct upsweep_device *device,
                                     uint32_t level,
@@ -733,6 +838,43 @@ upsweep_status upsweep_choose_with(const struct upsweep_stream *stream,
                                    double top_p,
                                    const struct upsweep_array *choices,
                                    const struct upsweep_options *options);
+
+// Writes the numbers of a table's rows in sorted order, by up to 16 columns. The first decides, the next
+// breaks its ties, and rows that tie in all keep their order. With fewer `indices` than rows, those are the top ones.
+//
+// Options: `length`.
+upsweep_status upsweep_sort_by_columns(const struct upsweep_stream *stream,
+                                       const struct upsweep_column *columns,
+                                       size_t column_count,
+                                       const struct upsweep_array *indices,
+                                       const struct upsweep_options *options);
+
+// Finds the distinct rows of a table in sorted order, and writes their number to `count`, an array of one
+// index. The other outputs may be NULL.
+//
+// `keys`, `firsts` and `counts` get each one's key, first row and number of rows, as far as they have room.
+// `keys` needs one column of numbers. `inverse` gets each row's number among the distinct ones.
+//
+// Options: `length`.
+upsweep_status upsweep_unique(const struct upsweep_stream *stream,
+                              const struct upsweep_column *columns,
+                              size_t column_count,
+                              const struct upsweep_array *keys,
+                              const struct upsweep_array *firsts,
+                              const struct upsweep_array *counts,
+                              const struct upsweep_array *inverse,
+                              const struct upsweep_array *count,
+                              const struct upsweep_options *options);
+
+// Writes to `flags`, of 8 bits, 1 for each of `items` that equals one of `keys`, and 0 for the others. The
+// keys may come in any order.
+//
+// Options: `length`, which counts the items.
+upsweep_status upsweep_contains(const struct upsweep_stream *stream,
+                                const struct upsweep_array *keys,
+                                const struct upsweep_array *items,
+                                const struct upsweep_array *flags,
+                                const struct upsweep_options *options);
 
 // Copies the items whose flags are not zero to `output`, in order, and writes their number to
 // `count`, an array of one index. `output` may have any length: it gets the first that fit.
@@ -824,6 +966,39 @@ upsweep_status upsweep_histogram_edges(const struct upsweep_stream *stream,
                                        const struct upsweep_array *edges,
                                        const struct upsweep_array *counts,
                                        const struct upsweep_options *options);
+
+// Reduces row `i` of `values` into row `indices[i]` of `output`, where a row has `width` items. A group's
+// result is that of its own rows in their order, with the same bits in every run. An index that names no row
+// of the output is invalid data. `op` and the types are as for `upsweep_axis_reduce`.
+//
+// With `offsets`, `indices` is the order that `upsweep_group_arrange` wrote with them.
+//
+// Options: `length`, `offsets`, `onto_output`, a float order, `correction`.
+upsweep_status upsweep_group_reduce(const struct upsweep_stream *stream,
+                                    const struct upsweep_array *indices,
+                                    const struct upsweep_array *values,
+                                    size_t width,
+                                    const struct upsweep_array *output,
+                                    upsweep_op op,
+                                    const struct upsweep_options *options);
+
+// Writes the number of items of each group.
+//
+// Options: `length`, `offsets`.
+upsweep_status upsweep_group_count(const struct upsweep_stream *stream,
+                                   const struct upsweep_array *indices,
+                                   const struct upsweep_array *counts,
+                                   const struct upsweep_options *options);
+
+// Lists the items of each group, for several reductions to share: those of group `g` are `order[offsets[g]]`
+// up to `order[offsets[g + 1]]`. Both are of 32 bits, and there is one offset more than groups.
+//
+// Options: `length`.
+upsweep_status upsweep_group_arrange(const struct upsweep_stream *stream,
+                                     const struct upsweep_array *indices,
+                                     const struct upsweep_array *order,
+                                     const struct upsweep_array *offsets,
+                                     const struct upsweep_options *options);
 
 // Builds a table that gives each key the value, of 4 or 8 bytes, at its index, and waits. Of equal
 // keys the first wins. `space` is the slots for each distinct key, from 1.05 to 2, or 0 for 1.5.

@@ -13,6 +13,10 @@ final class Api {
 
   static native int upsweep_abi_version();
   static native long upsweep_version();
+  static native int upsweep_axis_reduce(long stream, long input, long input_layout, long axis, long output, int op, long options);
+  static native int upsweep_axis_scan_inclusive(long stream, long input, long input_layout, long axis, long output, long output_layout, int op, long options);
+  static native int upsweep_axis_scan_exclusive(long stream, long input, long input_layout, long axis, long output, long output_layout, int op, long options);
+  static native int upsweep_copy_strided(long stream, long input, long input_layout, long output, long output_layout);
   static native int upsweep_bzip2_create(long device, int level, long bzip2);
   static native int upsweep_bzip2_write(long bzip2, long input, long len, long output);
   static native int upsweep_bzip2_finish(long bzip2, long output);
@@ -23,6 +27,9 @@ final class Api {
   static native int upsweep_bzip2_reader_destroy(long reader);
   static native int upsweep_random_choose(long stream, long generator, long weights, long top_k, double top_p, long choices, long options);
   static native int upsweep_choose_with(long stream, long weights, long uniforms, long top_k, double top_p, long choices, long options);
+  static native int upsweep_sort_by_columns(long stream, long columns, long column_count, long indices, long options);
+  static native int upsweep_unique(long stream, long columns, long column_count, long keys, long firsts, long counts, long inverse, long count, long options);
+  static native int upsweep_contains(long stream, long keys, long items, long flags, long options);
   static native int upsweep_compact(long stream, long input, long flags, long output, long count, long options);
   static native int upsweep_compact_if(long stream, long input, long predicate, long output, long count, long options);
   static native int upsweep_filter(long stream, long input, long output, long count, long options);
@@ -35,6 +42,9 @@ final class Api {
   static native int upsweep_random_cudpp_md5(long stream, long output, int seed);
   static native int upsweep_histogram_even(long stream, long items, double first, double last, long counts, long options);
   static native int upsweep_histogram_edges(long stream, long items, long edges, long counts, long options);
+  static native int upsweep_group_reduce(long stream, long indices, long values, long width, long output, int op, long options);
+  static native int upsweep_group_count(long stream, long indices, long counts, long options);
+  static native int upsweep_group_arrange(long stream, long indices, long order, long offsets, long options);
   static native int upsweep_table_create(long stream, long keys, long values, double space, long table);
   static native int upsweep_table_create_compacting(long stream, long keys, double space, long table);
   static native int upsweep_table_create_multi(long stream, long keys, long values, double space, long table);

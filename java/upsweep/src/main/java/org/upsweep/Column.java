@@ -36,7 +36,9 @@ public final class Column {
     return new Column(keys, null, false, FloatOrder.NAN_GREATEST);
   }
 
-  /** String {@code i} runs from {@code offsets[i]} up to {@code offsets[i + 1]}. A call on it waits. */
+  /**
+   * String {@code i} runs from {@code offsets[i]} up to {@code offsets[i + 1]}. A call on it waits.
+   */
   public static Column ofStrings(Items<Byte> bytes, Items<?> offsets) {
     return new Column(bytes, Objects.requireNonNull(offsets), false, FloatOrder.NAN_GREATEST);
   }
@@ -54,7 +56,8 @@ public final class Column {
   static long pass(Call call, List<Column> columns) {
     Struct all = call.struct(Math.multiplyExact(columns.size(), BYTES));
     for (Column column : columns) {
-      all.putLong(call.input(column.keys)).putLong(column.offsets == null ? 0 : call.input(column.offsets));
+      all.putLong(call.input(column.keys))
+          .putLong(column.offsets == null ? 0 : call.input(column.offsets));
       all.putInt(column.descends ? 1 : 0).putInt(column.floatOrder.ordinal());
     }
     return all.address();

@@ -116,7 +116,9 @@ public final class Expr<T> {
   }
 
   /**
-   * Its items, which the call computes, as the input of {@link Reduce}, {@link Scan}, {@link Histogram} or {@link Sort#indices}. They cannot be sliced or copied. For a {@code Boolean}, cast it first.
+   * Its items, which the call computes, as the input of {@link Reduce}, {@link Scan}, {@link
+   * Histogram} or {@link Sort#indices}. They cannot be sliced or copied. For a {@code Boolean},
+   * cast it first.
    */
   public Items<T> items() {
     return ComputedItems.of(this);

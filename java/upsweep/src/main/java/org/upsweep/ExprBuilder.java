@@ -165,7 +165,8 @@ final class ExprBuilder {
   int apply(String operation, int[] operands) {
     return Call.getInt(
         (inner, out) ->
-            Api.upsweep_expr_apply(expr, inner.text(operation), inner.ints(operands), operands.length, out));
+            Api.upsweep_expr_apply(
+                expr, inner.text(operation), inner.ints(operands), operands.length, out));
   }
 
   private int[] declare(Input input) {
@@ -175,7 +176,9 @@ final class ExprBuilder {
           inputs.add(input);
           Type<?> type = input.part;
           return input.isTable
-              ? new int[] {(int) Call.getLong((inner, out) -> Api.upsweep_expr_table(expr, type.code, out))}
+              ? new int[] {
+                (int) Call.getLong((inner, out) -> Api.upsweep_expr_table(expr, type.code, out))
+              }
               : input(type, Math.max(input.items.type.size() / type.size(), 1));
         });
   }

@@ -21,7 +21,8 @@ public final class Histogram {
   /**
    * Writes to the indices {@code counts} how many of the floats {@code items} lie in each of as
    * many even bins from {@code first} to {@code last}, as {@code numpy.histogram} does. NaNs and
-   * items outside the bins are left out. {@link Option}s: length, or segments, whose counts then follow one another.
+   * items outside the bins are left out. {@link Option}s: length, or segments, whose counts then
+   * follow one another.
    */
   public static void even(
       DeviceStream stream,

@@ -2,7 +2,10 @@ package org.upsweep;
 
 import java.util.Arrays;
 
-/** How an array of up to 16 axes lies in a flat one, which starts at whichever item is first in memory. */
+/**
+ * How an array of up to 16 axes lies in a flat one, which starts at whichever item is first in
+ * memory.
+ */
 public final class Layout {
   private final long[] shape;
   private final long[] strides;
@@ -12,7 +15,8 @@ public final class Layout {
     this.shape = shape.clone();
     this.strides = strides.clone();
     if (this.shape.length != this.strides.length) {
-      throw new IllegalArgumentException(shape.length + " axes cannot have " + strides.length + " strides");
+      throw new IllegalArgumentException(
+          shape.length + " axes cannot have " + strides.length + " strides");
     }
     Arrays.stream(this.shape).forEach(length -> Call.size("an axis", length));
   }

@@ -4,7 +4,8 @@ package org.upsweep;
  * The stable merge of two sorted arrays, and their union, intersection and difference.
  *
  * <p>{@link Option}s: DESCENDING and a float order, as the keys were sorted; length, of the left
- * input; rightLength. Or in place of lengths, segments without padding, which are merged pair by pair and lie end to end in the output; rightRows or rightOffsets if the right ones differ.
+ * input; rightLength. Or in place of lengths, segments without padding, which are merged pair by
+ * pair and lie end to end in the output; rightRows or rightOffsets if the right ones differ.
  */
 public final class Merge {
   /** What to keep of a key that the left input has l times and the right r times. */
@@ -78,7 +79,10 @@ public final class Merge {
         Type.U64, count -> sets(stream, left, right, operation, output, count, options));
   }
 
-  /** Likewise, but writes the length to the one index of {@code count}, or with segments the offsets of their results. */
+  /**
+   * Likewise, but writes the length to the one index of {@code count}, or with segments the offsets
+   * of their results.
+   */
   public static <K> void sets(
       DeviceStream stream,
       Items<K> left,

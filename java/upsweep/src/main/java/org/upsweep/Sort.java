@@ -1,7 +1,7 @@
 package org.upsweep;
 
-import java.util.List;
 import java.util.Comparator;
+import java.util.List;
 
 /**
  * Sorts, all of them stable. Values are items of any type, which move with their keys.
@@ -145,11 +145,20 @@ public final class Sort {
   }
 
   /**
-   * Writes the numbers of a table's rows in sorted order. The first column decides, and the next breaks its ties.
-   * With fewer {@code indices} than rows, those are the top ones. {@link Option}: length.
+   * Writes the numbers of a table's rows in sorted order. The first column decides, and the next
+   * breaks its ties. With fewer {@code indices} than rows, those are the top ones. {@link Option}:
+   * length.
    */
-  public static void byColumns(DeviceStream stream, List<Column> columns, Items<?> indices, Option... options) {
+  public static void byColumns(
+      DeviceStream stream, List<Column> columns, Items<?> indices, Option... options) {
     List<Column> fixed = List.copyOf(columns);
-    Call.run(call -> Api.upsweep_sort_by_columns(call.handle(stream), Column.pass(call, fixed), fixed.size(), call.output(indices), Option.pass(call, indices, options)));
+    Call.run(
+        call ->
+            Api.upsweep_sort_by_columns(
+                call.handle(stream),
+                Column.pass(call, fixed),
+                fixed.size(),
+                call.output(indices),
+                Option.pass(call, indices, options)));
   }
 }

@@ -31,11 +31,16 @@ public final class SparseMatrix<T> extends Resource {
   }
 
   /**
-   * Copies a matrix whose entry {@code i} lies at {@code rows[i]} and {@code columns[i]}, and waits.
-   * The entries may come in any order, and those at one place add up.
+   * Copies a matrix whose entry {@code i} lies at {@code rows[i]} and {@code columns[i]}, and
+   * waits. The entries may come in any order, and those at one place add up.
    */
   public static <T> SparseMatrix<T> fromCoordinates(
-      DeviceStream stream, long height, long width, Items<?> rows, Items<?> columns, Items<T> values) {
+      DeviceStream stream,
+      long height,
+      long width,
+      Items<?> rows,
+      Items<?> columns,
+      Items<T> values) {
     return new SparseMatrix<>(
         values.type,
         (call, out) ->
@@ -55,7 +60,8 @@ public final class SparseMatrix<T> extends Resource {
    */
   public SparseMatrix<T> transposed(DeviceStream stream) {
     return new SparseMatrix<>(
-        type, (call, out) -> Api.upsweep_matrix_transpose(call.handle(stream), call.handle(this), out));
+        type,
+        (call, out) -> Api.upsweep_matrix_transpose(call.handle(stream), call.handle(this), out));
   }
 
   /**
@@ -63,7 +69,10 @@ public final class SparseMatrix<T> extends Resource {
    * thread may be in a call with the matrix. If it has an empty row, a GPU needs NVRTC.
    */
   public void setValues(DeviceStream stream, Items<T> values) {
-    Call.run(call -> Api.upsweep_matrix_set_values(call.handle(stream), call.handle(this), call.input(values)));
+    Call.run(
+        call ->
+            Api.upsweep_matrix_set_values(
+                call.handle(stream), call.handle(this), call.input(values)));
   }
 
   /** {@code y = A x}. */

@@ -4,8 +4,8 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 
 /**
- * Native memory for the copy of a Java array. Some is kept between calls, because the page faults of
- * new memory take longer than most algorithms.
+ * Native memory for the copy of a Java array. Some is kept between calls, because the page faults
+ * of new memory take longer than most algorithms.
  */
 record StagingBlock(long buffer, long address, long bytes) {
   static final long MOST_SPARE_BYTES = 64 << 20;
@@ -23,8 +23,10 @@ record StagingBlock(long buffer, long address, long bytes) {
       }
     }
     long buffer =
-        Call.getLong((call, out) -> Api.upsweep_buffer_create(call.handle(Device.HOST_STREAM), bytes, out));
-    return new StagingBlock(buffer, Call.getLong((call, out) -> Api.upsweep_buffer_address(buffer, out)), bytes);
+        Call.getLong(
+            (call, out) -> Api.upsweep_buffer_create(call.handle(Device.HOST_STREAM), bytes, out));
+    return new StagingBlock(
+        buffer, Call.getLong((call, out) -> Api.upsweep_buffer_address(buffer, out)), bytes);
   }
 
   /** Frees those that were given back before. */

@@ -41,7 +41,8 @@ class ExprTest extends OnEveryDevice {
     List<Expr<Integer>> point = Expr.parts(ints(1, 2, 3, 0, 0, 1).as(Type.bytes(12)), Type.I32);
     Expr<Integer> sum = point.get(0).plus(point.get(1)).plus(point.get(2));
     DeviceBuffer<Integer> pairs = zeros(4);
-    Elementwise.evaluate(stream, List.of(Expr.into(List.of(sum, point.get(2)), pairs.as(Type.bytes(8)))));
+    Elementwise.evaluate(
+        stream, List.of(Expr.into(List.of(sum, point.get(2)), pairs.as(Type.bytes(8)))));
     assertHolds(pairs, 6, 3, 1, 1);
     DeviceBuffer<Integer> order = zeros(2);
     Sort.indices(stream, sum.items(), order);

@@ -12,9 +12,12 @@ class GroupsTest extends OnEveryDevice {
   @Test
   void rowsAreAddedByIndex() {
     DeviceBuffer<Integer> table = ints(10, 20, 30, 40);
-    Groups.reduceRows(stream, ints(1, 0, 1), ints(1, 2, 3, 4, 5, 6), 2, table, Reduction.ADD, Option.ONTO_OUTPUT);
+    Groups.reduceRows(
+        stream, ints(1, 0, 1), ints(1, 2, 3, 4, 5, 6), 2, table, Reduction.ADD, Option.ONTO_OUTPUT);
     assertHolds(table, 13, 24, 36, 48);
-    assertFails(UpsweepException.Status.INVALID_DATA, () -> Groups.reduce(stream, ints(4), ints(1), table, Reduction.ADD));
+    assertFails(
+        UpsweepException.Status.INVALID_DATA,
+        () -> Groups.reduce(stream, ints(4), ints(1), table, Reduction.ADD));
   }
 
   @Test
@@ -26,7 +29,8 @@ class GroupsTest extends OnEveryDevice {
     Groups.count(stream, order, counts, Option.offsets(offsets));
     assertHolds(counts, 1, 3);
     double[] means = new double[2];
-    Groups.reduce(stream, order, ints(1, 7, 5, 3), Items.of(means), Reduction.MEAN, Option.offsets(offsets));
+    Groups.reduce(
+        stream, order, ints(1, 7, 5, 3), Items.of(means), Reduction.MEAN, Option.offsets(offsets));
     assertArrayEquals(new double[] {7, 3}, means);
   }
 
@@ -39,7 +43,12 @@ class GroupsTest extends OnEveryDevice {
     assertHolds(rows, 1, 2, 0);
     DeviceBuffer<Integer> keys = zeros(2);
     DeviceBuffer<Integer> counts = zeros(2);
-    assertEquals(2, Unique.find(stream, List.of(Column.of(ints(9, -4, 9))), new Unique.Outputs(keys, null, counts, rows)));
+    assertEquals(
+        2,
+        Unique.find(
+            stream,
+            List.of(Column.of(ints(9, -4, 9))),
+            new Unique.Outputs(keys, null, counts, rows)));
     assertHolds(keys, -4, 9);
     assertHolds(counts, 1, 2);
     assertHolds(rows, 1, 0, 1);
@@ -53,7 +62,8 @@ class GroupsTest extends OnEveryDevice {
     Items<Integer> table = Items.of(new int[] {1, 10, 2, 20, 6, 30});
     Layout rows = Layout.dense(3, 2);
     double[] variances = new double[2];
-    Axis.reduce(stream, table, rows, 0, Items.of(variances), Reduction.VARIANCE, Option.correction(1));
+    Axis.reduce(
+        stream, table, rows, 0, Items.of(variances), Reduction.VARIANCE, Option.correction(1));
     assertArrayEquals(new double[] {7, 100}, variances);
     DeviceBuffer<Integer> other = zeros(6);
     Axis.transpose(stream, table, 3, 2, other);
@@ -62,6 +72,8 @@ class GroupsTest extends OnEveryDevice {
     assertHolds(other, 8, 50, 6, 30, 0, 0);
     Axis.inclusive(stream, table, rows, 0, table, rows, Operator.add());
     assertHolds(table, 1, 10, 3, 30, 9, 60);
-    assertThrows(IllegalArgumentException.class, () -> Axis.reduce(stream, table, rows, 2, other, Reduction.ADD));
+    assertThrows(
+        IllegalArgumentException.class,
+        () -> Axis.reduce(stream, table, rows, 2, other, Reduction.ADD));
   }
 }

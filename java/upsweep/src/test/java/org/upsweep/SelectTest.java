@@ -61,7 +61,15 @@ class SelectTest extends OnEveryDevice {
     Merge.keys(stream, ints(5, 1), right, merged, ownSegments, Option.rightOffsets(ints(0, 2, 2)));
     assertHolds(merged, 2, 4, 5, 1);
     DeviceBuffer<Integer> offsets = zeros(3);
-    Merge.sets(stream, left, right, Merge.SetOperation.UNION, merged, offsets, ownSegments, Option.rightRows(new Rows(1, 2, 1)));
+    Merge.sets(
+        stream,
+        left,
+        right,
+        Merge.SetOperation.UNION,
+        merged,
+        offsets,
+        ownSegments,
+        Option.rightRows(new Rows(1, 2, 1)));
     assertHolds(offsets, 0, 2, 3);
   }
 
