@@ -1,4 +1,4 @@
-"""Times NumPy's weighted counts or distinct keys for the benchmark, as `numpy_sort.py` does its sort.
+"""Times NumPy's weighted counts or distinct keys, as `numpy_sort.py` does its sort.
 
 Takes a type, a length and the function.
 """

@@ -17,8 +17,8 @@ use crate::runtime::{AnyView, AnyViewMut, Job, Operand, Pitched, Stream};
 
 /// From this width on, a GPU reduces rows sooner as lanes.
 const LEAST_TILED_ROW: usize = 512;
-/// Shorter rows leave most of a tile of the rows' own kernels idle.
-const LEAST_EXTREMUM_ROW: usize = 1 << 10;
+/// From this width on, a selection finds a row's extremum sooner than lanes do.
+const LEAST_EXTREMUM_ROW: usize = 512;
 
 /// [`axis::reduce`](super::reduce).
 pub fn reduce_axis(

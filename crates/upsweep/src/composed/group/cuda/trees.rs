@@ -18,6 +18,7 @@ const THREADS: usize = 128;
 const LANES: usize = 32;
 /// A team has a thread for so many rows of the average group.
 const ROWS_PER_THREAD: usize = 8;
+/// Sixteen-bit rows are bound by instructions unless a thread loads 16 bytes of each.
 const NARROW_CELLS: usize = 8;
 /// A chunk has 2^STEP_BITS steps.
 const STEP_BITS: u32 = 5;
@@ -49,7 +50,6 @@ fn run(cells: usize) -> usize {
     (32 / cells).min(8)
 }
 
-/// Sixteen-bit rows are bound by instructions unless a thread loads 16 bytes of each.
 fn most_cells(target: Target, plan: Plan) -> usize {
     let cells = plan.most_cells(target);
     if cells == 4 && plan.input.size() <= 2 { NARROW_CELLS } else { cells }

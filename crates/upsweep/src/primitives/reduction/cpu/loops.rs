@@ -98,13 +98,20 @@ fn join<C: Combine>(simd: Simd, row: &[C::Value], tile: &mut [C::Value]) {
     }
 }
 
-/// Each level of the tree halves the rows. Every operation commutes, so a row may join its left
-/// sibling rather than the other way round.
 fn total<C: Combine>(simd: Simd, tile: &mut [C::Value], lanes: usize) {
-    let mut rows = if lanes == 1 { tile.len() } else { tile.len() / lanes };
-    let add = C::apply;
-    while lanes < WIDE && rows > 1 {
-        // Three levels at once, in registers.
+    match lanes {
+        // As a constant, which spares the multiplications.
+        1 => total_narrow::<C>(tile, 1),
+        ..WIDE => total_narrow::<C>(tile, lanes),
+        _ => total_wide::<C>(simd, tile, lanes),
+    }
+}
+
+/// Takes three levels of the tree at once, in registers.
+#[inline(always)]
+fn total_narrow<C: Combine>(tile: &mut [C::Value], lanes: usize) {
+    let (mut rows, add) = (tile.len() / lanes, C::apply);
+    while rows > 1 {
         for lane in 0..lanes {
             for block in 0..rows.div_ceil(8) {
                 let rest = &tile[8 * block * lanes + lane..];
@@ -112,24 +119,30 @@ fn total<C: Combine>(simd: Simd, tile: &mut [C::Value], lanes: usize) {
                 let two = |row| add(item(row), item(row + 1));
                 let four = |row| add(two(row), two(row + 2));
                 tile[block * lanes + lane] = match rows - 8 * block {
-                    1 => item(0),
-                    2 => two(0),
-                    3 => add(two(0), item(2)),
-                    4 => four(0),
-                    5 => add(four(0), item(4)),
-                    6 => add(four(0), two(4)),
+                    8.. => add(four(0), four(4)),
                     7 => add(four(0), add(two(4), item(6))),
-                    _ => add(four(0), four(4)),
+                    6 => add(four(0), two(4)),
+                    5 => add(four(0), item(4)),
+                    4 => four(0),
+                    3 => add(two(0), item(2)),
+                    2 => two(0),
+                    _ => item(0),
                 };
             }
         }
         rows = rows.div_ceil(8);
     }
-    for half in (0..usize::BITS).map(|level| 1 << level).take_while(|&half| half < rows) {
-        for block in tile.chunks_mut(2 * half * lanes).filter(|it| it.len() > half * lanes) {
-            let (left, right) = block.split_at_mut(half * lanes);
+}
+
+/// Every operation commutes, so a row may join its left sibling rather than the other way round.
+fn total_wide<C: Combine>(simd: Simd, tile: &mut [C::Value], lanes: usize) {
+    let mut half = lanes;
+    while half < tile.len() {
+        for block in tile.chunks_mut(2 * half).filter(|it| it.len() > half) {
+            let (left, right) = block.split_at_mut(half);
             join_in_vectors::<C>(simd, &right[..lanes], &mut left[..lanes]);
         }
+        half *= 2;
     }
 }
 
