@@ -5,8 +5,9 @@ use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::PyString;
+use upsweep::ElementType as Element;
+use upsweep::dynamic::ItemType;
 use upsweep::dynamic::expr::Type;
-use upsweep::{ElementType as Element, ItemType};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct DType {

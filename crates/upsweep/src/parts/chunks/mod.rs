@@ -31,6 +31,7 @@ pub(crate) struct Chunks {
 }
 
 type Load<'a> = dyn Fn(&Stream, usize, &mut [AnyBuffer]) -> Result<()> + Sync + 'a;
+type Work<'a> = dyn FnMut(Range<usize>, &[AnyView]) -> Result<()> + 'a;
 
 impl Chunks {
     /// All items as one chunk.
@@ -70,12 +71,7 @@ impl Chunks {
     }
 
     /// Calls `work` with each chunk's range, and with its items of each input, on the device.
-    pub fn for_each(
-        self,
-        stream: &Stream,
-        inputs: &[AnyView],
-        work: &mut dyn FnMut(Range<usize>, &[AnyView]) -> Result<()>,
-    ) -> Result<()> {
+    pub fn for_each(self, stream: &Stream, inputs: &[AnyView], work: &mut Work) -> Result<()> {
         let is_in_place = stream.device().is_cpu() && self.count() <= 1;
         let is_uploaded = |input: &AnyView| input.host_bytes() > 0 && !is_in_place;
         let uploaded = Vec::from_iter(inputs.iter().copied().filter(is_uploaded));
