@@ -20,7 +20,7 @@ class Carry:
     >>> carry.scan([1, 2]), carry.scan([3, 4])
     (array([1, 3]), array([ 6, 10]))
 
-    Another process can reduce its piece knowing only the index of its `first` item, and pickle that.
+    Another process can reduce a piece knowing only the index of its `first` item, and pickle that.
 
     >>> later = upsweep.Carry("int64", first=4).update([5])
     >>> carry.join(pickle.loads(pickle.dumps(later))).total, carry.items
