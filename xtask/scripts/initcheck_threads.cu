@@ -4,6 +4,7 @@
 //
 //     nvcc -arch=native -o threads initcheck_threads.cu
 //     compute-sanitizer --tool initcheck ./threads 8
+#include <chrono>
 #include <cstdio>
 #include <cstdlib>
 #include <random>
@@ -26,24 +27,31 @@ __global__ void change_all(unsigned* words, size_t count) {
         words[i] = 3 * words[i] + 1;
 }
 
-static void use_pool(cudaMemPool_t pool, int seed) {
-    std::mt19937 random(seed);
-    cudaStream_t stream;
-    check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
-    for (int round = 0; round < 50; ++round) {
-        size_t count = 1 + random() % (2u << random() % 21), bytes = count * sizeof(unsigned);
-        unsigned *words, *copy;
-        check(cudaMallocFromPoolAsync(&words, bytes, pool, stream));
-        write_all<<<64, 256, 0, stream>>>(words, count);
-        change_all<<<64, 256, 0, stream>>>(words, count);
-        check(cudaMallocHost(&copy, bytes));
-        check(cudaMemcpyAsync(copy, words, bytes, cudaMemcpyDeviceToHost, stream));
-        check(cudaStreamSynchronize(stream));
-        check(cudaFreeHost(copy));
-        check(cudaFreeAsync(words, stream));
-    }
+static void use_pool(cudaMemPool_t pool, cudaStream_t stream, std::mt19937& random) {
+    size_t count = 1 + random() % (2u << random() % 21), bytes = count * sizeof(unsigned);
+    unsigned *words, *copy;
+    check(cudaMallocFromPoolAsync(&words, bytes, pool, stream));
+    write_all<<<64, 256, 0, stream>>>(words, count);
+    change_all<<<64, 256, 0, stream>>>(words, count);
+    check(cudaMallocHost(&copy, bytes));
+    check(cudaMemcpyAsync(copy, words, bytes, cudaMemcpyDeviceToHost, stream));
     check(cudaStreamSynchronize(stream));
-    check(cudaStreamDestroy(stream));
+    check(cudaFreeHost(copy));
+    check(cudaFreeAsync(words, stream));
+}
+
+// With one lasting stream for each thread, and 50 rounds, the fault does not show.
+static void use_many_streams(cudaMemPool_t pool, int seed) {
+    using Clock = std::chrono::steady_clock;
+    std::mt19937 random(seed);
+    for (auto end = Clock::now() + std::chrono::seconds(4); Clock::now() < end;) {
+        cudaStream_t stream;
+        check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+        for (int round = 0; round < 4; ++round)
+            use_pool(pool, stream, random);
+        check(cudaStreamSynchronize(stream));
+        check(cudaStreamDestroy(stream));
+    }
 }
 
 int main(int argument_count, char** arguments) {
@@ -57,7 +65,7 @@ int main(int argument_count, char** arguments) {
 
     std::vector<std::thread> threads;
     for (int seed = 0; seed < (argument_count > 1 ? std::atoi(arguments[1]) : 1); ++seed)
-        threads.emplace_back(use_pool, pool, seed);
+        threads.emplace_back(use_many_streams, pool, seed);
     for (std::thread& thread : threads)
         thread.join();
 }

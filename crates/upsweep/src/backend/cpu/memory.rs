@@ -14,7 +14,7 @@ const HUGE_PAGE_BYTES: usize = 2 << 20;
 /// Initialised bytes.
 pub(crate) struct HostMemory {
     storage: Storage,
-    _charge: Charge,
+    _charge: Option<Charge>,
 }
 
 enum Storage {
@@ -33,9 +33,16 @@ impl HostMemory {
 
     pub fn zeroed(bytes: usize) -> Result<Self> {
         let charge = Account::of_host().charge(bytes)?;
+        let mut memory = Self::uncounted(bytes)?;
+        memory._charge = Some(charge.confirm());
+        Ok(memory)
+    }
+
+    /// Zeros that the CPU's limit does not cover, since they serve another device.
+    pub fn uncounted(bytes: usize) -> Result<Self> {
         let storage = if bytes < HUGE_PAGE_BYTES { Self::on_heap(bytes) } else { Self::map(bytes) };
         let storage = storage.ok_or_else(|| Error::out_of_host_memory(bytes))?;
-        Ok(Self { storage, _charge: charge.confirm() })
+        Ok(Self { storage, _charge: None })
     }
 
     fn on_heap(bytes: usize) -> Option<Storage> {

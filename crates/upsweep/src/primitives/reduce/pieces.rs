@@ -57,9 +57,10 @@ pub(crate) fn blocks_of(stream: &Stream, carry: &AnyCarry, items: AnyView) -> Re
         job::reduce(stream, block, None, totals.view_mut().part(number..number + 1)?, options)?;
         start += len;
     }
-    let totals = totals.view().bytes().to_vec()?;
+    let mut bytes = vec![0u8; lens.len() * size];
+    stream.copy(totals.view().bytes(), &mut bytes)?;
     let block = |(len, total)| Block { len, total: Scalar::from_bytes(total) };
-    Ok(lens.into_iter().zip(totals.chunks(size)).map(block).collect())
+    Ok(lens.into_iter().zip(bytes.chunks(size)).map(block).collect())
 }
 
 /// The chunks of a reduction that needs them, and can go in them.
