@@ -34,7 +34,7 @@ pub struct Options {
 pub fn run(shell: &Shell, options: &Options) -> Result<()> {
     let tools = Tools::install(shell)?;
     // This also builds the programs in target/debug.
-    let dist = dist::build(shell, &dist::Options { debug: true, pack: None })?;
+    let dist = dist::build(shell, &dist::Options { debug: true, no_kernels: false, pack: None })?;
     let parts = if options.parts.is_empty() { Part::value_variants() } else { &options.parts };
     // The other parts mostly keep one core busy, so the kernels compile beside them.
     let checks_kernels = parts.contains(&Part::Kernels);

@@ -25,6 +25,9 @@ pub struct Options {
     /// Build quickly, for tests: little optimisation, and no embedded kernels
     #[arg(long)]
     pub debug: bool,
+    /// Embed no kernels, which saves most of the time; a GPU then needs NVRTC
+    #[arg(long, conflicts_with = "pack")]
+    pub no_kernels: bool,
     /// Embed this pack of kernels, and do not make one
     #[arg(long, value_name = "FILE")]
     pub pack: Option<PathBuf>,
@@ -41,7 +44,7 @@ pub fn build(shell: &Shell, options: &Options) -> Result<PathBuf> {
     cargo().args(["--bin", "upsweep-precompile"]).run()?;
     let pack = match &options.pack {
         Some(pack) => Some(std::path::absolute(pack)?),
-        None if options.debug => None,
+        None if options.debug || options.no_kernels => None,
         None => Some(make_pack(shell)?),
     };
     let pack = pack.map(|pack| ("UPSWEEP_KERNEL_PACK", pack));
