@@ -139,9 +139,13 @@ impl Output {
         make: impl FnOnce(WritePart) -> Result<()>,
     ) -> Result<Filled> {
         let (format, allowed) = (self.format(), self.meaning.require_plain());
+        let is_terminal = self.is_terminal();
         let make = |write: WritePart| {
             let mut is_writing = false;
-            let made = make(&mut |part| write(part).inspect_err(|_| is_writing = true));
+            let made = make(&mut |part| {
+                is_terminal.then(progress::make_way);
+                write(part).inspect_err(|_| is_writing = true)
+            });
             made.map_err(|error| if is_writing { error } else { NotOfWriting(error).into() })
         };
         self.fill_with(|writer| {
