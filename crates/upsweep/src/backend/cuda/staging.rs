@@ -30,44 +30,38 @@ pub(super) struct Staging {
     idle: Mutex<Vec<Lane>>,
 }
 
-/// Bytes to copy.
 #[derive(Clone, Copy)]
-pub(crate) struct Stretch {
-    pub from: Address,
-    pub to: Address,
-    pub bytes: usize,
-}
-
-impl Stretch {
-    fn chunks(self) -> impl Iterator<Item = Self> {
-        (0..self.bytes).step_by(CHUNK_BYTES).map(move |offset| Self {
-            from: self.from + offset as Address,
-            to: self.to + offset as Address,
-            bytes: CHUNK_BYTES.min(self.bytes - offset),
-        })
-    }
+struct Chunk {
+    from: Address,
+    to: Address,
+    bytes: usize,
 }
 
 impl Staging {
     /// Copies in the order of `stream`. The copy may or may not be over when this returns.
     ///
     /// # Safety
-    /// The ranges must stay valid, and free of conflicting use, until the stream is waited for.
+    /// Both ranges must stay valid, and free of conflicting use, until the stream is waited for.
     pub unsafe fn copy(
         &self,
         stream: &Stream,
         direction: Direction,
-        stretches: &[Stretch],
+        from: Address,
+        to: Address,
+        bytes: usize,
     ) -> Result<()> {
-        let mut lanes = self.take_lanes(stream, stretches.iter().map(|it| it.bytes).sum());
+        let mut lanes = self.take_lanes(stream, bytes);
         if lanes.is_empty() {
             // SAFETY: both ranges last until the stream is waited for.
-            let copy = |it: &Stretch| unsafe { stream.copy(it.from, it.to, it.bytes) };
-            return Ok(stretches.iter().try_for_each(copy)?);
+            return Ok(unsafe { stream.copy(from, to, bytes) }?);
         }
-        let count = lanes.len();
+        let stride = lanes.len() * CHUNK_BYTES;
         let run = |index: usize, lane: &Lane| {
-            let chunks = stretches.iter().flat_map(|it| it.chunks()).skip(index).step_by(count);
+            let chunks = (index * CHUNK_BYTES..bytes).step_by(stride).map(|offset| Chunk {
+                from: from + offset as Address,
+                to: to + offset as Address,
+                bytes: CHUNK_BYTES.min(bytes - offset),
+            });
             let _current = stream.context().enter()?;
             // SAFETY: the chunks lie in the caller's ranges, and no two lanes share one.
             unsafe {
@@ -131,9 +125,9 @@ impl Lane {
     unsafe fn upload(
         &self,
         stream: &Stream,
-        chunks: impl Iterator<Item = Stretch>,
+        chunks: impl Iterator<Item = Chunk>,
     ) -> upsweep_cuda::Result<()> {
-        for (turn, Stretch { from, to, bytes }) in chunks.enumerate() {
+        for (turn, Chunk { from, to, bytes }) in chunks.enumerate() {
             let (slot, released) = self.slot(turn);
             released.synchronize()?;
             // SAFETY: the slot is free and holds a chunk; the caller vouches for the other ends.
@@ -151,18 +145,17 @@ impl Lane {
     unsafe fn download(
         &self,
         stream: &Stream,
-        chunks: impl Iterator<Item = Stretch>,
+        chunks: impl Iterator<Item = Chunk>,
     ) -> upsweep_cuda::Result<()> {
         let mut in_flight = None;
         for next in chunks.enumerate().map(Some).chain([None]) {
-            if let Some((turn, Stretch { from, bytes, .. })) = next {
+            if let Some((turn, Chunk { from, bytes, .. })) = next {
                 let (slot, released) = self.slot(turn);
                 // SAFETY: the slot was drained a turn ago; the caller vouches for the source.
                 unsafe { stream.copy(from, slot as Address, bytes) }?;
                 stream.record(released)?;
             }
-            if let Some((turn, Stretch { to, bytes, .. })) = std::mem::replace(&mut in_flight, next)
-            {
+            if let Some((turn, Chunk { to, bytes, .. })) = std::mem::replace(&mut in_flight, next) {
                 let (slot, released) = self.slot(turn);
                 released.synchronize()?;
                 // SAFETY: the slot is filled; the caller vouches for the destination.

@@ -125,9 +125,18 @@ impl<'a> Columns<'a> {
             let [starts, ends] = [start, end].map(|count| {
                 with_word!(plan.key_bytes, W => cut_runs::<W>(bytemuck::cast_slice(keys), chunks, plan.map, count))
             });
-            let ranges =
-                Vec::from_iter(starts.into_iter().zip(ends).map(|(start, end)| start..end));
-            runs.iter().zip(slot).try_for_each(|(run, buffer)| run.upload(stream, &ranges, buffer))
+            let mut place = 0;
+            for (start, end) in starts.into_iter().zip(ends) {
+                for (run, buffer) in runs.iter().zip(&mut *slot) {
+                    copy_items(
+                        stream,
+                        run.view().slice(start..end)?,
+                        buffer.view_mut().part(place..place + end - start)?,
+                    )?;
+                }
+                place += end - start;
+            }
+            Ok(())
         };
         chunks.overlap(
             stream,
