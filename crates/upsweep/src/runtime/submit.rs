@@ -163,6 +163,10 @@ fn run_staged(
         unsafe { gpu.upload(region.address(), copy.address, region.bytes) }?;
     }
     enqueue(gpu, addresses).map_err(|error| error.needing(|scratch| staged + scratch))?;
+    if copies.iter().any(|(operand, _)| operand.writes) {
+        // What a kernel has left unwritten holds the data of earlier calls.
+        gpu.check_outputs()?;
+    }
     for (Operand { region, .. }, copy) in copies.iter().filter(|(operand, _)| operand.writes) {
         // SAFETY: both have this size, and the mutable borrow lasts until the caller has waited.
         unsafe { gpu.download(copy.address, region.address(), region.bytes) }?;

@@ -2,6 +2,7 @@
 
 use std::cell::{Cell, RefCell};
 use std::sync::{Arc, MutexGuard};
+use std::thread;
 
 use bytemuck::Pod;
 use upsweep_cuda::{
@@ -26,6 +27,8 @@ pub(crate) struct Gpu<'a> {
     pub(super) recording: Option<RefCell<Vec<Command>>>,
     /// Whether the job has given the stream any work yet.
     pub(super) has_queued: Cell<bool>,
+    /// Whether a kernel of the job may find bad data, and then leave its outputs unwritten.
+    pub(super) may_give_up: Cell<bool>,
     pub(super) _current: Current,
 }
 
@@ -58,12 +61,44 @@ impl Gpu<'_> {
 
     /// What a kernel needs to report `fault`, which the stream's next wait then gives as an error.
     pub fn status(&self, fault: Fault) -> Result<Status> {
+        self.may_give_up.set(true);
+        self.status_of_part(fault)
+    }
+
+    /// The same for a fault after which the other results are still good.
+    pub fn status_of_part(&self, fault: Fault) -> Result<Status> {
         Ok(self.stream.own_status()?.for_reporting(fault))
+    }
+
+    /// Gives the fault that has spoilt the job's outputs, for which it waits if there can be one.
+    pub fn check_outputs(&self) -> Result<()> {
+        match self.may_give_up.get() {
+            true => self.stream.synchronize().and_then(|()| self.stream.take_fault()),
+            false => Ok(()),
+        }
     }
 
     /// The kernels that `specs` describe. Those not yet loaded are compiled side by side.
     pub fn kernels<const N: usize>(&self, specs: [KernelSpec; N]) -> Result<[Arc<Kernel>; N]> {
         self.stream.device.kernels.get(&self.stream.device, specs)
+    }
+
+    /// Does a `step` of the job. On a first call, the kernel of a `later` one is compiled meanwhile.
+    pub fn step_before<T>(
+        &mut self,
+        later: KernelSpec,
+        step: impl FnOnce(&mut Gpu) -> Result<T>,
+    ) -> Result<T> {
+        let device = &self.stream.device;
+        if device.kernels.has(&later) {
+            return self.step(step);
+        }
+        thread::scope(|scope| {
+            // Only a head start: whatever fails here is tried again, and reported, when it is needed.
+            let _ =
+                thread::Builder::new().spawn_scoped(scope, || device.kernels.get(device, [later]));
+            self.step(step)
+        })
     }
 
     /// Queues `blocks` blocks of a kernel whose one parameter is `arguments`.
@@ -207,8 +242,9 @@ impl Gpu<'_> {
         if self.recording.is_some() {
             return Err(Error::not_capturable("a call that waits for its own results"));
         }
+        self.has_queued.set(true);
         // SAFETY: both ranges last until the next wait, and lie on the sides that `direction` says.
-        unsafe { self.stream.device.staging.copy(self.queue(), direction, stretches) }
+        unsafe { self.stream.device.staging.copy(&self.stream.timeline, direction, stretches) }
     }
 
     fn queue(&self) -> &upsweep_cuda::Stream {

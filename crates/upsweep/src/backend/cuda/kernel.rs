@@ -40,6 +40,7 @@ const SHARED_HEADERS: &[(&str, &str)] = embed![
     "op.cuh",
     "pack.cuh",
     "queue.cuh",
+    "regions.cuh",
     "rows.cuh",
     "segments.cuh",
     "signals.cuh",
@@ -49,6 +50,7 @@ const SHARED_HEADERS: &[(&str, &str)] = embed![
     "tile_fold.cuh",
     "tile_input.cuh",
     "tree.cuh",
+    "visit.cuh",
     "warp.cuh"
 ];
 
@@ -328,6 +330,11 @@ pub(super) struct LoadedKernels {
 type Slot = Mutex<Option<Arc<Kernel>>>;
 
 impl LoadedKernels {
+    pub fn has(&self, spec: &KernelSpec) -> bool {
+        let slot = lock(&self.slots).get(spec).cloned();
+        slot.is_some_and(|slot| slot.try_lock().is_ok_and(|kernel| kernel.is_some()))
+    }
+
     pub fn get<const N: usize>(
         &self,
         device: &CudaDevice,

@@ -1,23 +1,36 @@
 //! Fast copies to and from ordinary host memory.
 //!
 //! Copy engines reach only pinned memory, and the driver's own detour through it runs at the speed
-//! of one thread's `memcpy`. Here several threads each take every n-th chunk through a *lane* of
-//! two pinned slots, filling or draining one while the engine works on the other.
+//! of one thread's `memcpy`. Here several threads take chunks in turn, each through a *lane* of two
+//! pinned slots, filling or draining one while the engine works on the other.
 
 use std::ptr::with_exposed_provenance_mut;
-use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, LazyLock, Mutex, mpsc};
 use std::thread;
 
+use rayon::{ThreadPool, ThreadPoolBuilder};
 use upsweep_cuda::{Event, PinnedMemory, Stream};
 
 use super::Address;
+use super::timeline::Timeline;
 use crate::backend::cpu::{Simd, finish_streaming, stream_bytes};
 use crate::base::{Result, lock};
 
+/// The driver takes as long to queue and to report a copy as to make one of half a megabyte.
 const CHUNK_BYTES: usize = 2 << 20;
 const MOST_LANES: usize = 8;
 /// With less than this to a lane, its thread costs more than it saves.
 const LEAST_LANE_BYTES: usize = 2 * CHUNK_BYTES;
+
+/// The threads that help a copy each way. They stay, since a call in chunks would otherwise spend
+/// much of its time starting them. They are not rayon's usual ones, whose other tasks might want the
+/// caller's locks.
+static HELPERS: LazyLock<Option<ThreadPool>> = LazyLock::new(|| {
+    let cores = thread::available_parallelism().map_or(1, usize::from);
+    let builder = ThreadPoolBuilder::new().thread_name(|_| "upsweep-staging".into());
+    builder.num_threads(cores.min(2 * MOST_LANES)).build().ok()
+});
 
 #[derive(Clone, Copy)]
 pub(super) enum Direction {
@@ -49,53 +62,72 @@ impl Stretch {
     }
 }
 
+/// A copy that several lanes share.
+struct Copying {
+    timeline: Arc<Timeline>,
+    direction: Direction,
+    chunks: Vec<Stretch>,
+    taken: AtomicUsize,
+}
+
+impl Copying {
+    /// Takes chunks through `lane` until none is left.
+    ///
+    /// # Safety
+    /// The chunks are valid, and lie on the sides that the direction says.
+    unsafe fn help(&self, lane: &Lane) -> upsweep_cuda::Result<()> {
+        let stream = &self.timeline.stream;
+        let _current = stream.context().enter()?;
+        let take = || self.chunks.get(self.taken.fetch_add(1, Ordering::Relaxed)).copied();
+        // SAFETY: the caller's contract, and no two lanes take one chunk.
+        unsafe {
+            match self.direction {
+                Direction::ToDevice => lane.upload(stream, std::iter::from_fn(take)),
+                Direction::ToHost => lane.download(stream, std::iter::from_fn(take)),
+            }
+        }
+    }
+}
+
 impl Staging {
-    /// Copies in the order of `stream`. The copy may or may not be over when this returns.
+    /// Copies in the order of the timeline's stream. The copy may or may not be over when this returns.
     ///
     /// # Safety
     /// The ranges must stay valid, and free of conflicting use, until the stream is waited for.
     pub unsafe fn copy(
         &self,
-        stream: &Stream,
+        timeline: &Arc<Timeline>,
         direction: Direction,
         stretches: &[Stretch],
     ) -> Result<()> {
+        let stream = &timeline.stream;
         let mut lanes = self.take_lanes(stream, stretches.iter().map(|it| it.bytes).sum());
-        if lanes.is_empty() {
+        let Some(own) = lanes.pop() else {
             // SAFETY: both ranges last until the stream is waited for.
             let copy = |it: &Stretch| unsafe { stream.copy(it.from, it.to, it.bytes) };
             return Ok(stretches.iter().try_for_each(copy)?);
-        }
-        let count = lanes.len();
-        let run = |index: usize, lane: &Lane| {
-            let chunks = stretches.iter().flat_map(|it| it.chunks()).skip(index).step_by(count);
-            let _current = stream.context().enter()?;
-            // SAFETY: the chunks lie in the caller's ranges, and no two lanes share one.
-            unsafe {
-                match direction {
-                    Direction::ToDevice => lane.upload(stream, chunks),
-                    Direction::ToHost => lane.download(stream, chunks),
-                }
-            }
         };
-        // Not rayon: the caller holds the stream's lock, which a stolen task might want.
-        let copied = thread::scope(|scope| {
-            let spawn = |(index, lane)| {
-                let thread = thread::Builder::new().spawn_scoped(scope, move || run(index, lane));
-                (thread, index, lane)
-            };
-            let workers: Vec<_> = lanes.iter().enumerate().map(spawn).collect();
-            workers.into_iter().try_for_each(|(thread, index, lane)| match thread {
-                Ok(thread) => {
-                    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-                }
-                Err(_) => run(index, lane),
-            })
-        });
+        let chunks = stretches.iter().flat_map(|it| it.chunks()).collect();
+        let copying =
+            Arc::new(Copying { timeline: timeline.clone(), direction, chunks, taken: 0.into() });
+        let (sender, outcomes) = mpsc::channel();
+        for (lane, helpers) in lanes.into_iter().zip(HELPERS.iter().cycle()) {
+            let (copying, sender) = (copying.clone(), sender.clone());
+            helpers.spawn(move || {
+                // SAFETY: the ranges are the caller's, and it waits below until every sender is gone.
+                let outcome = unsafe { copying.help(&lane) };
+                drop(copying);
+                let _ = sender.send((outcome, lane));
+            });
+        }
+        drop(sender);
+        // SAFETY: the ranges are the caller's.
+        let own = (unsafe { copying.help(&own) }, own);
+        let (outcomes, mut lanes): (Vec<_>, Vec<_>) = outcomes.into_iter().chain([own]).unzip();
         // The engines must be done with the slots before anyone else gets them.
         let drained = stream.synchronize();
         lock(&self.idle).append(&mut lanes);
-        Ok(copied.and(drained)?)
+        Ok(outcomes.into_iter().fold(drained, |all, outcome| outcome.and(all))?)
     }
 
     /// The lanes for a copy of `bytes`: none if it is small, and fewer if memory cannot be pinned.
@@ -103,8 +135,8 @@ impl Staging {
         if bytes < 2 * LEAST_LANE_BYTES {
             return Vec::new();
         }
-        let cores = thread::available_parallelism().map_or(1, usize::from);
-        let count = (bytes / LEAST_LANE_BYTES).min(cores).min(MOST_LANES);
+        let threads = HELPERS.as_ref().map_or(1, ThreadPool::current_num_threads);
+        let count = (bytes / LEAST_LANE_BYTES).min(threads).min(MOST_LANES);
         let take = |_| lock(&self.idle).pop().or_else(|| Lane::new(stream).ok());
         (0..count).map_while(take).collect()
     }

@@ -81,9 +81,16 @@ impl CudaStream {
     pub fn context(&self) -> Result<Gpu<'_>> {
         let _current = self.device.context.enter()?;
         let workspace = lock(&self.workspace);
-        let (target, has_queued) = (self.device.usable(self.target), false.into());
-        let stack = Stack::default();
-        Ok(Gpu { stream: self, target, stack, workspace, recording: None, has_queued, _current })
+        Ok(Gpu {
+            stream: self,
+            target: self.device.usable(self.target),
+            stack: Stack::default(),
+            workspace,
+            recording: None,
+            has_queued: false.into(),
+            may_give_up: false.into(),
+            _current,
+        })
     }
 
     /// The commands that `job` would queue. They use this stream's workspace, which is ready once

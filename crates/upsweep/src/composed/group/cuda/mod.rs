@@ -106,12 +106,13 @@ pub(super) unsafe fn reduce(
             let size = values.map_or(size_of::<u32>(), |it| it.1);
             let [moved, offsets] =
                 gpu.scratch([job.rows * size, (job.groups + 1) * size_of::<u32>()])?;
+            let (items, order) = if values.is_some() { (moved, 0) } else { (items, moved) };
+            let lists = Lists { job, items, order, offsets, places: job.rows };
             // SAFETY: there is a row of values for each index.
-            gpu.step(|gpu| unsafe {
+            gpu.step_before(lists.spec(gpu.target, output), |gpu| unsafe {
                 arrange(gpu, &by, [first, second], values, [moved, offsets])
             })?;
-            let (items, order) = if values.is_some() { (moved, 0) } else { (items, moved) };
-            Lists { job, items, order, offsets, places: job.rows }
+            lists
         }
     };
     // SAFETY: the lists describe the job's rows, and the means lie as the output does.

@@ -79,6 +79,20 @@ pub(super) struct Lists<'a> {
 }
 
 impl Lists<'_> {
+    /// The items of a row that a thread takes.
+    fn cells(&self, target: Target, plan: ReductionPlan, output: Address) -> usize {
+        let most = most_cells(target, plan);
+        let is_wide =
+            self.job.width.is_multiple_of(most) && plan.is_aligned(most, [self.items, output]);
+        if is_wide { most } else { 1 }
+    }
+
+    /// The kernel that gives the job's results.
+    pub fn spec(&self, target: Target, output: Address) -> KernelSpec {
+        let plan = self.job.plan.readable(target);
+        spec(target, plan, self.cells(target, plan, output))
+    }
+
     /// # Safety
     /// The arrays have the job's lengths and the plan's types. Any `means` lie as the output does.
     pub unsafe fn reduce(
@@ -92,9 +106,7 @@ impl Lists<'_> {
         if groups == 0 {
             return Ok(());
         }
-        let most = most_cells(gpu.target, plan);
-        let is_wide = width.is_multiple_of(most) && plan.is_aligned(most, [self.items, output]);
-        let cells = if is_wide { most } else { 1 };
+        let cells = self.cells(gpu.target, plan, output);
         let [kernel] = gpu.kernels([spec(gpu.target, plan, cells)])?;
         let lanes = (width / cells).min(LANES).next_power_of_two();
         let bands = (width / cells).div_ceil(lanes);

@@ -212,7 +212,7 @@ pub(super) unsafe fn fill(gpu: &Gpu, job: &DrawValues, operands: [Address; 5]) -
             }
             Layout::Sobol(shape) => {
                 let (blocks, arguments) =
-                    plan_sobol(job, shape, fill, gpu.status(sobol::EXHAUSTED)?);
+                    plan_sobol(job, shape, fill, gpu.status_of_part(sobol::EXHAUSTED)?);
                 launch(gpu, spec, blocks, &arguments)
             }
         }

@@ -165,8 +165,8 @@ pub(super) unsafe fn solve(gpu: &mut Gpu, job: &Solve, arrays: [Address; 5]) -> 
         tiling,
         step: Step::Solve,
         pivots: pivots.into(),
-        singular: gpu.status(SINGULAR)?,
-        not_finite: gpu.status(if pivots { NOT_FINITE } else { BREAKDOWN })?,
+        singular: gpu.status_of_part(SINGULAR)?,
+        not_finite: gpu.status_of_part(if pivots { NOT_FINITE } else { BREAKDOWN })?,
     };
     let (spec, blocks) = (shape.spec(gpu.target, real), tiling.tiles() as u32);
     if tiling.tiles_per_system == 1 {

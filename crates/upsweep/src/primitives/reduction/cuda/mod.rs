@@ -88,7 +88,12 @@ impl ReductionPlan {
         !target.packed || self.input == self.value || sums_halves
     }
 
-    /// A plan that the target has kernels for, and its input: this one, or a cast of it in scratch memory.
+    /// The plan that the target has kernels for: this one, or the same on a cast input.
+    pub fn readable(self, target: Target) -> Self {
+        if self.reads_input(target) { self } else { Self { input: self.value, ..self } }
+    }
+
+    /// That plan and its input: this one, or a cast of it in scratch memory.
     ///
     /// # Safety
     /// `input` has `len` items of the plan's type.
@@ -105,7 +110,7 @@ impl ReductionPlan {
         let length = DeviceLength::new(Length { capacity: len, stored_bytes: 0 }, 0);
         // SAFETY: both arrays have `len` items of these types.
         unsafe { cast_on_gpu(gpu, (self.input, input), (self.value, cast), length) }?;
-        Ok((Self { input: self.value, ..self }, cast))
+        Ok((self.readable(gpu.target), cast))
     }
 
     /// The plans whose kernels are compiled ahead.
