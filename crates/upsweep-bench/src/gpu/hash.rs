@@ -2,8 +2,9 @@
 //! It is not part of the toolkit, so it does not run here.
 
 use anyhow::{Result, ensure};
+use rayon::prelude::*;
 use upsweep::Buffer;
-use upsweep::hash::{CompactingTable, MultiTable, Options, Table};
+use upsweep::hash::{CompactingTable, Key, MultiTable, Options, Table};
 
 use super::{Gpu, Pattern, stated};
 use crate::case::{Case, Peer, Race, Target};
@@ -60,7 +61,59 @@ pub fn cases() -> Vec<Case<Gpu>> {
             })
         }),
     ];
-    stated.into_iter().chain(patterned).chain(other_tables).collect()
+    let lookups = [
+        beside_every_key("hash hit u64 2^26", |gpu| time_hits(gpu, wide, |number| number)),
+        beside_every_key("hash hit u32, zipf 2^26", |gpu| time_hits(gpu, |key| key, zipf_rank)),
+        beside_every_key("hash hit u64, zipf 2^26", |gpu| time_hits(gpu, wide, zipf_rank)),
+        beside_every_key("hash hit u32, 2^16 of the keys 2^26", |gpu| {
+            time_hits(gpu, |key| key, |number| drawn(number).usize(..1 << 16) << 10)
+        }),
+        beside_every_key("hash hit u32, a table of 2^20 keys 2^26", |gpu| {
+            time_hits(gpu, |key| key, |number| drawn(number).usize(..1 << 20))
+        }),
+        beside_every_key("hash hit u32, a table of 2^24 keys 2^26", |gpu| {
+            time_hits(gpu, |key| key, |number| drawn(number).usize(..1 << 24))
+        }),
+    ];
+    stated.into_iter().chain(patterned).chain(other_tables).chain(lookups).collect()
+}
+
+fn wide(key: u32) -> u64 {
+    u64::from(key) * 1_000_003
+}
+
+/// Neighbouring seeds give related values, so they are mixed first.
+fn drawn(number: usize) -> fastrand::Rng {
+    fastrand::Rng::with_seed(number as u64).fork()
+}
+
+/// A key's number, whose chance is inversely proportional to it.
+fn zipf_rank(number: usize) -> usize {
+    (LENGTH as f64).powf(drawn(number).f64()) as usize - 1
+}
+
+fn beside_every_key(name: &str, ours: impl Fn(&Gpu) -> Result<f64> + 'static) -> Case<Gpu> {
+    Case::race(name, Target::None, move |gpu| {
+        let seconds = time(gpu, Step::Hit, Options::default())?;
+        let peer = Peer { name: "our hits of each u32 key once".into(), seconds };
+        Ok(Race { our_seconds: ours(gpu)?, peer, floor_seconds: None })
+    })
+}
+
+/// The values are the keys' numbers, and `wanted` gives the number that each query asks for. The table
+/// ends with the last of those.
+fn time_hits<K: Key>(gpu: &Gpu, key: fn(u32) -> K, wanted: fn(usize) -> usize) -> Result<f64> {
+    let stream = &gpu.stream;
+    let keys: Vec<K> = key_sets::distinct(0..LENGTH).into_par_iter().map(key).collect();
+    let numbers: Vec<u32> = (0..LENGTH).into_par_iter().map(|it| wanted(it) as u32).collect();
+    let queries: Vec<K> = numbers.par_iter().map(|&number| keys[number as usize]).collect();
+    let held = numbers.par_iter().max().map_or(0, |&most| most as usize + 1);
+    let values = gpu.generate::<u32>(Pattern::Indices, held)?;
+    let table = Table::new(stream, &keys[..held], &values, Options::default())?;
+    let (queries, mut found) = (stream.upload(&queries)?, stream.zeros(LENGTH)?);
+    let seconds = median(|| gpu.clock(|| table.lookup(stream, &queries, &mut found, u32::MAX)))?;
+    gpu.require_equal("values", &found, &stream.upload(&numbers)?)?;
+    Ok(seconds)
 }
 
 fn beside_random_keys(name: String, ours: impl Fn(&Gpu) -> Result<f64> + 'static) -> Case<Gpu> {

@@ -9,6 +9,7 @@ pub(crate) mod merge_path;
 pub(crate) mod operator;
 pub(crate) mod options;
 pub(crate) mod program;
+pub(crate) mod regions;
 pub(crate) mod segmented;
 pub(crate) mod segments;
 

@@ -4,6 +4,7 @@ use std::hash::Hash;
 
 use super::layout::Word;
 use super::*;
+use crate::parts::regions::PRETENDED_CACHE_BYTES;
 use crate::testing::*;
 
 trait TestKey: Key + Ord + Hash + Debug {}
@@ -179,6 +180,48 @@ fn crowded_hashes(stream: &Stream) {
     crowded::<u64>(stream, 12_000);
 }
 
+/// The table has more lines than the sample has keys, since lines that repeat would be cached.
+fn check_by_regions<K: TestKey + Word, V: Value + PartialEq + Debug>(stream: &Stream) {
+    PRETENDED_CACHE_BYTES.set(Some(64 << 10));
+    let mut keys = random::<K>(66_000 * (64 / (size_of::<K>() + size_of::<V>())), 1);
+    keys[7] = key_with_hash(K::EMPTY.into());
+    let values = random::<V>(keys.len(), 2);
+    let (all_keys, all_values) = (AnyView::new(&keys), AnyView::new(&values));
+    let buckets = build::build(stream, all_keys, all_values, 2.0, 0).unwrap();
+    let table = Table::of(AnyTable { buckets, key: all_keys.item(), contents: None });
+    let (expected, pool) = (firsts(&keys, &values), queries(&keys));
+    let mut queries =
+        Vec::from_iter(random::<u32>(600_001, 3).iter().map(|&it| pool[it as usize % pool.len()]));
+    queries[11] = keys[7];
+    stream.trim_scratch().unwrap();
+    assert_holds(stream, &table, &expected, &queries);
+    assert!(stream.device().is_cpu() || stream.scratch_bytes() > queries.len());
+
+    let (stored, count) = (stream.upload(&[550_003u32]).unwrap(), 550_003);
+    let (wanted, missing) = (stream.upload(&queries).unwrap(), from_bits::<V>(5));
+    let mut results = Guarded::new(stream, &vec![from_bits(9); queries.len()], 1);
+    through_a_graph(stream, |stream| {
+        table.lookup(stream, &wanted, results.view_mut(), Lookup::new(missing).length(&stored))
+    });
+    let found = queries[..count].iter().map(|key| *expected.get(key).unwrap_or(&missing));
+    let untouched = vec![from_bits(9); queries.len() - count];
+    assert!(results.items().into_iter().eq(found.chain(untouched)));
+
+    // These go directly.
+    queries.chunks_mut(4).for_each(|some| some[1..].fill(keys[0]));
+    assert_holds(stream, &table, &expected, &queries);
+}
+
+fn by_regions(stream: &Stream) {
+    check_by_regions::<u32, u32>(stream);
+    check_by_regions::<u64, u64>(stream);
+}
+
+fn by_regions_of_mixed_widths(stream: &Stream) {
+    check_by_regions::<u32, u64>(stream);
+    check_by_regions::<u64, u32>(stream);
+}
+
 fn check_compacting<K: TestKey>(stream: &Stream, keys: &[K]) {
     let mut distinct = keys.to_vec();
     distinct.sort();
@@ -262,6 +305,8 @@ fn captured_with_a_stored_length(stream: &Stream) {
 }
 
 on_every_device! {
+    small_by_regions: by_regions;
+    of_mixed_widths_by_regions: by_regions_of_mixed_widths;
     of_narrow_keys_and_values: every_shape::<u32, u32>;
     of_narrow_keys_and_wide_values: every_shape::<i32, u64>;
     of_wide_keys_and_narrow_values: every_shape::<i64, i32>;

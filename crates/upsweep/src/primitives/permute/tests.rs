@@ -1,13 +1,7 @@
-use std::cell::Cell;
-
 use super::*;
 use crate::Pitched;
+use crate::parts::regions::PRETENDED_CACHE_BYTES;
 use crate::testing::*;
-
-thread_local! {
-    /// Lets small arrays go by regions.
-    pub(super) static PRETENDED_CACHE_BYTES: Cell<Option<usize>> = const { Cell::new(None) };
-}
 
 fn check<T: Pod + PartialEq, I: Index + From<u32>>(stream: &Stream, count: usize, len: usize) {
     check_places::<T, I>(stream, &random_places(count, len), len);
@@ -171,4 +165,13 @@ on_every_device! {
     of_every_length: every_length;
     small_by_segments: by_segments;
     small_with_bad_indices: bad_indices;
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn gpu_small_bad_indices_bring_no_stale_items_to_the_host() {
+    let (stream, mut output) = (gpu_stream(false), [1u32, 2]);
+    let result = gather(&stream, &[7u32; 2], &[0u32, 2], &mut output, Options::default());
+    assert!(matches!(result, Err(crate::Error::InvalidData { .. })), "{result:?}");
+    assert_eq!(output, [1, 2]);
 }

@@ -1,19 +1,18 @@
-//! Hash tables on a GPU, laid out as `layout.rs` describes. A lookup probes from its key's home in
-//! one thread.
+//! Hash tables on a GPU, laid out as `layout.rs` describes.
 //!
 //! Inserting keys one by one would take atomic operations, whose order would show in the table. But
 //! the table is in the order of its hashes, so a build sorts the pairs by hash, and `place.cu`
 //! writes every slot once. The shapes and thresholds here were chosen on an H100.
 
+mod lookup;
+
+pub(super) use self::lookup::look_up;
 use super::MOST_KEYS;
-use super::job::Query;
-use super::layout::{Entry, Layout, Line, Widths};
+use super::layout::{Layout, Line, Widths};
 use crate::backend::cuda::coverage::Coverage;
 use crate::backend::cuda::tile_fold::prepare_lookback;
-use crate::backend::cuda::{
-    Address, DeviceLength, Gpu, KernelSpec, Signals, Source, Target, embed,
-};
-use crate::base::{Error, Result, mirrored};
+use crate::backend::cuda::{Address, Gpu, KernelSpec, Signals, Source, Target, embed};
+use crate::base::{Result, mirrored};
 use crate::composed::runs;
 use crate::primitives::sort::cuda::SortByHash;
 
@@ -21,8 +20,6 @@ static PLACE: Source = Source::new::<PlaceArguments>(
     c"place_entries",
     embed!["place.cu", "own_hashes.cuh", "table.cuh"],
 );
-static LOOKUP: Source =
-    Source::new::<LookupArguments>(c"look_up", embed!["lookup.cu", "table.cuh"]);
 
 const THREADS: usize = 256;
 /// How far ahead of its own tile a block asks L2 for input, on cards whose L2 is large.
@@ -36,15 +33,6 @@ mirrored! {
         signals: Signals,
         homes: u32,
         bucket_count: u32,
-    }
-
-    struct LookupArguments {
-        arrays: [Address; 4] as [buckets, keys, values, found],
-        length: DeviceLength,
-        seed: u64,
-        homes: u64,
-        missing: u64,
-        of_empty: Entry,
     }
 }
 
@@ -92,7 +80,7 @@ pub(super) unsafe fn sort_by_hash(
         partition,
         runs::cuda::find_spec(gpu.target, widths.key, size_of::<u32>()),
         place_spec(gpu.target, widths).0,
-        spec(&LOOKUP, gpu.target, widths),
+        lookup::direct_spec(gpu.target, widths),
     ])?;
     // SAFETY: the arrays have so many keys and values, in buffers, which are aligned.
     unsafe { sort.run(gpu, arrays) }
@@ -118,29 +106,12 @@ pub(super) unsafe fn place(
     unsafe { gpu.launch(&kernel, blocks, &arguments) }
 }
 
-/// # Safety
-/// `arrays` are the query's table, then keys, values and flags of this length. The flags may be null.
-pub(super) unsafe fn look_up(
-    gpu: &Gpu,
-    Query { layout, missing, of_empty }: Query,
-    arrays: [Address; 4],
-    length: DeviceLength,
-) -> Result<()> {
-    let blocks = i32::try_from(length.capacity.div_ceil(THREADS as u64).max(1))
-        .map_err(|_| Error::invalid("keys", "has 2^39 items or more"))?;
-    let [kernel] = gpu.kernels([spec(&LOOKUP, gpu.target, layout.widths)])?;
-    let (seed, homes) = (layout.seed, layout.homes as u64);
-    let arguments = LookupArguments { arrays, length, seed, homes, missing, of_empty };
-    // SAFETY: the caller's contract, and the table's last slot is empty, which ends every search.
-    unsafe { gpu.launch(&kernel, blocks as u32, &arguments) }
-}
-
 pub(crate) fn kernels(target: Target, _: Coverage) -> Vec<KernelSpec> {
     let specs = |(key, value)| {
         let widths = Widths { key, value };
         let sort = |count| SortByHash::new([key, value], 0, count).specs(target);
-        let own = [place_spec(target, widths).0, spec(&LOOKUP, target, widths)];
-        [sort(0), sort(MOST_KEYS), own].concat()
+        let (place, lookups) = ([place_spec(target, widths).0], lookup::kernels(target, widths));
+        [&sort(0)[..], &sort(MOST_KEYS), &place, &lookups].concat()
     };
     [(4, 4), (4, 8), (8, 4), (8, 8)].into_iter().flat_map(specs).collect()
 }

@@ -1,4 +1,5 @@
 use super::*;
+use crate::parts::regions::PRETENDED_CACHE_BYTES;
 use crate::testing::*;
 use crate::text::inverse_bwt;
 use crate::text::testing::*;
@@ -75,6 +76,13 @@ fn every_shape_and_length(stream: &Stream) {
     }
 }
 
+fn by_regions(stream: &Stream) {
+    PRETENDED_CACHE_BYTES.set(Some(4 << 10));
+    for shape in [Shape::Dna, Shape::Periodic(25), Shape::Runs] {
+        check_against_naive(stream, &text_of(shape, 5001));
+    }
+}
+
 /// The oracle is libsais, through the CPU. On the CPU itself, the inverse is the check.
 fn long_texts(stream: &Stream) {
     let cpu = Device::cpu().stream().unwrap();
@@ -114,6 +122,7 @@ fn every_short_transform(stream: &Stream) {
 
 on_every_device! {
     small_known_answers: known_answers;
+    small_by_regions: by_regions;
     of_every_short_text: every_short_text;
     of_every_shape_and_length: every_shape_and_length;
     of_long_texts: long_texts;

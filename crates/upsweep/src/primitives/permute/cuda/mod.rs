@@ -9,12 +9,12 @@ mod regions;
 
 use std::alloc::Layout;
 
-use self::regions::Regions;
 use super::job::{BAD_INDEX, Permute};
 use crate::backend::cuda::coverage::{Coverage, word_layouts};
 use crate::backend::cuda::elementwise::{Elementwise, word_bytes};
 use crate::backend::cuda::{Address, DeviceLength, Gpu, KernelSpec, Source, Status, Target, embed};
 use crate::base::{Result, mirrored};
+use crate::parts::regions::Regions;
 use crate::parts::segments::DeviceQueries;
 
 static SOURCE: Source = Source::new::<Arguments>(c"permute", embed!["permute.cu"]);
@@ -70,9 +70,9 @@ pub(super) unsafe fn permute(
         (true, true) => &[("CLEAR", count), ("COMPETE", count), ("PUSH", count)],
         (true, false) => &[("COMPETE", count), ("PULL", places as u64)],
     };
-    let regions = Regions::prepare(gpu, job, word_bytes, [input, indices, output], length)?;
+    let regions = regions::prepare(gpu, job, word_bytes, [input, indices], length)?;
     let winners = match &regions {
-        Some(regions) => regions.winners(),
+        Some(regions) => regions.own_scratch,
         None if job.scatters => gpu.scratch([places * winner_bytes])?[0],
         None => 0,
     };
@@ -89,7 +89,7 @@ pub(super) unsafe fn permute(
             gpu.clear(winners, places * winner_bytes / 4)?;
         }
         if let Some(regions) = regions {
-            regions.queue(gpu)?;
+            regions::queue(gpu, job, &regions, [input, output])?;
         }
         steps.iter().try_for_each(|&(step, capacity)| {
             kernel(gpu.target, step, sizes).launch(gpu, capacity, &arguments)

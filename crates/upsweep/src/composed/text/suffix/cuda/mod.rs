@@ -2,14 +2,15 @@
 //! sorting by the ranks `d` bytes further on ranks them by `2 d`.
 //!
 //! The first round takes eight bytes at once, and later ones sort only the suffixes that are still
-//! tied. A round is `prefixes.cu` or `gather.cu`, a segmented sort, and `regroup.cu`. The host then
-//! waits to learn how many are left. The shapes and thresholds here were chosen on an H100.
+//! tied. A round is `prefixes.cu` or `gather.cu`, a segmented sort, `regroup.cu` and, for a long text,
+//! `spread.cu`. The host then waits to learn how many are left. The shapes and thresholds here were chosen on an H100.
 
 use super::{BwtOrder, Goal};
 use crate::backend::cuda::tile_fold::prepare_lookback;
 use crate::backend::cuda::{Address, Arena, Gpu, KernelSpec, Signals, Source, Target, embed};
 use crate::base::{ElementType, Result, mirrored};
 use crate::composed::text::texts::Texts;
+use crate::parts::regions::usable_cache_bytes;
 use crate::primitives::sort::cuda::{GroupSort, Groups};
 
 static PREFIXES: Source =
@@ -20,11 +21,15 @@ static REGROUP: Source = Source::new::<RegroupArguments>(
     c"suffix_regroup",
     embed!["regroup.cu", "round.cuh", "../../texts.cuh"],
 );
+static SPREAD: Source =
+    Source::new::<Round>(c"suffix_spread", embed!["spread.cu", "round.cuh", "../../texts.cuh"]);
 
 const THREADS: usize = 256;
 const ROWS: usize = 8;
 const TILE_ITEMS: usize = THREADS * ROWS;
 const PREFIX_BYTES: u32 = 8;
+/// With more, reading the suffixes for each region costs what the cache saves.
+const MOST_REGIONS: usize = 16;
 /// `Counts` of `round.cuh`.
 const COUNTS_BYTES: usize = size_of::<[u32; 3]>();
 
@@ -47,6 +52,8 @@ mirrored! {
         depth: u32,
         are_rotations: u32,
         is_last: u32,
+        regions: u32,
+        region_ranks: u32,
     }
 
     struct RegroupArguments {
@@ -80,11 +87,20 @@ pub(in crate::composed::text) fn scratch_bytes(target: Target, texts: Texts) -> 
     Ok(Arena::bytes([COUNTS_BYTES]) + most)
 }
 
-fn specs(target: Target, output_bytes: usize) -> [KernelSpec; 4] {
+/// The regions in which a round of `count` suffixes writes its ranks, or none if it does so at once. The
+/// suffixes of several texts come a text at a time, and those of late rounds seldom get new ranks.
+fn region_count(gpu: &Gpu, texts: Texts, count: usize) -> usize {
+    let regions = (texts.span() * size_of::<u32>()).div_ceil(usable_cache_bytes(gpu));
+    let gains =
+        texts.count == 1 && (3..=MOST_REGIONS).contains(&regions) && count > texts.span() / 2;
+    if gains { regions } else { 0 }
+}
+
+fn specs(target: Target, output_bytes: usize) -> [KernelSpec; 5] {
     let spec = |source| KernelSpec::new(source, target, THREADS).number("ROWS", ROWS);
     let regroup =
         |is_first| spec(&REGROUP).number("IS_FIRST", is_first).number("OUTPUT_BYTES", output_bytes);
-    [spec(&PREFIXES), spec(&GATHER), regroup(1), regroup(0)]
+    [spec(&PREFIXES), spec(&GATHER), regroup(1), regroup(0), spec(&SPREAD)]
 }
 
 /// The sorts of the first round and of the later ones.
@@ -96,11 +112,11 @@ fn group_sorts() -> Result<[GroupSort; 2]> {
 pub(in crate::composed::text) fn every_spec(
     target: Target,
     goal: Goal,
-) -> Result<[KernelSpec; 12]> {
+) -> Result<[KernelSpec; 13]> {
     let output_bytes = if let Goal::Suffixes { bytes } = goal { bytes } else { 1 };
     let [first, later] = group_sorts()?.map(|sort| sort.specs(target));
-    let all = [specs(target, output_bytes), later, first];
-    Ok(std::array::from_fn(|index| all.as_flattened()[index].clone()))
+    let all = [&specs(target, output_bytes)[..], &later, &first].concat();
+    Ok(std::array::from_fn(|index| all[index].clone()))
 }
 
 pub(in crate::composed::text) fn kernels(target: Target) -> Vec<KernelSpec> {
@@ -120,7 +136,7 @@ pub(in crate::composed::text) unsafe fn sort(
     [bytes, output, indices]: [Address; 3],
 ) -> Result<()> {
     let sorts = group_sorts()?;
-    let [prefixes, gather, first_regroup, regroup, ..] =
+    let [prefixes, gather, first_regroup, regroup, spread, ..] =
         gpu.kernels(every_spec(gpu.target, goal)?)?;
     let mut all = gpu.reserve(scratch_bytes(gpu.target, texts)?)?;
     let [next_counts] = all.take([COUNTS_BYTES])?;
@@ -146,6 +162,7 @@ pub(in crate::composed::text) unsafe fn sort(
             between = all.reversed();
             between.take(round_sizes(texts, number))?;
         }
+        let regions = region_count(gpu, texts, count);
         let round = Round {
             texts,
             bytes,
@@ -157,6 +174,8 @@ pub(in crate::composed::text) unsafe fn sort(
             depth,
             are_rotations: are_rotations.into(),
             is_last: (are_rotations && next_depth >= texts.pitch).into(),
+            regions: regions as u32,
+            region_ranks: texts.span().div_ceil(regions.max(1)) as u32,
         };
         let arguments = RegroupArguments {
             round,
@@ -181,6 +200,9 @@ pub(in crate::composed::text) unsafe fn sort(
             gpu.launch(start, start_tiles, &round)?;
             gpu.step_within(between, |gpu| sort.run(gpu, [keys, suffixes], count, groups))?;
             gpu.launch(end, tiles, &arguments)?;
+            if regions > 0 {
+                gpu.launch(&spread, tiles * round.regions, &round)?;
+            }
             gpu.fetch::<[u32; 3]>(next_counts)?
         };
         if tied == 0 {

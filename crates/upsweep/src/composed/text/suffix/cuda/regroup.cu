@@ -135,7 +135,14 @@ extern "C" __global__ void __launch_bounds__(THREADS, 1024 / THREADS)
             u32 text = round.texts.text_at(suffix);
             largest_group = max(largest_group, earlier + 1);
             // A group's first run keeps its rank, which saves a scattered write.
-            if (IS_FIRST || head % 2 == 0) round.ranks[suffix] = rank;
+            bool is_new = IS_FIRST || head % 2 == 0;
+            if (round.regions > 0) {
+                // The warp before may yet read the top bit, so that stays.
+                round.tied.slots[own.index(row)] =
+                    own.slots[row] & STARTS_GROUP | (is_new ? rank : SAME_RANK);
+            } else if (is_new) {
+                round.ranks[suffix] = rank;
+            }
             if (suffix == text * round.texts.pitch) arguments.indices[text] = rank - suffix;
         }
         if (tied >> lane & 1) {

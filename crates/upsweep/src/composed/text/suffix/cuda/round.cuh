@@ -8,6 +8,8 @@
 
 // Set in the slot of a group's first suffix.
 constexpr u32 STARTS_GROUP = 1u << 31;
+// No text has this slot.
+constexpr u32 SAME_RANK = STARTS_GROUP - 1;
 
 struct Tied {
     // As indices into the array of all texts.
@@ -36,4 +38,7 @@ struct Round {
     u32 are_rotations;
     // Rotations that are still tied after this round are equal.
     u32 is_last;
+    // Unless this is zero, `spread.cu` writes the new ranks, in so many regions of that length.
+    u32 regions;
+    u32 region_ranks;
 };
