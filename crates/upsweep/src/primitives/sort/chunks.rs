@@ -164,7 +164,8 @@ pub(super) fn split(
     let unwanted_keys =
         if matches!(plan.payload, Payload::Indices { .. }) { plan.key_bytes } else { 0 };
     let scratch = len * (item_bytes + unwanted_keys);
-    let arrays = arrays.scratch(scratch + scratch / 6);
+    // Beside the copy, a sort has its records and up to a byte for each key.
+    let arrays = arrays.scratch(scratch + scratch / 8 + len);
     // Rows are sorted out of place, and all else in two slots, wherever the arrays lie.
     let arrays = match options.segments {
         Some(_) => arrays.temporaries(2 * item_bytes),
@@ -205,10 +206,7 @@ fn cut_runs<W: Word>(keys: &[W], chunks: Chunks, map: KeyMap, count: usize) -> V
     let mut wanted = count;
     while low < high {
         let middle = low.midpoint(high);
-        let up_to = |window: &Range<usize>| {
-            keys[window.clone()].partition_point(|&key| image(key) <= middle)
-        };
-        let lens = Vec::from_iter(windows.iter().map(up_to));
+        let lens = count_leading(&windows, |place| image(keys[place]) <= middle);
         let (total, windows) = (lens.iter().sum::<usize>(), windows.iter_mut().zip(lens));
         if total >= wanted {
             high = middle;
@@ -223,4 +221,18 @@ fn cut_runs<W: Word>(keys: &[W], chunks: Chunks, map: KeyMap, count: usize) -> V
         wanted -= own;
         ties.start + own
     }))
+}
+
+/// How many places at the start of each window `lead`. The searches take their steps together, so that
+/// their waits for memory overlap.
+fn count_leading(windows: &[Range<usize>], leads: impl Fn(usize) -> bool) -> Vec<usize> {
+    let mut counts = vec![0; windows.len()];
+    let longest = windows.iter().map(Range::len).max().unwrap_or(0);
+    for bit in (0..usize::BITS - longest.leading_zeros()).rev() {
+        for (count, window) in counts.iter_mut().zip(windows).filter(|(_, it)| !it.is_empty()) {
+            let more = (*count + (1 << bit)).min(window.len());
+            *count = std::hint::select_unpredictable(leads(window.start + more - 1), more, *count);
+        }
+    }
+    counts
 }

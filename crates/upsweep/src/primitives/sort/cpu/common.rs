@@ -12,13 +12,16 @@ use super::columns::Columns;
 use super::keys::Unsigned;
 use super::leaf;
 use super::split::Sorter;
-use crate::backend::cpu::Team;
+use crate::backend::cpu::{Team, prefetch};
 
 /// The most keys in the table, which with their counts stay in the L2 cache.
 pub(super) const MOST_SLOTS: usize = 1 << 15;
 
 /// The keys of a first look, which is all that keys with few repeats cost.
 const FIRST_SAMPLES: usize = 2048;
+
+/// Each sample misses the cache, so it is asked for so many turns ahead.
+const LEAD: usize = 32;
 
 /// A key that was counted.
 pub(super) struct CommonKey {
@@ -57,7 +60,9 @@ impl<K: Unsigned> Table<'_, K> {
         // Each half goes through all the keys, so that neighbours that are alike do not count.
         for half in 0..2 {
             hits = 0;
+            let mut upcoming = scattered(keys.len(), samples / 2, half).skip(LEAD);
             for key in scattered(keys.len(), samples / 2, half).map(|index| keys[index]) {
+                prefetch(keys.as_ptr().wrapping_add(upcoming.next().unwrap_or(0)).cast());
                 let slot = self.slot(key);
                 let is_held = self.0[slot] == key;
                 let gains = is_held || votes[slot] <= 1;

@@ -15,6 +15,10 @@ pub(super) const MAX_BUCKETS: usize = 1024;
 /// The fewest buckets in one split, which bounds the depth of the recursion.
 const MIN_BUCKETS: usize = 16;
 
+/// Threads need a split, which one thread can do without. With fewer shares of work, that costs more than
+/// they save.
+const FEWEST_SHARES: usize = 4;
+
 /// Sizes in bytes of words. Tests shrink them to reach every path with small inputs.
 #[derive(Clone, Copy)]
 pub(super) struct Tuning {
@@ -51,9 +55,10 @@ impl Shape {
             (plan.key_bytes, plan.payload.bytes(), plan.needs_stability());
         let word_size = if stable { 8 } else { key_size.max(4) };
         let items = |bytes: usize| bytes >> word_size.ilog2();
+        let shares = len >> items(tuning.worker_bytes).ilog2();
         let mut shape = Shape {
             len,
-            workers: cpu.workers(len >> items(tuning.worker_bytes).ilog2()),
+            workers: if shares < FEWEST_SHARES { 1 } else { cpu.workers(shares) },
             leaf_len: len,
             stable,
             key_size,

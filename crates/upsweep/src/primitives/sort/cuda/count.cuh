@@ -1,6 +1,7 @@
 // The first two steps of a level: counting digits, and deciding what to do with each segment.
 #pragma once
 #include "block.cuh"
+#include "kept_digits.cuh"
 #include "level.cuh"
 #include "preview.cuh"
 #include "rows.cuh"
@@ -14,12 +15,11 @@ __forceinline__ u32 segment_of_tile(const Level& level, u32 tile) {
     return found;
 }
 
-// The keys that a thread counts at once. On an H100 fewer are slower, and more only longer code.
-constexpr int COUNTED_ROWS = ROWS < 16 ? ROWS : 16;
-
-// Adds the first COUNTED_ROWS rows of so many keys to the counts, the extent and the preview.
+// Adds the first COUNTED_ROWS rows of so many keys to the counts, the extent and the preview. Gives
+// `keep` any digits that took a search.
+template <class Keep>
 __forceinline__ void count_keys(const Arrays& arrays, const Cuts& cuts, const Key* keys, u32 count,
-                                u32* counts, Extent<Word>& extent, bool previews) {
+                                u32* counts, Extent<Word>& extent, bool previews, Keep keep) {
     Rows<COUNTED_ROWS> rows(count);
     if (!rows.has_any()) return;
     Word images[COUNTED_ROWS];
@@ -30,11 +30,18 @@ __forceinline__ void count_keys(const Arrays& arrays, const Cuts& cuts, const Ke
     rows.for_each([&](int row) { extent.include(images[row]); });
     // Missing keys are all alike, so it is cheaper to count them and take them back.
     u32 last_digit;
-    cuts.for_each_digit<COUNTED_ROWS>([&](int row) { return images[row]; },
-                                      [&](int, u32 found) {
-                                          atomicAdd(&counts[found], 1);
-                                          last_digit = found;
-                                      });
+    auto image_at = [&](int row) { return images[row]; };
+    auto tally = [&](int, u32 digit) { atomicAdd(&counts[last_digit = digit], 1); };
+    if (cuts.has_bounds()) {
+        PackedDigits<COUNTED_ROWS> digits;
+        cuts.bounds.for_each_digit<COUNTED_ROWS>(image_at, [&](int row, u32 digit) {
+            tally(row, digit);
+            digits.set(row, digit);
+        });
+        keep(digits);
+    } else {
+        cuts.even.for_each_digit<COUNTED_ROWS>(image_at, tally);
+    }
     if (!rows.has(COUNTED_ROWS - 1)) atomicSub(&counts[last_digit], rows.missing());
     if (PREVIEWS && previews)
         rows.for_each([&](int row) { dynamic_shared<BlockPreview>().include(images[row]); });
@@ -62,8 +69,13 @@ __forceinline__ void count_tiles(const Level& level, u32 segment_index, u32 tile
     for (; tile < end; ++tile) {
         u32 count = level.items_from(0, left);
 #pragma unroll 1
-        for (u32 first = 0; first < count; first += THREADS * COUNTED_ROWS)
-            count_keys(arrays, cuts, keys + first, count - first, counts, extent, previews);
+        for (u32 first = 0; first < count; first += THREADS * COUNTED_ROWS) {
+            auto keep = [&](PackedDigits<COUNTED_ROWS> digits) {
+                KeptDigits kept(level.arguments, tile, true);
+                if (kept.exist()) kept.store(first, digits);
+            };
+            count_keys(arrays, cuts, keys + first, count - first, counts, extent, previews, keep);
+        }
         keys += count;
         left -= count;
         __syncthreads();

@@ -39,6 +39,14 @@ struct EvenCuts {
         return u32(u64(distance) * scale + (scale - 1) >> 32) % DIGITS;
     }
 
+    // Calls `take(row, digit)` for each of `image_at(row)`.
+    template <int COUNT, class ImageAt, class Take>
+    __forceinline__ void for_each_digit(ImageAt image_at, Take take) const {
+#pragma unroll
+        for (int row = 0; row < COUNT; ++row)
+            take(row, digit(image_at(row)));
+    }
+
     // The images of the digits from `first` to before `end`, of a range that ends at `greatest`.
     __forceinline__ ImageRange images(u32 first, u32 end, Word greatest) const {
         u64 from = (u64(first) << 32) / scale, to = (u64(end) << 32) / scale;
@@ -95,6 +103,25 @@ class Bounds {
             digits[i] = offsets[i] * FACTOR + 0xffff >> 16;
     }
 
+    // Calls `take(row, digit)` for each of `image_at(row)`.
+    template <int COUNT, class ImageAt, class Take>
+    __forceinline__ void for_each_digit(ImageAt image_at, Take take) const {
+        constexpr int BATCH = 4;
+#pragma unroll
+        for (int first = 0; first < COUNT; first += BATCH) {
+            Word images[BATCH];
+            u32 digits[BATCH];
+#pragma unroll
+            for (int i = 0; i < BATCH; ++i)
+                images[i] = image_at(min(first + i, COUNT - 1));
+            find(images, digits);
+#pragma unroll
+            for (int i = 0; i < BATCH; ++i) {
+                if (first + i < COUNT) take(first + i, digits[i]);
+            }
+        }
+    }
+
     // The images of the digits from `first` to before `end`, of a range that ends at `greatest`.
     __forceinline__ ImageRange images(u32 first, u32 end, Word greatest) const {
         return {least(first), end < 1 << bits ? least(end) - 1 : greatest};
@@ -107,31 +134,6 @@ struct Cuts {
     Bounds bounds;
 
     __forceinline__ bool has_bounds() const { return SAMPLES && bounds.bits != 0; }
-
-    // Calls `take(row, digit)` for each of `image_at(row)`. The whole warp calls it.
-    template <int COUNT, class ImageAt, class Take>
-    __forceinline__ void for_each_digit(ImageAt image_at, Take take) const {
-        if (!has_bounds()) {
-#pragma unroll
-            for (int row = 0; row < COUNT; ++row)
-                take(row, even.digit(image_at(row)));
-            return;
-        }
-        constexpr int BATCH = 4;
-#pragma unroll
-        for (int first = 0; first < COUNT; first += BATCH) {
-            Word images[BATCH];
-            u32 digits[BATCH];
-#pragma unroll
-            for (int i = 0; i < BATCH; ++i)
-                images[i] = image_at(min(first + i, COUNT - 1));
-            bounds.find(images, digits);
-#pragma unroll
-            for (int i = 0; i < BATCH; ++i) {
-                if (first + i < COUNT) take(first + i, digits[i]);
-            }
-        }
-    }
 
     __forceinline__ ImageRange images(u32 first, u32 end, Word greatest) const {
         return has_bounds() ? bounds.images(first, end, greatest)

@@ -156,6 +156,10 @@ struct Arguments {
     u64 (*stripe_counts)[DIGITS];
     // Null if the array is too short to gain from one.
     Preview* preview;
+    // See `kept_digits.cuh`. The first `kept_tiles` of a level have `kept_words` each.
+    u32* kept_digits;
+    u32 kept_tiles;
+    u32 kept_words;
     u32 tile_items;
     u32 leaf_items;
 

@@ -66,6 +66,9 @@ mirrored! {
         signals: Signals,
         records: Records as [],
         preview: Address,
+        kept_digits: Address,
+        kept_tiles: u32,
+        kept_words: u32,
         tile_items: u32,
         leaf_items: u32,
     }
@@ -147,6 +150,8 @@ impl Split {
         let previews =
             variant.previews() && roots.shortest >= LEAST_PREVIEWED_BYTES / plan.key_bytes;
         let layout = Layout::new(plan, capacity, roots, tile_items, leaf_items, previews);
+        let kept_words = variant.kept_words(tile_items);
+        let layout = layout.keeping_digits(plan, capacity, tile_items, kept_words);
         let workspace = layout.take(gpu)?;
         arrays.keys[2] = workspace.keys;
         arrays.values[2] = workspace.values;
@@ -159,6 +164,9 @@ impl Split {
             signals: gpu.signals(0)?,
             records: workspace.records,
             preview: workspace.preview,
+            kept_digits: workspace.kept_digits,
+            kept_tiles: layout.kept_tiles as u32,
+            kept_words: kept_words as u32,
             tile_items,
             leaf_items,
         };

@@ -5,6 +5,7 @@
 #include "claim.cuh"
 #include "digit_counts.cuh"
 #include "fetch.cuh"
+#include "kept_digits.cuh"
 #include "queue.cuh"
 #include "rows.cuh"
 
@@ -86,26 +87,27 @@ __forceinline__ u32 locate_digits(const Level& level, const Tile& tile, u32 numb
     return on_stage;
 }
 
-// The digits of a thread's keys, a byte each, because the keys fill half the registers.
-class OwnDigits {
-    u32 quads[(ROWS + 3) / 4] = {};
+__forceinline__ KeptDigits kept_digits(const Level& level, const Tile& tile, u32 number) {
+    return {level.arguments, number, tile.cuts().has_bounds()};
+}
 
-  public:
-    __forceinline__ OwnDigits(const Arrays& arrays, const Tile& tile, const Word (&keys)[ROWS]) {
-        Cuts cuts = tile.cuts();
-        if (!TileRows(tile.count).has_any()) return;
-        cuts.for_each_digit<ROWS>([&](int row) { return arrays.image(keys[row]); },
-                                  [&](int row, u32 digit) {
-                                      u32 byte = row % 4, selector = 0x3210 ^ (byte ^ 4)
-                                                                                  << 4 * byte;
-                                      quads[row / 4] = __byte_perm(quads[row / 4], digit, selector);
-                                  });
+__forceinline__ PackedDigits<ROWS> own_digits(const Level& level, const Tile& tile, u32 number,
+                                              const Word (&keys)[ROWS]) {
+    Cuts cuts = tile.cuts();
+    TileRows rows(tile.count);
+    KeptDigits kept = kept_digits(level, tile, number);
+    if (kept.exist()) return kept.load(rows);
+    PackedDigits<ROWS> digits;
+    if (!rows.has_any()) return digits;
+    auto image_at = [&](int row) { return level.arguments.arrays.image(keys[row]); };
+    auto set = [&](int row, u32 digit) { digits.set(row, digit); };
+    if (cuts.has_bounds()) {
+        cuts.bounds.for_each_digit<ROWS>(image_at, set);
+    } else {
+        cuts.even.for_each_digit<ROWS>(image_at, set);
     }
-
-    __forceinline__ u32 operator()(int row) const {
-        return __byte_perm(quads[row / 4], 0, 0x4440 + row % 4);
-    }
-};
+    return digits;
+}
 
 __forceinline__ void stage_in_any_order(const Level& level, const Tile& tile, u32 number,
                                         const Word (&keys)[ROWS], Stage& stage) {
@@ -117,7 +119,7 @@ __forceinline__ void stage_in_any_order(const Level& level, const Tile& tile, u3
     __syncthreads();
     stage.runs.index_rows();
     claim_in_any_order(stage.cursors[0], TileRows(tile.count),
-                       OwnDigits(level.arguments.arrays, tile, keys),
+                       own_digits(level, tile, number, keys),
                        [&](int row, u32 index) { stage.keys[index] = keys[row]; });
 }
 
@@ -137,8 +139,8 @@ __forceinline__ void fetch_value(const Values& values, u32 index, Value& to) {
 __forceinline__ void stage_in_order(const Level& level, const Tile& tile, u32 number,
                                     const Word (&keys)[ROWS], Stage& stage) {
     const Arrays& arrays = level.arguments.arrays;
-    if (tile.cuts().has_bounds()) __syncthreads();
-    OwnDigits digit_of(arrays, tile, keys);
+    if (tile.cuts().has_bounds() && !kept_digits(level, tile, number).exist()) __syncthreads();
+    PackedDigits<ROWS> digit_of = own_digits(level, tile, number, keys);
 
     // Each warp counts its keys, so that its cursors can start behind the earlier warps' keys.
     u32* cursors = stage.cursors[warp_index()];
@@ -226,10 +228,13 @@ __forceinline__ void split_tile(const Level& level, const Tile& tile, u32 number
     u32 soon = number + gridDim.x / 4;
     if (soon < level.tile_count && (!HOPPER || threadIdx.x == 0)) {
         const Tile& ahead = level.arguments.tiles[soon];
-        if (ahead.action >= Action::SPLIT)
+        if (ahead.action >= Action::SPLIT) {
             prefetch(arrays.keys[ahead.place] + ahead.start, ahead.count);
+            KeptDigits(level.arguments, soon, ahead.bound_bits != 0).prefetch();
+        }
     }
-    load_bounds(level, tile);
+    if (!kept_digits(level, tile, number).exist() || number == tile.segment_first_tile)
+        load_bounds(level, tile);
     if constexpr (STABLE) {
         stage_in_order(level, tile, number, keys, stage);
     } else {

@@ -6,7 +6,7 @@
 //   will fill evenly, and otherwise at the sample's quantiles, with a digit for each common key.
 // - The blocks stay for as many levels as the keys need, so the launch does not depend on the keys.
 // - A level reads its pieces twice, to count and to move, so no tile waits for another.
-//   `preview.cuh` saves one of those reads.
+//   `preview.cuh` saves one of those reads, and `kept_digits.cuh` the second search for a digit.
 //
 // The host defines ROWS, BLOCKS_PER_SM, MOST_STRIPES, SAMPLES and the macros of `arrays.cuh`.
 #include "levels.cuh"

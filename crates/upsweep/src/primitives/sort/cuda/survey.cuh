@@ -66,7 +66,7 @@ __forceinline__ bool takes_one_split(float leaves) {
 // Fewer digits are quicker to find and leave in longer runs. But leaves are filled best by digits
 // that are a fraction of one, and a next split must have digits enough to make those.
 __forceinline__ u32 bound_bits_for(float leaves) {
-    constexpr u32 LEAST_DIGITS_A_LEAF = 3, MOST_LEAVES_A_DIGIT = 32;
+    constexpr u32 LEAST_DIGITS_A_LEAF = 3, MOST_LEAVES_A_DIGIT = 16;
     int bits = takes_one_split(leaves) ? bit_length(u32(leaves * LEAST_DIGITS_A_LEAF))
                                        : bit_length(u32(leaves / MOST_LEAVES_A_DIGIT));
     return min(max(bits, Bounds::LEAST_BITS), DIGIT_BITS);

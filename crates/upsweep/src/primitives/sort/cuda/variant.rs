@@ -17,6 +17,7 @@ macro_rules! with_levels {
             "count.cuh",
             "digit_counts.cuh",
             "digits.cuh",
+            "kept_digits.cuh",
             "leaves.cuh",
             "level.cuh",
             "levels.cuh",
@@ -68,6 +69,8 @@ const MOST_THREADS: usize = 1024;
 const PARTITION_THREADS: usize = 512;
 /// In an array that gives each block one tile, these keep all its warps at work. Chosen on an H200.
 const SHORT_ROWS: usize = 8;
+/// The most of `COUNTED_ROWS` in `kept_digits.cuh`.
+const COUNTED_ROWS: usize = 16;
 /// Past this a level splits 256 ways, and a stable sort's usual tiles leave in runs too short for
 /// the memory. Chosen on an H100.
 const MOST_IN_USUAL_TILES: usize = 1 << 27;
@@ -208,6 +211,19 @@ impl Variant {
         self.rows() * LANES
     }
 
+    /// Whether its kernels have `kept_digits.cuh`, whose words the count and the move must cut alike.
+    fn may_keep_digits(self) -> bool {
+        let rows_suit = self.rows() <= COUNTED_ROWS || self.rows().is_multiple_of(COUNTED_ROWS);
+        samples(self.key_bytes, self.payload) && !self.hashed && rows_suit
+    }
+
+    /// The words in which a tile of so many items keeps its digits, if it does. Keys that lie far apart
+    /// are those of jobs with no scratch memory to spare.
+    pub fn kept_words(self, tile_items: usize) -> usize {
+        let keeps = self.may_keep_digits() && !self.keys_lie_far_apart;
+        if keeps { tile_items / self.rows() * self.rows().div_ceil(4) } else { 0 }
+    }
+
     pub fn tile_items(self) -> usize {
         self.rows() * self.partition_threads()
     }
@@ -316,6 +332,7 @@ impl Variant {
             .shared_bytes(self.stage_bytes(self.rows()).max(SAMPLE_WORDS * self.key_bytes.max(4)))
             .number("ROWS", self.rows())
             .number("SAMPLES", samples(self.key_bytes, self.payload).into())
+            .number("KEEPS_DIGITS", self.may_keep_digits().into())
             .number("BLOCKS_PER_SM", MOST_THREADS / self.partition_threads())
             .number("MOST_STRIPES", MOST_STRIPES)
     }

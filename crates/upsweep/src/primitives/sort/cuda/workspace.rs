@@ -14,6 +14,10 @@ const LEAF_BYTES: usize = 16;
 const PREVIEW_BYTES: usize = 6 * DIGITS * DIGITS;
 /// `Segment::MOST_SAMPLED` of `level.cuh`.
 const MOST_SAMPLED: usize = 4;
+/// Scratch memory may exceed the keys and values by this percentage and so many bytes. The documented
+/// limit is a little higher.
+const SPARE_PERCENT: usize = 14;
+const SPARE_BYTES: usize = 15 << 20;
 
 mirrored! {
     /// The records that `Arguments` of `level.cuh` points to.
@@ -45,12 +49,15 @@ pub(super) struct Workspace {
     pub records: Records,
     /// Null for a split without one.
     pub preview: Address,
+    pub kept_digits: Address,
 }
 
 /// The sizes of a [`Workspace`]'s arrays.
 pub(super) struct Layout {
-    sizes: [usize; 13],
+    sizes: [usize; 14],
     pub most_leaves: usize,
+    /// The tiles of a level that have room for their digits.
+    pub kept_tiles: usize,
 }
 
 impl Layout {
@@ -95,12 +102,35 @@ impl Layout {
             tiles * size_of::<[u32; DIGITS]>(),
             tiles.min(MOST_STRIPES) * size_of::<[u64; DIGITS]>(),
             if previews { PREVIEW_BYTES } else { 0 },
+            0,
         ];
-        Self { sizes, most_leaves }
+        Self { sizes, most_leaves, kept_tiles: 0 }
+    }
+
+    /// Gives what the limit on scratch memory leaves to the tiles' digits, which take so many words each.
+    pub fn keeping_digits(
+        mut self,
+        plan: &SortPlan,
+        items: usize,
+        tile_items: usize,
+        words: usize,
+    ) -> Self {
+        let [keys, _, _, records @ .., kept] = &mut self.sizes;
+        let bytes = items * (plan.key_bytes + plan.payload.bytes());
+        let spare =
+            (bytes / 100 * SPARE_PERCENT + SPARE_BYTES).saturating_sub(records.iter().sum());
+        if *keys > 0 && words > 0 {
+            // A later level has a ragged tile for each segment, but an eighth more is enough for most.
+            let wanted = items.div_ceil(tile_items) * 9 / 8;
+            self.kept_tiles = wanted.min(spare / (words * size_of::<u32>()));
+            *kept = self.kept_tiles * words * size_of::<u32>();
+        }
+        self
     }
 
     pub fn take(&self, gpu: &mut Gpu) -> Result<Workspace> {
-        let [keys, values, unwanted_keys, records @ .., preview] = gpu.scratch(self.sizes)?;
+        let [keys, values, unwanted_keys, records @ .., preview, kept_digits] =
+            gpu.scratch(self.sizes)?;
         let [leaves, counters, segments @ .., bounds, sample, tiles, tile_counts, stripe_counts] =
             records;
         let records = Records {
@@ -113,8 +143,9 @@ impl Layout {
             tile_counts,
             stripe_counts,
         };
-        let preview = if self.sizes.last() == Some(&0) { 0 } else { preview };
-        Ok(Workspace { keys, values, unwanted_keys, records, preview })
+        let [.., preview_bytes, _] = self.sizes;
+        let preview = if preview_bytes == 0 { 0 } else { preview };
+        Ok(Workspace { keys, values, unwanted_keys, records, preview, kept_digits })
     }
 }
 
@@ -130,5 +161,8 @@ pub(in crate::primitives::sort) fn most_scratch_bytes(
     let roots = Roots { count: items, shortest: short.lengths.end, longest: items };
     let tile_items = LEAST_TILE_ITEMS.min(variant.tile_items());
     let (leaf_items, previews) = (variant.leaf_items(), variant.previews());
-    Arena::bytes(Layout::new(plan, items, roots, tile_items, leaf_items, previews).sizes)
+    let layout = Layout::new(plan, items, roots, tile_items, leaf_items, previews);
+    Arena::bytes(
+        layout.keeping_digits(plan, items, tile_items, variant.kept_words(tile_items)).sizes,
+    )
 }

@@ -67,6 +67,15 @@ fn gpu_full_tiles() {
     check_order(&unsorted, &order);
 }
 
+/// Scratch memory has room for the digits of only some of these tiles.
+#[test]
+#[ignore = "needs a GPU"]
+fn gpu_digits_kept_in_part() {
+    let stream = gpu_stream(false);
+    let lumpy = |key: &u32| key.rotate_left(9) >> (key % 20);
+    check_keys(&stream, Vec::from_iter(random::<u32>((1 << 25) + 77, 1).iter().map(lumpy)));
+}
+
 /// The arrays' length picks the path, and a stored one keeps the work small.
 #[test]
 #[ignore = "needs a GPU"]

@@ -14,7 +14,7 @@ use super::vector::Vector;
 use super::{Progress, UnsortedWords};
 
 /// A split is lopsided when one side has less than this fraction of the words.
-const LOPSIDED: usize = 8;
+const LOPSIDED: usize = 4;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Pivot {
