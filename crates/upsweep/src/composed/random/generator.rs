@@ -336,7 +336,7 @@ impl PoissonTable {
         let table = match kept.take().filter(|table| table.lambda == lambda) {
             Some(table) => table,
             None => {
-                let (least, entries) = poisson::table(sampler.method, lambda);
+                let (least, entries) = poisson::packed_table(sampler.method, lambda);
                 // On a stream of its own, so that the fill waits for nothing and can be captured.
                 Self { lambda, least, entries: stream.device().stream()?.upload(&entries)? }
             }

@@ -124,6 +124,8 @@ fn every_shape<T: Checked>(stream: &Stream) {
     check(Csr::new(0, []));
     let empty_rows = iter::repeat_n(0, 2 * TILE_SLOTS);
     check(Csr::new(999, empty_rows.clone().chain([1, 300_001, 0, 2]).chain(empty_rows)));
+    // With so many tiles, a GPU joins their rows in a second launch.
+    check(Csr::new(999, [300_001, 0].into_iter().chain(skewed_lengths(3000)).chain([800_000, 1])));
     Csr::<T>::new(300_001, skewed_lengths(30_000)).check_both_ways(stream);
 }
 

@@ -36,6 +36,17 @@ fn every_length(stream: &Stream) {
     }
 }
 
+/// A GPU reads aligned packs, and the keys before and after those one by one.
+fn at_every_place(stream: &Stream) {
+    for place in 0..50 {
+        let mut keys = [5u8; 50];
+        keys[place..].fill(4);
+        keys[49] = 4 + 2 * u8::from(place < 49);
+        let greatest = if place < 49 { 49 } else { 0 };
+        assert_eq!(both(stream, &keys), [Some(place), Some(greatest)]);
+    }
+}
+
 fn special_keys(stream: &Stream) {
     let (nan, infinity) = (f32::NAN, f32::INFINITY);
     assert_eq!(both(stream, &[-nan, 0.0, -0.0, nan, 0.0, -0.0]), [Some(1); 2]);
@@ -78,5 +89,6 @@ fn special_keys(stream: &Stream) {
 
 on_every_device! {
     of_every_length: every_length;
+    small_at_every_place: at_every_place;
     small_with_special_keys: special_keys;
 }

@@ -2,17 +2,24 @@
 #pragma once
 #include "floats.cuh"
 
+constexpr bool HAS_FINE_UNIFORMS = FORMAT == Format::Modular || FORMAT == Format::Wide;
+
 __forceinline__ f64 table_uniform(const u32* words) {
-    constexpr bool HAS_OWN = FORMAT == Format::Modular || FORMAT == Format::Wide;
-    return open_closed<f64, HAS_OWN ? FORMAT : Format::Single>(words);
+    return open_closed<f64, HAS_FINE_UNIFORMS ? FORMAT : Format::Single>(words);
 }
 
 __forceinline__ u32 by_alias(const u32* words, const f64* table, const Parameters& columns) {
     f64 u = table_uniform(words);
     u32 last = columns.span;
     u32 column = min(u32(u * (last + 1)), last);
-    double2 entry = __ldg(reinterpret_cast<const double2*>(table) + column);
-    return u32(columns.least) + (u < entry.x ? column : u32(entry.y));
+    // See `packed_table`. A uniform of one word has zeros in the alias's bits. Any other needs the
+    // whole cut-off if their leading bits tie.
+    constexpr int ALIAS_BITS = 16;
+    f64 packed = __ldg(table + column);
+    bool stays = u <= packed;
+    if (HAS_FINE_UNIFORMS && (bit_cast<u64>(u) ^ bit_cast<u64>(packed)) >> ALIAS_BITS == 0)
+        stays = u < table[last + 1 + column];
+    return u32(columns.least) + (stays ? column : u32(bit_cast<u64>(packed)) % (1 << ALIAS_BITS));
 }
 
 __forceinline__ u32 by_inversion(const u32* words, const f64* table, const Parameters& columns) {

@@ -52,6 +52,27 @@ pub fn table(method: Method, lambda: f64) -> (u64, Vec<f64>) {
     (least, probabilities.iter().map(|partial| partial / sum).collect())
 }
 
+/// The low bits of a packed column, which hold its alias.
+const ALIAS_BITS: u32 = 16;
+
+/// [`table`] as fills read it. A GPU's nearest cache is too small for a large alias table, so the first
+/// half has each column in one word: the leading bits of the greatest number below its cut-off, and
+/// then its alias. The second half has the whole cut-offs.
+pub fn packed_table(method: Method, lambda: f64) -> (u64, Vec<f64>) {
+    let (least, entries) = table(method, lambda);
+    if method != Method::AliasTable {
+        return (least, entries);
+    }
+    let columns = entries.as_chunks().0;
+    assert!(columns.len() <= 1 << ALIAS_BITS);
+    let packed = columns.iter().map(|&[cut_off, alias]| {
+        f64::from_bits(
+            cut_off.to_bits().saturating_sub(1) >> ALIAS_BITS << ALIAS_BITS | alias as u64,
+        )
+    });
+    (least, packed.chain(columns.iter().map(|&[cut_off, _]| cut_off)).collect())
+}
+
 /// The columns of a table of so many entries.
 pub fn columns(method: Method, entries: usize) -> u64 {
     (if method == Method::AliasTable { entries / 2 } else { entries }) as u64
@@ -89,10 +110,10 @@ fn table_uniform(format: Format, words: &[u32]) -> f64 {
 
 #[inline(always)]
 pub(super) fn by_alias(format: Format, words: &[u32], table: &[f64], least: u64) -> u32 {
-    let (u, table) = (table_uniform(format, words), table.as_chunks().0);
-    let column = ((u * table.len() as f64) as u32).min(table.len() as u32 - 1);
-    let [cut_off, alias] = table[column as usize];
-    least as u32 + std::hint::select_unpredictable(u < cut_off, column, alias as u32)
+    let (u, (packed, cut_offs)) = (table_uniform(format, words), table.split_at(table.len() / 2));
+    let column = ((u * packed.len() as f64) as u32).min(packed.len() as u32 - 1);
+    let alias = packed[column as usize].to_bits() as u32 % (1 << ALIAS_BITS);
+    least as u32 + std::hint::select_unpredictable(u < cut_offs[column as usize], column, alias)
 }
 
 #[inline(always)]

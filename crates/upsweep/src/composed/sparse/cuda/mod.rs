@@ -10,7 +10,7 @@ use super::job::Product;
 use super::slots::{Measure, Pack, SHARE_SLOTS, TILE_SLOTS};
 use super::strips::{NumberSlots, Relink};
 use crate::backend::cuda::coverage::Coverage;
-use crate::backend::cuda::{Address, Gpu, KernelSpec, Source, Target, embed};
+use crate::backend::cuda::{Address, Gpu, KernelSpec, Signals, Source, Target, embed};
 use crate::base::{ElementType, Mirrored, Result, mirrored};
 
 macro_rules! sources {
@@ -64,6 +64,7 @@ mirrored! {
         arrays: [Address; 6] as [columns, values, first_rows, x, y, margins],
         tiles: usize,
         factors: [u64; 2] as [alpha_bits, beta_bits],
+        signals: Signals,
     }
 }
 
@@ -72,6 +73,8 @@ const TILE_SHARES: usize = TILE_SLOTS / SHARE_SLOTS;
 /// A warp for each share of a tile.
 const THREADS: usize = TILE_SHARES * LANES;
 const GATHER_THREADS: usize = 1024;
+/// Up to here, waiting for the earlier tiles costs less than a launch of `join_rows.cu`.
+const MOST_SELF_JOINED: usize = 256;
 
 /// What a block of `gather.cu` holds of `x`. Wider strips make longer runs of copies for a tile.
 pub(super) fn strip_bytes(target: Target) -> usize {
@@ -98,9 +101,15 @@ fn gather_spec(target: Target, value: ElementType, strip_bits: u32) -> KernelSpe
 fn product_specs(target: Target, value: ElementType) -> [KernelSpec; 2] {
     let resident = if value.size() == 4 && target.has_large_shared_memory() { 3 } else { 2 };
     [
-        spec(&MULTIPLY, target, value, THREADS).number("RESIDENT_BLOCKS", resident),
+        spec(&MULTIPLY, target, value, THREADS)
+            .number("RESIDENT_BLOCKS", resident)
+            .number("JOINS", 0),
         spec(&JOIN_ROWS, target, value, THREADS),
     ]
+}
+
+fn joining_spec(target: Target, value: ElementType) -> KernelSpec {
+    spec(&MULTIPLY, target, value, THREADS).number("RESIDENT_BLOCKS", 2).number("JOINS", 1)
 }
 
 /// Runs a kernel, if it has work.
@@ -160,7 +169,14 @@ pub(super) unsafe fn multiply(gpu: &mut Gpu, job: &Product, operands: [Address; 
     if tiles == 0 {
         return Ok(());
     }
-    let [multiply, join_rows] = gpu.kernels(product_specs(gpu.target, job.arithmetic))?;
+    let (multiply, join_rows, slot_words) = if tiles <= MOST_SELF_JOINED {
+        let [multiply] = gpu.kernels([joining_spec(gpu.target, job.arithmetic)])?;
+        (multiply, None, tiles * job.arithmetic.size() / size_of::<u32>())
+    } else {
+        let [multiply, join_rows] = gpu.kernels(product_specs(gpu.target, job.arithmetic))?;
+        (multiply, Some(join_rows), 0)
+    };
+    let signals = gpu.signals(slot_words)?;
     let [copies, margins] = gpu.scratch([job.copy_bytes(), 2 * tiles * job.arithmetic.size()])?;
 
     if let Some(strip_bits) = job.strip_bits {
@@ -174,11 +190,12 @@ pub(super) unsafe fn multiply(gpu: &mut Gpu, job: &Product, operands: [Address; 
         x = copies;
     }
     let arrays = [columns, values, first_rows, x, y, margins];
-    let arguments = ProductArguments { arrays, tiles, factors: [job.alpha.0, job.beta.0] };
+    let arguments = ProductArguments { arrays, tiles, factors: [job.alpha.0, job.beta.0], signals };
     // SAFETY: the slots' columns lie in `x` and their rows in `y`, and each tile has its margins.
     unsafe {
         gpu.launch(&multiply, tiles as u32, &arguments)?;
-        gpu.launch(&join_rows, tiles.div_ceil(THREADS / LANES) as u32, &arguments)
+        let blocks = tiles.div_ceil(THREADS / LANES) as u32;
+        join_rows.map_or(Ok(()), |join_rows| gpu.launch(&join_rows, blocks, &arguments))
     }
 }
 
@@ -188,7 +205,13 @@ pub(crate) fn kernels(target: Target, _: Coverage) -> Vec<KernelSpec> {
         let strip_bits = (strip_bytes(target) / value.size()).ilog2();
         let [multiply, join_rows] = product_specs(target, value);
         let pack = spec(&PACK, target, value, THREADS);
-        [pack, gather_spec(target, value, strip_bits), multiply, join_rows]
+        [
+            pack,
+            gather_spec(target, value, strip_bits),
+            multiply,
+            join_rows,
+            joining_spec(target, value),
+        ]
     };
     let untyped = [&MEASURE, &NUMBER_SLOTS, &RELINK].map(|source| untyped_spec(source, target));
     [U32, U64, F32, F64].into_iter().flat_map(typed).chain(untyped).collect()

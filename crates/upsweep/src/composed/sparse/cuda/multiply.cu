@@ -1,10 +1,10 @@
 // A sparse matrix times a vector. Each warp sums the rows in one share of the slots, by a segmented
 // scan, so its work is the same whatever their lengths. A block is a tile, and finishes each row
-// that ends in it but the first, which it leaves to `join_rows.cu`.
+// that ends in it but the first. It leaves that to `join_rows.cu`, unless it JOINS: then it waits
+// for the earlier tiles, which takes less than a second launch if they are few.
 //
-// The host defines RESIDENT_BLOCKS.
+// The host defines RESIDENT_BLOCKS and JOINS.
 #include "product.cuh"
-#include "warp.cuh"
 
 // The consecutive slots that a lane takes in each round.
 constexpr int RUN = 4;
@@ -88,8 +88,10 @@ extern "C" __global__ void __launch_bounds__(THREADS, RESIDENT_BLOCKS)
     __shared__ Value sums[WARPS][SHARE_SLOTS];
     __shared__ Value tails[WARPS];
     __shared__ bool ends_a_row[WARPS];
+    __shared__ Margins own_margins;
+    Ticket ticket = JOINS ? arguments.signals.draw_ticket() : Ticket{blockIdx.x};
     u32 warp = uniform(warp_index());
-    u64 share = u64(blockIdx.x) * WARPS + warp;
+    u64 share = u64(ticket.number) * WARPS + warp;
     u32 first_row = arguments.first_rows[share];
 
     LaneItems<u32> columns[ROUNDS];
@@ -100,6 +102,9 @@ extern "C" __global__ void __launch_bounds__(THREADS, RESIDENT_BLOCKS)
         columns[round] = load_once(arguments.columns + slot);
         products[round] = load_once(arguments.values + slot);
     }
+#if JOINS
+    FirstRow joined(arguments, ticket.number);
+#endif
 #pragma unroll
     for (int round = 0; round < ROUNDS; ++round) {
 #pragma unroll
@@ -124,15 +129,28 @@ extern "C" __global__ void __launch_bounds__(THREADS, RESIDENT_BLOCKS)
     __syncthreads();
 
     // The share's first row may have begun in earlier shares.
-    if (lane_index() != 0) return;
     Value before = 0;
-    bool began_in_tile = false;
-    for (int earlier = warp - 1; earlier >= 0 && !began_in_tile; --earlier) {
+    bool began_in_tile = false, leads = lane_index() == 0;
+    for (int earlier = warp - 1; leads && earlier >= 0 && !began_in_tile; --earlier) {
         before += tails[earlier];
         began_in_tile = ends_a_row[earlier];
     }
-    Margins& margins = arguments.margins[blockIdx.x];
-    if (rows.count > 0 && began_in_tile) arguments.finish_row(first_row, before + sums[warp][0]);
-    if (rows.count > 0 && !began_in_tile) margins.head = before + sums[warp][0];
-    if (warp == WARPS - 1) margins.tail = rows.count > 0 ? rows.open : before + rows.open;
+    Margins& margins = JOINS ? own_margins : arguments.margins[ticket.number];
+    if (leads && rows.count > 0) {
+        Value sum = before + sums[warp][0];
+        began_in_tile ? arguments.finish_row(first_row, sum) : void(margins.head = sum);
+    }
+    if (leads && warp == WARPS - 1) margins.tail = rows.count > 0 ? rows.open : before + rows.open;
+#if JOINS
+    __syncthreads();
+    if (warp != 0) return;
+    auto* slots = reinterpret_cast<Slot<Value>*>(arguments.signals.slot_words);
+    if (leads) slots[ticket.number].publish(margins.tail, ticket.tag);
+    joined.finish(arguments, margins.head, [&](u32 earlier) {
+        Value tail;
+        while (!slots[earlier].poll(tail, ticket.tag)) {
+        }
+        return tail;
+    });
+#endif
 }

@@ -92,13 +92,17 @@ __forceinline__ void fetch_runs(const Input* input, const Share& share) {
             fetch<1>(quads + striped(turn), 0, &warp_quad(striped(turn)));
     } else if (moves_in_turned_quads(input, share)) {
         const uint4* last = reinterpret_cast<const uint4*>(input + share.index(QUAD_ITEMS - 1));
+        constexpr int BATCH = RUN_QUADS % 4 == 0 ? 4 : 1;
 #pragma unroll
-        for (int turn = 0; turn < RUN_QUADS; ++turn)
-            fetch<1>(last - striped(turn), 0, &warp_quad(striped(turn)));
-        await_fetches();
-#pragma unroll 4
-        for (int turn = 0; turn < RUN_QUADS; ++turn)
-            warp_quad(striped(turn)) = turned(warp_quad(striped(turn)));
+        for (int first = 0; first < RUN_QUADS; first += BATCH) {
+            uint4 quads[BATCH];
+#pragma unroll
+            for (int i = 0; i < BATCH; ++i)
+                quads[i] = last[-striped(first + i)];
+#pragma unroll
+            for (int i = 0; i < BATCH; ++i)
+                warp_quad(striped(first + i)) = turned(quads[i]);
+        }
     } else if (HOPPER && has_padded_quads(input, share)) {
         for_each_padded_quad(share, [&](u64 index, uint4& quad) {
             fetch<1>(reinterpret_cast<const uint4*>(input + index), 0, &quad);

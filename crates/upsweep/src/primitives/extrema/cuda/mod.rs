@@ -14,7 +14,9 @@ use crate::base::{Result, mirrored};
 static SOURCE: Source = Source::new::<Arguments>(c"find_extremum", embed!["extremum.cu"]);
 
 const THREADS: usize = 256;
-const ROWS: usize = 64;
+/// The packs of a thread.
+const ROWS: usize = 32;
+const PACK_BYTES: usize = 16;
 
 mirrored! {
     struct Arguments {
@@ -39,8 +41,9 @@ pub(super) unsafe fn find(
     length: DeviceLength,
 ) -> Result<()> {
     let [kernel] = gpu.kernels([spec(gpu.target, job.key_bytes)])?;
+    let tile_items = THREADS * ROWS * PACK_BYTES / job.key_bytes;
     let (blocks, signals) =
-        prepare_lookback(gpu, length.capacity, THREADS * ROWS, size_of::<[u64; 2]>())?;
+        prepare_lookback(gpu, length.capacity, tile_items, size_of::<[u64; 2]>())?;
     let arguments =
         Arguments { arrays, length, map: job.map, index_bytes: job.index_bytes as u64, signals };
     // SAFETY: the kernel reads keys up to the length, and writes one index.

@@ -28,7 +28,16 @@ struct Arguments {
 #endif
 };
 
-// Calls `add` with each of this thread's bins.
+__forceinline__ bool are_all_equal(Bins bins) {
+    constexpr Bins::Word ONES = Bins::Word(~0ull) / Bin(~0ull);
+    Bins::Word differing = 0;
+#pragma unroll
+    for (Bins::Word word : bins.words)
+        differing |= word ^ bins[0] * ONES;
+    return differing == 0;
+}
+
+// Calls `add(bin, how_often)` for this thread's bins.
 template <class Add>
 __forceinline__ void for_each_bin(const Arguments& arguments, Add add) {
 #ifdef FUSED
@@ -41,7 +50,7 @@ __forceinline__ void for_each_bin(const Arguments& arguments, Add add) {
 #pragma unroll
         for (int turn = 0; turn < FUSED_BATCH; ++turn) {
             u64 index = first + turn * THREADS;
-            if (index < length) add(arguments.expression.compute_as<Bin>(batch[turn], index));
+            if (index < length) add(arguments.expression.compute_as<Bin>(batch[turn], index), 1);
         }
     }
 #else
@@ -49,8 +58,8 @@ __forceinline__ void for_each_bin(const Arguments& arguments, Add add) {
     u64 length = arguments.length.get(), thread = blockIdx.x * THREADS + threadIdx.x;
     u64 head = min(length, (0 - (u64)arguments.bins) % sizeof(Bins) / BIN_BYTES);
     u64 pack_count = (length - head) / PACK_BINS, tail = head + pack_count * PACK_BINS;
-    if (thread < head) add(arguments.bins[thread]);
-    if (tail + thread < length) add(arguments.bins[tail + thread]);
+    if (thread < head) add(arguments.bins[thread], 1);
+    if (tail + thread < length) add(arguments.bins[tail + thread], 1);
     const Bins* packs = reinterpret_cast<const Bins*>(arguments.bins + head);
     u64 first = blockIdx.x * THREADS * BATCH + threadIdx.x;
     for (; first < pack_count; first += gridDim.x * THREADS * BATCH) {
@@ -61,9 +70,14 @@ __forceinline__ void for_each_bin(const Arguments& arguments, Add add) {
 #pragma unroll
         for (int turn = 0; turn < BATCH; ++turn) {
             if (first + turn * THREADS >= pack_count) continue;
+            // Bytes arrive faster than they can be counted one by one, and often in long runs.
+            if (IS_SHARED && BIN_BYTES == 1 && are_all_equal(batch[turn])) {
+                add(batch[turn][0], PACK_BINS);
+                continue;
+            }
 #pragma unroll
             for (int i = 0; i < PACK_BINS; ++i)
-                add(batch[turn][i]);
+                add(batch[turn][i], 1);
         }
     }
 #endif
@@ -71,7 +85,10 @@ __forceinline__ void for_each_bin(const Arguments& arguments, Add add) {
 
 __forceinline__ void count_in_shared(const Arguments& arguments) {
     u32* slots = dynamic_shared<u32[SLOTS]>();
-    u32 copy_bits = arguments.copy_bits, slot_count = arguments.reachable + 1 << copy_bits;
+    // Every byte has slots, so none needs a check.
+    constexpr bool HOLDS_ALL = BIN_BYTES == 1;
+    u32 copy_bits = HOLDS_ALL ? bits_of(LANES) : arguments.copy_bits;
+    u32 slot_count = (HOLDS_ALL ? 256 : arguments.reachable + 1) << copy_bits;
     for (u32 slot = threadIdx.x; slot < slot_count; slot += THREADS)
         slots[slot] = 0;
     __syncthreads();
@@ -79,8 +96,8 @@ __forceinline__ void count_in_shared(const Arguments& arguments) {
     u32* own_copy = slots + (lane_index() & (1 << copy_bits) - 1);
     using Wide = If<BIN_BYTES == 8, u64, u32>;
     Wide reachable = arguments.reachable;
-    for_each_bin(arguments, [&](Wide bin) {
-        atomicAdd(own_copy + u32(min(bin, reachable)) * (1u << copy_bits), 1);
+    for_each_bin(arguments, [&](Wide bin, u32 count) {
+        atomicAdd(own_copy + u32(HOLDS_ALL ? bin : min(bin, reachable)) * (1u << copy_bits), count);
     });
     __syncthreads();
 
@@ -89,7 +106,7 @@ __forceinline__ void count_in_shared(const Arguments& arguments) {
         // Each lane starts at another copy, and so in another bank.
         for (u32 copy = 0; copy < 1 << copy_bits; ++copy)
             total += slots[(bin << copy_bits) + (copy + bin & (1 << copy_bits) - 1)];
-        if (total > 0 && bin == reachable) arguments.bad_bin.report();
+        if (total > 0 && bin >= reachable) arguments.bad_bin.report();
         if (total > 0 && bin < reachable) atomicAdd(arguments.counts + bin, Count(total));
     }
 }
@@ -105,7 +122,7 @@ __forceinline__ void count_in_global(const Arguments& arguments) {
 #endif
     });
     bool has_bad = false;
-    for_each_bin(arguments, [&](u64 bin) {
+    for_each_bin(arguments, [&](u64 bin, u32) {
         if (bin >= reachable) {
             has_bad = true;
         } else if (!hot.count(bin)) {

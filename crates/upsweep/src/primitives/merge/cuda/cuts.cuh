@@ -66,7 +66,7 @@ __forceinline__ Word image_of(const KeyMap& map, Word key) {
 template <class Index, class Holds>
 __forceinline__ Index gallop(Index most, Holds holds) {
     Index low = 0, high = 0;
-    for (; high < most && holds(high); high = 2 * high + 1)
+    for (; high < most && holds(high); high = 8 * high + 7)
         low = high + 1;
     high = min(high, most);
     while (low < high) {

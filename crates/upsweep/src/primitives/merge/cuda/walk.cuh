@@ -58,6 +58,17 @@ struct Walk {
         if (shuffle(before + __popc(kept), LANES - 1) <= MOST_SCATTERED) {
             for (u32 steps = kept; steps != 0; steps &= steps - 1)
                 put_step(__ffs(steps) - 1, put);
+        } else if (__all_sync(ALL_LANES, (kept & ~took_left) == 0)) {
+            // An intersection or a difference needs only half of a walk.
+            u32 both = left << 16 | before;
+#pragma unroll 4
+            for (u32 lane = 0; lane < LANES; ++lane) {
+                u32 starts = shuffle(both, lane), taken = shuffle(took_left, lane);
+                u32 steps = shuffle(kept, lane);
+                if (steps >> lane_index() & 1)
+                    put(u16(starts) + __popc(steps & lanes_below()),
+                        (starts >> 16) + __popc(taken & lanes_below()));
+            }
         } else {
 #pragma unroll 4
             for (u32 lane = 0; lane < LANES; ++lane) {
