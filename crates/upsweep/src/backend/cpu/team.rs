@@ -11,6 +11,9 @@ use super::Helpers;
 use super::float_mode::StandardFloats;
 use crate::base::lock;
 
+const LEAST_SPARE_STRIPE: usize = 1 << 16;
+const MOST_STRIPES_EACH: usize = 16;
+
 /// Some numbered workers. A worker's number says which scratch memory is its own.
 #[derive(Clone, Copy)]
 pub(crate) struct Team<'a> {
@@ -117,15 +120,18 @@ impl<'a> Team<'a> {
     }
 
     /// Calls `step(stripe, its part of each array)` for stripes of `0..len` that are not empty. Each
-    /// array comes with the number of its elements that go with one index.
+    /// array comes with the number of its elements that go with one index. A long range has several
+    /// stripes for each worker, so that a slow one holds up little.
     pub fn fill_stripes<T: Send, const N: usize>(
         self,
         len: usize,
         mut arrays: [(&mut [T], usize); N],
         step: impl Fn(Range<usize>, [&mut [T]; N]) + Sync,
     ) {
-        let stripes = (0..self.len.min(len)).map(move |rank| {
-            let stripe = self.stripe(len, rank);
+        let count = self.len * (len / self.len / LEAST_SPARE_STRIPE).clamp(1, MOST_STRIPES_EACH);
+        let cutter = Self { len: if self.len == 1 { 1 } else { count }, ..self };
+        let stripes = (0..cutter.len.min(len)).map(move |rank| {
+            let stripe = cutter.stripe(len, rank);
             let parts = arrays.each_mut().map(|(rest, width)| {
                 rest.split_off_mut(..stripe.len() * *width).expect("an array spans the stripes")
             });

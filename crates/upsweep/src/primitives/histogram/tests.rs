@@ -30,6 +30,15 @@ fn every_length(stream: &Stream) {
     check::<u16, u64>(stream, 9000, 65_536, 70_000);
 }
 
+fn runs_of_bytes(stream: &Stream) {
+    let runs = (0..=200u8).flat_map(|bin| std::iter::repeat_n(bin, bin.into()));
+    let (bins, mut counts) = (Guarded::new(stream, &Vec::from_iter(runs), 3), [0u32; 201]);
+    count(stream, bins.view(), &mut counts, Options::default()).unwrap();
+    assert!(counts.into_iter().eq(0..=200));
+    let result = count(stream, bins.view(), &mut counts[..190], Options::default());
+    assert!(refusal(stream, result).starts_with("a bin is negative, or not below"));
+}
+
 fn bad_bins_and_a_stored_length(stream: &Stream) {
     const BAD: &str = "a bin is negative, or not below the number of counts";
     for (bins, len) in [([1i8, 3], 3), ([-1, 0], 300), ([0, 0], 0)] {
@@ -57,5 +66,6 @@ fn bad_bins_and_a_stored_length(stream: &Stream) {
 
 on_every_device! {
     of_every_length: every_length;
+    small_runs_of_bytes: runs_of_bytes;
     small_with_bad_bins_and_a_stored_length: bad_bins_and_a_stored_length;
 }

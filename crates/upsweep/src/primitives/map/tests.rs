@@ -1,4 +1,5 @@
 use super::*;
+use crate::backend::cpu::fold::STREAMING_BYTES;
 use crate::testing::*;
 use crate::{bf16, f16};
 
@@ -87,6 +88,7 @@ fn captured_with_a_stored_length(stream: &Stream) {
 
 on_every_device! {
     of_every_length: |stream| functions(stream, &boundary_lengths(17));
+    past_the_cache: |stream| functions(stream, &[STREAMING_BYTES / size_of::<u64>() + 5]);
     between_types: casts;
     small_functions: |stream| functions(stream, &[0, 2500]);
     small_captured_with_a_stored_length: captured_with_a_stored_length;

@@ -19,6 +19,8 @@ use crate::base::element::{with_item_size, write_index};
 const MOST_DIGIT_BITS: u32 = 11;
 /// Keys classified at a time: they and their buckets stay in the L1 cache.
 const BATCH: usize = 512;
+/// With so few digits, a batch's lines are asked for by digit rather than by item.
+const FEW_DIGITS: usize = 64;
 const ITEMS_PER_WORKER: usize = 1 << 15;
 
 /// A worker's places in the output for one digit.
@@ -145,6 +147,8 @@ impl<'a> Splitter<'a> {
     ) -> u32 {
         let (mut batch, mut greatest) = ([0; BATCH], 0);
         let (shift, mask) = (pass.shift, self.digit_mask);
+        let are_digits =
+            matches!(self.job.bucket_of, BucketOf::Bits(_)) && self.job.last_bucket <= mask;
         for start in stripe.clone().step_by(BATCH) {
             let batch = &mut batch[..BATCH.min(stripe.end - start)];
             let upcoming =
@@ -153,10 +157,12 @@ impl<'a> Splitter<'a> {
             // SAFETY: the batch lies within the stripe.
             unsafe { self.classify(pass.from[0], start, batch) };
             let buckets = &mut *batch;
-            greatest = greatest.max(self.simd.vectorize(
-                #[inline(always)]
-                move || keep_digits(buckets, shift, mask),
-            ));
+            if !are_digits {
+                greatest = greatest.max(self.simd.vectorize(
+                    #[inline(always)]
+                    move || keep_digits(buckets, shift, mask),
+                ));
+            }
             step(start, batch);
         }
         greatest
@@ -200,7 +206,18 @@ impl<'a> Splitter<'a> {
                 for (column, size) in sizes.into_iter().enumerate().filter(|&(_, size)| size > 0) {
                     let (from, to) =
                         (pass.from[column].get().add(start * size), pass.to[column].get());
-                    with_item_size!(size, SIZE => scatter::<SIZE>(digits, from, to, cursors, column));
+                    let has_few = (self.digit_mask as usize) < FEW_DIGITS;
+                    if has_few {
+                        let bytes = 2 * BATCH * size / (self.digit_mask as usize + 1);
+                        for cursor in &cursors[..=self.digit_mask as usize] {
+                            let next = to.wrapping_add(cursor.next[column] * size + bytes / 2);
+                            cpu::prefetch_range(next, bytes);
+                        }
+                    }
+                    with_item_size!(size, SIZE => match has_few {
+                        true => scatter::<SIZE, false>(digits, from, to, cursors, column),
+                        false => scatter::<SIZE, true>(digits, from, to, cursors, column),
+                    });
                 }
             });
         });
@@ -242,7 +259,7 @@ impl<'a> Splitter<'a> {
 /// # Safety
 /// `from` has an item for each of `digits`, and the cursors are this thread's places in `to`.
 #[inline(never)]
-unsafe fn scatter<const SIZE: usize>(
+unsafe fn scatter<const SIZE: usize, const PREFETCHES: bool>(
     digits: &[u32],
     from: *const u8,
     to: *mut u8,
@@ -264,7 +281,9 @@ unsafe fn scatter<const SIZE: usize>(
         // this item.
         unsafe {
             let to = to.add(place * SIZE);
-            cpu::prefetch_for_store(to.wrapping_add(CACHE_LINE));
+            if PREFETCHES {
+                cpu::prefetch_for_store(to.wrapping_add(CACHE_LINE));
+            }
             to.copy_from_nonoverlapping(from.add(index * SIZE), SIZE);
         }
     });

@@ -8,6 +8,21 @@ pub(super) const GROUP: usize = 8;
 
 pub(super) type Group<V> = [V; GROUP];
 
+/// Calls `step` with each index of a group. A loop with a long body would stay a loop, and then the
+/// group goes through memory, which takes a segmented scan half as long again.
+#[inline(always)]
+pub(super) fn for_each_vector(mut step: impl FnMut(usize)) {
+    const { assert!(GROUP == 8) };
+    step(0);
+    step(1);
+    step(2);
+    step(3);
+    step(4);
+    step(5);
+    step(6);
+    step(7);
+}
+
 /// Turns memory's order into a scan's, or back.
 ///
 /// # Safety

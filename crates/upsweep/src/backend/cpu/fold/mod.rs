@@ -39,9 +39,7 @@ pub(crate) use self::run::ScanPiece;
 use self::sse2::Sse2 as Baseline;
 pub(crate) use self::tree::{Brackets, Combine, Headed, Tree};
 pub(crate) use self::vector::{Lane, Vector};
-#[cfg(test)]
-pub(crate) use self::writer::STREAMING_BYTES;
-pub(crate) use self::writer::streams;
+pub(crate) use self::writer::{STREAMING_BYTES, streams};
 use super::{Cpu, Simd};
 use crate::base::ElementType;
 use crate::base::element::Scalar;

@@ -26,7 +26,7 @@ pub(crate) struct ScanPiece<'a, T = u64> {
     pub len: usize,
     pub exclusive: bool,
     pub backward: bool,
-    /// Whether stores may go past the cache.
+    /// Whether stores may go past the cache. The thread then calls `finish_streaming` when its work ends.
     pub stream: bool,
     /// Items to fetch meanwhile, and with heads their flags, as addresses and sizes: `len` of each.
     pub ahead: [(*const u8, usize); 2],

@@ -4,7 +4,7 @@
 //! the total of the left one. The levels run through the lanes, the group's vectors, and then the
 //! blocks of the [`Tree`], so a prefix folds its blocks smallest first.
 
-use super::group::{GROUP, Group};
+use super::group::{GROUP, Group, for_each_vector};
 use super::operation::Compiled;
 use super::{Headed, Known, Tree, Vector};
 
@@ -27,16 +27,21 @@ impl<V: Vector, const HEADS: bool> Sweep<V, HEADS> {
             let initial = V::splat(tree.initial);
             if const { HEADS && O::OPERATION.is_associative() } {
                 // Any brackets will do, and a vector at a time needs no masks between them.
-                for (prefix, mut open) in self.prefixes.iter_mut().zip(self.open) {
-                    Self::join_lanes::<O>(prefix, &mut open);
-                    *prefix = O::combine(open.select(before, initial), *prefix);
-                    before = prefix.spread(V::LANES);
-                }
+                for_each_vector(
+                    #[inline(always)]
+                    |index| {
+                        let (prefix, open) = (&mut self.prefixes[index], &mut self.open[index]);
+                        Self::join_lanes::<O>(prefix, open);
+                        *prefix = O::combine(open.select(before, initial), *prefix);
+                        before = prefix.spread(V::LANES);
+                    },
+                );
                 return self.prefixes;
             }
-            for (prefix, open) in self.prefixes.iter_mut().zip(&mut self.open) {
-                Self::join_lanes::<O>(prefix, open);
-            }
+            for_each_vector(
+                #[inline(always)]
+                |index| Self::join_lanes::<O>(&mut self.prefixes[index], &mut self.open[index]),
+            );
             self.join_vectors::<O, 1>();
             self.join_vectors::<O, 2>();
             self.join_vectors::<O, 4>();

@@ -49,7 +49,8 @@ impl<'a> Writer<'a> {
 
     /// # Safety
     /// `to` is valid for a group and adjoins the last one, in the scan's direction. The processor
-    /// has `V`'s instructions, and [`Writer::finish`] comes before anything else reads the output.
+    /// has `V`'s instructions, and [`Writer::finish`] and [`cpu::finish_streaming`] come before anything
+    /// else reads the output.
     #[inline(always)]
     pub unsafe fn put<V: Vector>(&mut self, vectors: &Group<V>, to: *mut u8) {
         let group_bytes = GROUP * V::BYTES;
@@ -94,7 +95,6 @@ impl<'a> Writer<'a> {
         let start = if self.backward { 0 } else { GROUP * V::BYTES - left };
         // SAFETY: these bytes are of the last group, which is still on the stage.
         unsafe { to.add(start).copy_from_nonoverlapping(self.staged().add(start), left) };
-        cpu::finish_streaming();
     }
 
     #[inline(always)]

@@ -6,7 +6,7 @@ use std::slice;
 use super::heads::{self, Heads, offsets_within};
 use super::{Combiner, Computed};
 use crate::backend::cpu::fold::{CHUNK_BYTES, Headed, Relay, ScanPiece, Tree};
-use crate::backend::cpu::{Cpu, SharedPtr};
+use crate::backend::cpu::{Cpu, SharedPtr, finish_streaming};
 use crate::base::Result;
 use crate::parts::segmented::Goal;
 
@@ -34,6 +34,7 @@ impl<C: Combiner> Array<'_, C> {
             let [buffer] = cpu.scratch([CHUNK_BYTES])?;
             // SAFETY: this thread has the whole array, and the buffer holds a chunk.
             unsafe { self.fold_alone(buffer.as_mut_ptr()) };
+            finish_streaming();
             return Ok(());
         }
         // The relay's words say whether chunks have heads, and their values lie beside.
@@ -61,11 +62,13 @@ impl<C: Combiner> Array<'_, C> {
                     },
                     |tree, chunk, next| self.finish(tree, chunk, next, buffer),
                 );
+                finish_streaming();
             });
         }
         Ok(())
     }
 
+    /// The thread calls [`finish_streaming`] before the output is used.
     pub unsafe fn fold_alone(&self, buffer: *mut u8) {
         let mut tree = Tree::new(self.combiner.initial());
         for chunk in 0..self.chunks() {

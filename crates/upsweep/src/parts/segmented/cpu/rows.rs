@@ -3,7 +3,7 @@
 use super::short_rows::{SHORT, ShortRows};
 use super::{Array, Combiner, Computed};
 use crate::backend::cpu::fold::CHUNK_BYTES;
-use crate::backend::cpu::{Cpu, SharedPtr};
+use crate::backend::cpu::{Cpu, SharedPtr, finish_streaming, prefetch_range};
 use crate::base::Result;
 use crate::parts::segmented::{Goal, Rows};
 
@@ -24,10 +24,8 @@ pub(super) unsafe fn fold<C: Combiner>(cpu: &mut Cpu, whole: Array<C>, rows: Row
         let start = if width == 0 { 0 } else { row * pitch };
         let output = whole.output_at(if whole.goal == Goal::Totals { row } else { start });
         let [input, output] = [whole.input_at(start), output].map(SharedPtr::new);
-        // Streaming costs a wait at the end of each run, which is a row unless that is short.
-        let stream = whole.stream && (width <= SHORT || width >= combiner.chunk_len());
         let computed = whole.computed.map(|it| Computed { first: start, ..it });
-        Array { input, computed, output, len: width, stream, ..whole }
+        Array { input, computed, output, len: width, ..whole }
     };
     let row_workers = combiner.workers(cpu, width);
     if row_workers > 1 && height < WORKER_ROWS * row_workers {
@@ -46,9 +44,27 @@ pub(super) unsafe fn fold<C: Combiner>(cpu: &mut Cpu, whole: Array<C>, rows: Row
                 let rows = Rows { height: own.len(), ..rows };
                 ShortRows::new(row(own.start), rows, buffer).fold();
             } else {
-                own.for_each(|number| row(number).fold_alone(buffer));
+                own.for_each(|number| {
+                    if whole.stream && whole.goal != Goal::Totals {
+                        prefetch_ends(
+                            whole.output_at((number + 1) * pitch),
+                            width * combiner.size(),
+                        );
+                    }
+                    row(number).fold_alone(buffer);
+                });
             }
         }
+        finish_streaming();
     });
     Ok(())
+}
+
+/// A row's first group of vectors, and any ragged one at its end, are not streamed. Their stores would
+/// hold up the others while they wait for their lines.
+fn prefetch_ends(row: *const u8, bytes: usize) {
+    const GROUP_BYTES: usize = 512;
+    let ragged = bytes % GROUP_BYTES;
+    prefetch_range(row, GROUP_BYTES.min(bytes) + 1);
+    prefetch_range(row.wrapping_add(bytes - ragged), ragged + 1);
 }

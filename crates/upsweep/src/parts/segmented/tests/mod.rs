@@ -242,9 +242,11 @@ fn large<I: Sample + WidensTo<T> + Into<T>, T: Arithmetic>(stream: &Stream) {
         fastrand::Rng::with_seed(6),
         (if size_of::<T>() == 4 { 16 } else { 8 } << 20) / size_of::<T>() + 1008,
     );
-    for (mix, mean, kinds) in [(0, 8, [0, 3]), (3, 700_000, [1, 3]), (12, 1000, [0, 2])] {
+    for (mix, mean, kinds) in
+        [(0, 8, &[0, 3][..]), (3, 700_000, &[1, 3]), (12, 1000, &[0, 2, 3]), (3, 777, &[3])]
+    {
         let cuts = Cut::of_every_kind(len, mean, &mut rng);
-        for kind in kinds {
+        for &kind in kinds {
             check::<I, T>(stream, Op::Add, mix, &cuts[kind]);
         }
     }

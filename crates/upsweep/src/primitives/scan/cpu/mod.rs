@@ -12,7 +12,7 @@ use std::ptr;
 
 use super::ScanPlan;
 use crate::backend::cpu::fold::{CHUNK_BYTES, Folder, Relay, ScanPiece, Tree, streams};
-use crate::backend::cpu::{Cpu, SharedPtr};
+use crate::backend::cpu::{Cpu, SharedPtr, finish_streaming};
 use crate::base::Result;
 use crate::parts::carry::{Block, tree_after};
 
@@ -48,6 +48,9 @@ pub(super) unsafe fn scan(
         if workers == 1 {
             let mut tree = tree_after(&folder, plan.seed, earlier);
             (0..chunks).for_each(|chunk| scan.finish(&mut tree, scan.load(0, chunk), chunk + 1));
+            if stream {
+                finish_streaming();
+            }
         } else {
             let relay = Relay::new(relay);
             cpu.team(workers).run(&|worker| scan.work(worker, &relay));
@@ -87,6 +90,7 @@ impl Scan<'_> {
                 |tree, chunk, next| self.finish(tree, self.load(worker, chunk), next),
             );
         }
+        finish_streaming();
     }
 
     /// The indices of a chunk's items. Chunks count from where the scan starts.
