@@ -37,6 +37,21 @@ fn median_unless_beaten(rival: f64, mut sample: impl FnMut() -> Result<f64>) -> 
     Ok(samples[samples.len() / 2])
 }
 
+/// The medians of two sides that take turns, so that a machine whose speed drifts slows both alike.
+pub fn medians_in_turn(
+    mut ours: impl FnMut() -> Result<f64>,
+    mut peer: impl FnMut() -> Result<f64>,
+) -> Result<[f64; 2]> {
+    let mut of_peer = Vec::new();
+    let of_ours = median(|| {
+        of_peer.push(peer()?);
+        ours()
+    })?;
+    let of_peer = &mut of_peer[1..];
+    of_peer.sort_by(f64::total_cmp);
+    Ok([of_ours, of_peer[of_peer.len() / 2]])
+}
+
 /// The fastest of several peers, or of one peer's settings.
 #[derive(Default)]
 pub struct Heat {

@@ -13,6 +13,9 @@ use crate::timing::Heat;
 const AVX512: &str =
     "AVX512F AVX512CD AVX512_SKX AVX512_CLX AVX512_CNL X86_V4 AVX512_ICL AVX512_SPR";
 
+/// A call that takes longer runs once.
+const MOST_REPEATED_SECONDS: f64 = 2.0;
+
 pub fn is_installed() -> bool {
     let import = Command::new("python3").args(["-c", "import numpy"]).output();
     import.is_ok_and(|import| import.status.success())
@@ -61,8 +64,14 @@ fn time<K: Element>(script: &str, arguments: &[String], unsorted: &[K]) -> Resul
             Ok(answers.next().context("NumPy failed")??)
         };
         let version = ask(bytemuck::cast_slice(unsorted))?;
+        let mut seconds = 0.0;
         // The sample owns the pipe, so Python ends with it.
-        heat.enter(&format!("NumPy {version}{setting}"), move || Ok(ask(b"\n")?.parse()?))?;
+        heat.enter(&format!("NumPy {version}{setting}"), move || {
+            if seconds < MOST_REPEATED_SECONDS {
+                seconds = ask(b"\n")?.parse()?;
+            }
+            Ok(seconds)
+        })?;
         python.wait()?;
     }
     heat.winner()

@@ -5,7 +5,7 @@ use upsweep::split;
 
 use super::{Cpu, random_bits};
 use crate::case::{Case, Peer, Race, Target, length_name};
-use crate::timing::{median, wall_clock};
+use crate::timing::{medians_in_turn, wall_clock};
 
 const LENGTH: usize = 1 << 24;
 
@@ -21,15 +21,15 @@ fn race(cpu: &Cpu, bits: u32) -> Result<Race> {
     let keys = random_bits::<u32>(LENGTH);
     let (mut ours, mut expected) = (vec![0; LENGTH], vec![0; LENGTH]);
     let mut offsets = vec![0u32; (1 << bits) + 1];
-    let our_seconds = median(|| {
-        wall_clock(|| split::keys(&cpu.one_thread, &keys, &mut ours, &mut offsets, 0..bits))
-    })?;
-    let seconds = median(|| {
-        wall_clock(|| {
-            counting_sort(&keys, &mut expected, bits);
-            Ok(())
-        })
-    })?;
+    let [our_seconds, seconds] = medians_in_turn(
+        || wall_clock(|| split::keys(&cpu.one_thread, &keys, &mut ours, &mut offsets, 0..bits)),
+        || {
+            wall_clock(|| {
+                counting_sort(&keys, &mut expected, bits);
+                Ok(())
+            })
+        },
+    )?;
     ensure!(ours == expected, "the keys differ from the counting sort's");
     Ok(Race {
         our_seconds,

@@ -7,7 +7,7 @@ use upsweep::{Custom, histogram, map, permute, search};
 
 use super::{Cpu, random_bits};
 use crate::case::{Case, Peer, Race, Target};
-use crate::timing::{median, wall_clock};
+use crate::timing::{medians_in_turn, wall_clock};
 
 const LENGTH: usize = 1 << 24;
 
@@ -28,13 +28,15 @@ fn race(
     (name, peer): (&str, impl Fn(&mut [u32])),
 ) -> Result<Race> {
     let (mut output, mut expected) = (vec![0; results], vec![0; results]);
-    let our_seconds = median(|| wall_clock(|| ours(&mut output)))?;
-    let seconds = median(|| {
-        wall_clock(|| {
-            peer(&mut expected);
-            Ok(())
-        })
-    })?;
+    let [our_seconds, seconds] = medians_in_turn(
+        || wall_clock(|| ours(&mut output)),
+        || {
+            wall_clock(|| {
+                peer(&mut expected);
+                Ok(())
+            })
+        },
+    )?;
     ensure!(output == expected, "the results differ from the peer's");
     Ok(Race { our_seconds, peer: Peer { name: name.into(), seconds }, floor_seconds: None })
 }

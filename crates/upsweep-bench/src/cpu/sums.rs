@@ -1,5 +1,7 @@
 //! Large scans and reductions, against a parallel `memcpy` of as many bytes as they move.
 
+use std::cell::RefCell;
+
 use anyhow::{Result, ensure};
 use rayon::prelude::*;
 use upsweep::{Element, Number, Op, Pitched, reduce, scan};
@@ -7,7 +9,7 @@ use upsweep::{Element, Number, Op, Pitched, reduce, scan};
 use super::{Cpu, random_bits};
 use crate::case::{Case, Peer, Race, Rig, Target, float_sum_bound, length_name};
 use crate::lengths::{Lengths, head_flags};
-use crate::timing::{Heat, median, wall_clock};
+use crate::timing::{medians_in_turn, wall_clock};
 
 const LENGTH: usize = Cpu::LARGE;
 
@@ -125,13 +127,8 @@ fn scan_sum<T: Summand>(cpu: &Cpu) -> Result<Race> {
     scan::inclusive(&cpu.stream, &input, &mut output, Op::Add)?;
     check_sums(&input, &output, |_| false)?;
 
-    Ok(Race {
-        peer: time_memcpy(&input, &mut output)?,
-        our_seconds: median(|| {
-            wall_clock(|| scan::inclusive(&cpu.stream, &input, &mut output, Op::Add))
-        })?,
-        floor_seconds: None,
-    })
+    let ours = |output: &mut [T]| scan::inclusive(&cpu.stream, &input, output, Op::Add);
+    race_memcpy(&input, &mut output, 2 * size_of_val(&input[..]), ours)
 }
 
 fn segmented_sum<T: Summand>(cpu: &Cpu, lengths: Lengths) -> Result<Race> {
@@ -173,13 +170,8 @@ fn reduce_sum<T: Summand>(cpu: &Cpu) -> Result<Race> {
     let ours = || reduce::all(&cpu.stream, &input, Op::Add);
     ensure!(ours()?.agrees_with(sum), "the sum is wrong");
 
-    // A reduction moves half the bytes of a copy.
-    let copy = time_memcpy(&input, &mut vec![T::zeroed(); input.len()])?;
-    Ok(Race {
-        peer: Peer { name: format!("half a {}", copy.name), seconds: copy.seconds / 2.0 },
-        our_seconds: median(|| wall_clock(|| ours().map(drop)))?,
-        floor_seconds: None,
-    })
+    let mut copy = vec![T::zeroed(); input.len()];
+    race_memcpy(&input, &mut copy, size_of_val(&input[..]), |_| ours().map(drop))
 }
 
 /// Races `ours`, which moves `bytes` in all, against a copy from `input` to `output`, scaled to that.
@@ -189,26 +181,25 @@ pub fn race_memcpy<T: Element>(
     bytes: usize,
     ours: impl Fn(&mut [T]) -> upsweep::Result<()>,
 ) -> Result<Race> {
-    let seconds =
-        time_memcpy(input, output)?.seconds * bytes as f64 / (2 * size_of_val(input)) as f64;
-    Ok(Race {
-        peer: Peer { name: "memcpy of as many bytes".into(), seconds },
-        our_seconds: median(|| wall_clock(|| ours(output)))?,
-        floor_seconds: None,
-    })
-}
-
-/// Large pieces let the C library bypass the cache, and small ones balance the load.
-pub fn time_memcpy<T: Element>(source: &[T], destination: &mut [T]) -> Result<Peer> {
-    let mut heat = Heat::default();
-    for piece in [source.len().div_ceil(rayon::current_num_threads()), (1 << 20) / size_of::<T>()] {
-        heat.enter("memcpy", || {
-            wall_clock(|| {
-                let pieces = destination.par_chunks_mut(piece).zip(source.par_chunks(piece));
-                pieces.for_each(|(to, from)| to.copy_from_slice(from));
-                Ok(())
-            })
-        })?;
-    }
-    heat.winner()
+    // Large pieces let the C library bypass the cache, and small ones balance the load.
+    let pieces = [input.len().div_ceil(rayon::current_num_threads()), (1 << 20) / size_of::<T>()];
+    let copy = |output: &mut [T], piece| {
+        wall_clock(|| {
+            let pieces = output.par_chunks_mut(piece).zip(input.par_chunks(piece));
+            pieces.for_each(|(to, from)| to.copy_from_slice(from));
+            Ok(())
+        })
+    };
+    let output = RefCell::new(output);
+    let [large, small] = pieces.map(|piece| {
+        let output = &output;
+        move || copy(&mut output.borrow_mut(), piece)
+    });
+    let [of_large, of_small] = medians_in_turn(large, small)?;
+    let faster = if of_large <= of_small { large } else { small };
+    let [our_seconds, seconds] =
+        medians_in_turn(|| wall_clock(|| ours(&mut output.borrow_mut())), faster)?;
+    let seconds = seconds * bytes as f64 / (2 * size_of_val(input)) as f64;
+    let peer = Peer { name: "memcpy of as many bytes".into(), seconds };
+    Ok(Race { our_seconds, peer, floor_seconds: None })
 }
