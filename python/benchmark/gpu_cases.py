@@ -88,6 +88,31 @@ def _sorts(harness: Harness) -> None:
     harness.race("lexsort 2^24 x 3 i64", ours, is_right, {"CuPy": lexsort})
 
 
+def _merges(harness: Harness) -> None:
+    a, b = (below(1 << 31, 1 << 27).int().sort().values for _ in range(2))
+    peers: dict[str, Call] = {"PyTorch": lambda: torch.cat([a, b]).sort().values}
+    is_right = partial(torch.equal, peers["PyTorch"]())
+    harness.race("merge 2 x 2^27 i32", partial(upsweep.merge, a, b), is_right, peers)
+    a, b = a.unique_consecutive(), b.unique_consecutive()
+
+    def common() -> Any:
+        return a[b[torch.searchsorted(b, a).clamp_(max=len(b) - 1)] == a]
+
+    ours = partial(upsweep.merge_sets, a, b, "intersection")
+    is_right = partial(torch.equal, common())
+    harness.race("intersect their distinct keys", ours, is_right, {"PyTorch": common})
+
+
+def _expression(harness: Harness) -> None:
+    def blend(a: Any, b: Any, c: Any) -> Any:
+        return (a * (1 - b) * (1 + c) + a * a - b * c) * 0.5 + 1
+
+    columns = [normal(1 << 27) for _ in range(3)]
+    ours, theirs = partial(upsweep.map, blend, *columns), partial(blend, *columns)
+    is_right = partial(_is_near, exact=theirs())
+    harness.race("map of ten operations on 3 x 2^27", ours, is_right, {"PyTorch": theirs})
+
+
 def _top_k(harness: Harness, k: int, keys: Any) -> None:
     name = f"top {k} of {' x '.join(map(str, keys.shape))} {keys.dtype}"
     ours, theirs = partial(upsweep.top_k, keys, k), partial(keys.topk, k)
@@ -206,5 +231,5 @@ def run(harness: Harness) -> None:
     _host_share(harness)
     for top_k in (50, None):
         _sampling(harness, top_k)
-    for cases in (_selection, _sorts, _groups, _axes):
+    for cases in (_selection, _sorts, _merges, _expression, _groups, _axes):
         cases(harness)

@@ -1,5 +1,6 @@
 import functools
 import math
+import operator
 
 import numpy as np
 import pytest
@@ -15,19 +16,35 @@ right_shift logical_and logical_or logical_xor logical_not invert negative absol
 square sqrt floor ceil trunc rint isnan isinf isfinite""".split()  # noqa: SIM905
 
 
+def numpys_result(function, operands):
+    """None where NumPy refuses the operands, as `map` then must."""
+    try:
+        return quietly(function, *operands)
+    except (TypeError, OverflowError):
+        with pytest.raises((TypeError, ValueError, OverflowError)):
+            upsweep.map(function, *operands)
+        return None
+
+
 @pytest.mark.parametrize("name", [*EXACT, "exp", "log", "sin", "cos", "tanh"])
 @given(arrays(shape=(40,)), arrays(shape=(40,)) | st.sampled_from([True, 3, -2, 0.5]))
 def test_ufuncs_have_numpys_types_and_results(name, a, b):
     ufunc = getattr(np, name)
     operands = (a, b)[: ufunc.nin]
-    try:
-        expected = quietly(ufunc, *operands)
-    except (TypeError, OverflowError):
-        with pytest.raises((TypeError, ValueError, OverflowError)):
-            upsweep.map(ufunc, *operands)
+    if (expected := numpys_result(ufunc, operands)) is None:
         return
     assume(name not in ("floor_divide", "remainder") or expected.dtype.kind != "f")
     assert_same(upsweep.map(ufunc, *operands), expected, tolerance=0 if name in EXACT else 4)
+
+
+@pytest.mark.parametrize("function", [operator.add, operator.sub, operator.mul, operator.truediv])
+@given(arrays(shape=(40,)), st.data(), st.booleans())
+def test_operators_have_numpys_types_and_results(function, a, data, is_reflected):
+    numbers = st.sampled_from([True, 3, -2, 0.5, -0.0])
+    b = data.draw(arrays([a.dtype.name], a.shape) | arrays(shape=a.shape) | numbers)
+    operands = (b, a) if is_reflected else (a, b)
+    if (expected := numpys_result(function, operands)) is not None:
+        assert_same(upsweep.map(function, *operands), expected)
 
 
 @given(arrays(INTEGERS + FLOATS, (9,), tame=True), st.integers(0, 5))

@@ -18,6 +18,25 @@ from ._native import Builder
 _NUMBERS = {bool: "bool", int: "int64", float: "float64"}
 
 
+def _operator(name: str, method: str, dtypes: frozenset[str]) -> Callable[[Any, Any], Any]:
+    """NumPy's dispatch takes several times as long as a step, so one without a cast skips it."""
+    through_numpy, is_reflected = getattr(NDArrayOperatorsMixin, method), method.startswith("__r")
+
+    def apply(item: "Expr", other: Any) -> Any:
+        builder, dtype, kind = item.builder, item.dtype, type(other)
+        if kind is Expr:
+            is_alike = other.dtype == dtype and other.builder is builder
+        else:
+            is_alike = kind is int or (kind is float and dtype in FLOATS)
+        if not is_alike or dtype not in dtypes:
+            return through_numpy(item, other)
+        value = other.value if kind is Expr else _parameter(builder, other, dtype)
+        values = [value, item.value] if is_reflected else [item.value, value]
+        return Expr(builder, builder.apply(name, values), dtype)
+
+    return apply
+
+
 class Expr(NDArrayOperatorsMixin):
     """One item, inside a traced function. It takes operators, ufuncs, `np.where` and `np.clip`."""
 
@@ -25,6 +44,12 @@ class Expr(NDArrayOperatorsMixin):
 
     def __init__(self, builder: Builder, value: int, dtype: str) -> None:
         self.builder, self.value, self.dtype = builder, value, dtype
+
+    __add__, __radd__ = (_operator("add", it, INTEGERS | FLOATS) for it in ("__add__", "__radd__"))
+    __sub__, __rsub__ = (_operator("sub", it, INTEGERS | FLOATS) for it in ("__sub__", "__rsub__"))
+    __mul__, __rmul__ = (_operator("mul", it, INTEGERS | FLOATS) for it in ("__mul__", "__rmul__"))
+    __truediv__ = _operator("div", "__truediv__", FLOATS)
+    __rtruediv__ = _operator("div", "__rtruediv__", FLOATS)
 
     def astype(self, dtype: Any) -> "Expr":
         """The item as another type. Integers wrap, and floats become integers toward zero."""
@@ -64,10 +89,13 @@ def dtype_of(operand: Any) -> str:
     )
 
 
+def _parameter(builder: Builder, number: Any, dtype: str) -> int:
+    return builder.parameter(dtype, int.from_bytes(_dtypes.encode(number, dtype), "little"))
+
+
 def convert(builder: Builder, operand: Any, dtype: str) -> Expr:
     if not isinstance(operand, Expr):
-        bits = int.from_bytes(_dtypes.encode(operand, dtype), "little")
-        return Expr(builder, builder.parameter(dtype, bits), dtype)
+        return Expr(builder, _parameter(builder, operand, dtype), dtype)
     if operand.builder is not builder:
         raise ValueError("a traced item was kept from another call")
     if operand.dtype == dtype:
