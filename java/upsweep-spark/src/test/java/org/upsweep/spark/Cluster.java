@@ -19,28 +19,40 @@ final class Cluster {
     return Files.setPosixFilePermissions(path, PosixFilePermissions.fromString("rwx------"));
   }
 
+  /** Its tasks use the CPU, unless they ask for the absent GPU. */
   static JavaSparkContext start() throws IOException {
-    Path home = Path.of(System.getenv("SPARK_HOME"));
-    Files.createDirectories(home.resolve("jars"));
-    Path discovery =
-        script(home.resolve("gpus"), "echo '{\"name\": \"gpu\", \"addresses\": [\"3\"]}'");
-    script(home.resolve("nvidia-smi"), "[ $1 = --id=3 ] && echo " + ABSENT_GPU);
-
+    SparkConf settings = offering("3");
+    script(home().resolve("nvidia-smi"), "[ $1 = --id=3 ] && echo " + ABSENT_GPU);
     return new JavaSparkContext(
-        new SparkConf()
-            .setMaster("local-cluster[2,1,1024]")
-            .setAppName("upsweep-spark tests")
-            .set("spark.ui.enabled", "false")
-            // Waits for both executors.
-            .set("spark.cores.max", "2")
-            .set("spark.scheduler.minRegisteredResourcesRatio", "1")
-            .set("spark.scheduler.maxRegisteredResourcesWaitingTime", "5min")
-            .set("spark.driver.host", "127.0.0.1")
-            .set("spark.driver.bindAddress", "127.0.0.1")
-            .set("spark.executor.extraClassPath", System.getProperty("java.class.path"))
-            .setExecutorEnv("PATH", home + ":" + System.getenv("PATH"))
-            .set("spark.worker.resource.gpu.amount", "1")
-            .set("spark.worker.resource.gpu.discoveryScript", discovery.toString())
-            .set("spark.executor.resource.gpu.amount", "1"));
+        settings.setExecutorEnv("PATH", home() + ":" + System.getenv("PATH")));
+  }
+
+  /** Each of its tasks gets the machine's first GPU. */
+  static JavaSparkContext startOnGpu() throws IOException {
+    return new JavaSparkContext(offering("0").set("spark.task.resource.gpu.amount", "1"));
+  }
+
+  private static Path home() {
+    return Path.of(System.getenv("SPARK_HOME"));
+  }
+
+  private static SparkConf offering(String gpu) throws IOException {
+    Files.createDirectories(home().resolve("jars"));
+    String answer = "echo '{\"name\": \"gpu\", \"addresses\": [\"" + gpu + "\"]}'";
+    Path discovery = script(home().resolve("gpus"), answer);
+    return new SparkConf()
+        .setMaster("local-cluster[2,1,1024]")
+        .setAppName("upsweep-spark tests")
+        .set("spark.ui.enabled", "false")
+        // Waits for both executors.
+        .set("spark.cores.max", "2")
+        .set("spark.scheduler.minRegisteredResourcesRatio", "1")
+        .set("spark.scheduler.maxRegisteredResourcesWaitingTime", "5min")
+        .set("spark.driver.host", "127.0.0.1")
+        .set("spark.driver.bindAddress", "127.0.0.1")
+        .set("spark.executor.extraClassPath", System.getProperty("java.class.path"))
+        .set("spark.worker.resource.gpu.amount", "1")
+        .set("spark.worker.resource.gpu.discoveryScript", discovery.toString())
+        .set("spark.executor.resource.gpu.amount", "1");
   }
 }
