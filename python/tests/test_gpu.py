@@ -78,6 +78,27 @@ def test_no_scratch_memory_is_the_frameworks_exception():
     assert_same(gpu.get(upsweep.sort(items)), SORTED)
 
 
+def test_a_lookup_does_without_scratch_memory_but_may_be_interrupted():
+    cupy = frameworks.load("cupy-gpu").module
+    keys = cupy.arange(1 << 25, dtype=np.int32)
+    table, refused = upsweep.HashTable(keys, -keys), []
+
+    def look_up(refusal):
+        def only_for_the_result(size):
+            if size > keys.nbytes:
+                refused.append(refusal)
+                raise refusal
+            return cupy.get_default_memory_pool().malloc(size)
+
+        with cupy.cuda.using_allocator(only_for_the_result):
+            return table.get(keys, 1)
+
+    assert (look_up(MemoryError) == -keys).all()
+    with pytest.raises(KeyboardInterrupt):
+        look_up(KeyboardInterrupt)
+    assert refused == [MemoryError, KeyboardInterrupt]
+
+
 @pytest.mark.parametrize("surface", ["synchronize", "a later call"])
 def test_bad_data_surfaces_once(gpu, surface):
     items, offsets = gpu.put(ITEMS[:9]), gpu.put(np.int32([0, 5, 99]))

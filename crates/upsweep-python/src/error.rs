@@ -27,6 +27,10 @@ impl Failure {
             _ => error.into(),
         }
     }
+
+    pub(crate) fn is_out_of_memory(&self, py: Python) -> bool {
+        self.0.is_instance_of::<PyMemoryError>(py)
+    }
 }
 
 impl From<Error> for Failure {

@@ -9,7 +9,7 @@ use upsweep::{Device, Stream};
 use crate::array::Memory;
 use crate::call::Call;
 use crate::error::{Failure, Result};
-use crate::scratch::{FrameworkAllocator, REFUSAL};
+use crate::scratch::{FrameworkAllocator, with_refusal};
 
 /// A CPU stream gives back more scratch memory than this after each call, as NumPy would.
 const MOST_IDLE_SCRATCH: usize = 256 << 20;
@@ -55,8 +55,7 @@ impl Queue {
             let finished = self.finish(call.into_kept());
             result.and_then(|value| finished.map(|()| value))
         });
-        let refusal = REFUSAL.take();
-        result.map_err(|failure| refusal.map_or(failure, Failure::from))
+        with_refusal(py, result)
     }
 
     fn report_earlier_error(&self) -> Result {

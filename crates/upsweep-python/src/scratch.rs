@@ -2,12 +2,24 @@
 
 use std::cell::Cell;
 
+use pyo3::exceptions::PyException;
 use pyo3::prelude::*;
 use upsweep::ScratchAllocator;
 
+use crate::error::Result;
+
 thread_local! {
     /// Why the allocator refused this thread's call, in the framework's own words.
-    pub(crate) static REFUSAL: Cell<Option<PyErr>> = const { Cell::new(None) };
+    static REFUSAL: Cell<Option<PyErr>> = const { Cell::new(None) };
+}
+
+/// The `result` of this thread's call, or what its allocator raised if that is why it failed. Some calls
+/// do without the memory, but none may swallow a `KeyboardInterrupt` or a `SystemExit`.
+pub(crate) fn with_refusal<T>(py: Python, result: Result<T>) -> Result<T> {
+    let Some(refusal) = REFUSAL.take() else { return result };
+    let is_the_cause = result.as_ref().is_err_and(|failure| failure.is_out_of_memory(py));
+    let is_an_exit = !refusal.is_instance_of::<PyException>(py);
+    if is_the_cause || is_an_exit { Err(refusal.into()) } else { result }
 }
 
 /// It deals in bare addresses, since making an array would delay the call's first kernel.
