@@ -6,8 +6,9 @@ use std::time::Duration;
 use super::*;
 use crate::backend::cpu::{Cpu, HostArray};
 use crate::backend::cuda::{Address, Gpu};
+use crate::parts::regions::PRETENDED_CACHE_BYTES;
 use crate::runtime::{Job, Operand};
-use crate::{Buffer, Result, ScratchAllocator};
+use crate::{Buffer, Result, ScratchAllocator, hash, permute};
 
 /// Says when it is dropped.
 struct Owner {
@@ -85,14 +86,20 @@ unsafe impl ScratchAllocator for OneBlock {
     }
 }
 
+/// A stream whose allocator is [`OneBlock`], and its log.
+fn lending(block_bytes: usize, skipped: u64) -> (Stream, Arc<Mutex<Vec<isize>>>) {
+    let (mut stream, log) = (gpu_stream(false), Arc::<Mutex<Vec<isize>>>::default());
+    let block = stream.zeros(block_bytes).unwrap();
+    stream.set_scratch_allocator(OneBlock { block, skipped, log: log.clone() }).unwrap();
+    (stream, log)
+}
+
 #[test]
 #[ignore = "needs a GPU"]
 fn gpu_scratch_comes_from_the_callers_allocator() {
     let items = random::<u32>(1 << 20, 3);
     let sort_with = |block_bytes: usize, skipped| {
-        let (mut stream, log) = (gpu_stream(false), Arc::<Mutex<Vec<isize>>>::default());
-        let block = stream.zeros(block_bytes).unwrap();
-        stream.set_scratch_allocator(OneBlock { block, skipped, log: log.clone() }).unwrap();
+        let (stream, log) = lending(block_bytes, skipped);
         let mut keys = items.clone();
         let result = sort::keys(&stream, &mut keys, Order::Ascending);
         assert!(stream.scratch_bytes() <= 64 << 10);
@@ -103,6 +110,35 @@ fn gpu_scratch_comes_from_the_callers_allocator() {
     assert_eq!(sort_with(32 << 20, 0).unwrap(), (true, 2));
     assert!(matches!(sort_with(1 << 10, 0), Err(Error::OutOfMemory { .. })));
     assert!(matches!(sort_with(32 << 20, 1), Err(Error::InvalidArgument { .. })));
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn gpu_calls_go_directly_without_memory_for_regions() {
+    const LEN: usize = 1 << 20;
+    PRETENDED_CACHE_BYTES.set(Some(128 << 10));
+    let item = |place: u32| place.wrapping_mul(0x9E37_79B9);
+    let (all, items) = (Vec::from_iter(0..LEN as u32), Vec::from_iter((0..LEN as u32).map(item)));
+    let places = Vec::from_iter(random::<u32>(2 * LEN, 1).iter().map(|word| word % LEN as u32));
+    let gathered = Vec::from_iter(places.iter().copied().map(item));
+    let mut scattered = vec![0; LEN];
+    places.iter().for_each(|&place| scattered[place as usize] = item(place));
+    let table = hash::Table::new(&gpu_stream(false), &all, &items, Default::default()).unwrap();
+
+    // The lesser block holds only a scatter's winners.
+    for (block_bytes, loans) in [(32 * LEN, 3), (5 * LEN, 1)] {
+        let (stream, log) = lending(block_bytes, 0);
+        let [mut fetched, mut found, mut put] = [2 * LEN, 2 * LEN, LEN].map(|len| vec![0; len]);
+        permute::gather(&stream, &items, &places, &mut fetched, Default::default()).unwrap();
+        table.lookup(&stream, &places, &mut found, 1).unwrap();
+        permute::scatter(&stream, &gathered, &places, &mut put, Default::default()).unwrap();
+        assert!(fetched == gathered && found == gathered && put == scattered, "{block_bytes}");
+        assert_eq!(log.lock().unwrap().len(), 2 * loans);
+    }
+
+    let ((stream, _), mut put) = (lending(LEN, 0), vec![7; LEN]);
+    let refused = permute::scatter(&stream, &gathered, &places, &mut put, Default::default());
+    assert!(matches!(refused, Err(Error::OutOfMemory { .. })) && put == vec![7; LEN]);
 }
 
 #[test]
