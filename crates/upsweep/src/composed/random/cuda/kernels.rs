@@ -62,6 +62,10 @@ pub const MOST_PIECES: usize = 32;
 /// A shorter piece of a lane would spend much of its time on its jump.
 pub const LEAST_PIECE_DRAWS: usize = 256;
 
+/// An XORWOW lane that is too short for a jump is cut into these, one for each of a multiprocessor's
+/// schedulers. Each walks to its start, since a step costs half of what a value does.
+pub const WALKING_PIECES: usize = 4;
+
 /// How many lanes a block of `lanes.cu` takes, and into how many pieces it may cut each.
 pub fn lanes_tile(shape: lanes::Shape) -> (usize, usize) {
     if shape.lanes > 4096 { (2 * WARP, 4) } else { (WARP, MOST_PIECES) }

@@ -14,6 +14,8 @@ constexpr int UNROLL = IS_SHORT ? RECURRENCE::ORDER : 1;
 struct Arguments {
     FillArguments fill;
     u64 piece_draws;
+    // Whether a piece takes each step to its start, and has no jump.
+    u64 walks;
     Jump jumps[32];
 };
 
@@ -100,7 +102,13 @@ extern "C" __global__ void __launch_bounds__(THREADS)
     u64 first = piece * arguments.piece_draws;
     if (piece > 0) {
         if (first >= draws) return;
-        lane.state.jump(arguments.jumps[piece]);
+        if (arguments.walks) {
+#pragma unroll 10
+            for (u32 step = 0; step < u32(first) * DRAW_WORDS; ++step)
+                lane.state.step();
+        } else {
+            lane.state.jump(arguments.jumps[piece]);
+        }
     }
     u32 count = min(draws - first, arguments.piece_draws);
     if constexpr (KEEPS_SPARE) {

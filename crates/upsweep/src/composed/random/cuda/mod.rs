@@ -7,7 +7,7 @@ mod kernels;
 pub(crate) use self::kernels::kernels;
 use self::kernels::{MOST_PIECES, SEED_LANES_THREADS, THREADS, WARP};
 use super::header::Header;
-use super::lanes::{self, Jump};
+use super::lanes::{self, Jump, Recurrence};
 use super::options::Layout;
 use super::sampler::Parameters;
 use super::work::{DrawValues, Md5, SeedLanes};
@@ -71,6 +71,7 @@ mirrored! {
     struct LanesArguments {
         fill: FillArguments,
         piece_draws: u64,
+        walks: u64,
         jumps: [Jump; MOST_PIECES],
     }
 
@@ -247,14 +248,19 @@ fn plan_lanes(
     let rows_per_draw = if lanes::keeps_spare(&job.sampler) { 2 } else { 1 };
     let most_items = job.items(job.may_owe_offset && job.sampler.values() == 2);
     let draws = most_items.div_ceil(shape.lanes * rows_per_draw);
-    let piece_draws = draws.div_ceil(pieces).max(kernels::LEAST_PIECE_DRAWS);
+    let walks = draws <= kernels::LEAST_PIECE_DRAWS && shape.recurrence == Recurrence::Xorwow;
+    let piece_draws = match walks {
+        true => draws.div_ceil(kernels::WALKING_PIECES),
+        false => draws.div_ceil(pieces).max(kernels::LEAST_PIECE_DRAWS),
+    };
     let mut jumps = [Jump::default(); MOST_PIECES];
-    if draws > piece_draws {
+    if !walks && draws > piece_draws {
         let multiples = shape.recurrence.multiples((piece_draws * job.sampler.words()) as u128);
         let needed = jumps[..draws.div_ceil(piece_draws)].iter_mut();
         needed.zip(multiples).for_each(|(jump, multiple)| *jump = multiple);
     }
-    let arguments = LanesArguments { fill, piece_draws: piece_draws as u64, jumps };
+    let arguments =
+        LanesArguments { fill, piece_draws: piece_draws as u64, walks: walks.into(), jumps };
     (most_items.min(shape.lanes).div_ceil(columns), arguments)
 }
 
