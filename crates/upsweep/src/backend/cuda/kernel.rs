@@ -191,6 +191,12 @@ impl KernelSpec {
         Self { source, target, threads, shared_bytes: 0, macros, snippet, expression }
     }
 
+    /// All those of `lists`, which must number `N`.
+    #[cfg(feature = "text")]
+    pub fn joined<const N: usize>(lists: &[&[Self]]) -> [Self; N] {
+        lists.concat().try_into().unwrap_or_else(|all: Vec<_>| panic!("{} kernels", all.len()))
+    }
+
     /// Gives each block dynamic shared memory.
     pub fn shared_bytes(self, shared_bytes: usize) -> Self {
         Self { shared_bytes, ..self }

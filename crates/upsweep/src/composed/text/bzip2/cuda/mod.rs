@@ -58,13 +58,11 @@ pub(super) unsafe fn encode(
 ) -> Result<()> {
     let (goal, mode) = (Goal::Bwt(BwtOrder::Rotations), mtf::cuda::Mode::WithinAlphabet);
     // Those of the earlier stages too, so that a first call compiles them all side by side.
-    let all = [
-        &specs(gpu.target)[..],
+    let kernels = gpu.kernels::<19>(KernelSpec::joined(&[
+        &specs(gpu.target),
         &suffix::cuda::every_spec(gpu.target, goal)?,
         &mtf::cuda::specs(gpu.target, mode),
-    ]
-    .concat();
-    let kernels = gpu.kernels::<18>(std::array::from_fn(|index| all[index].clone()))?;
+    ]))?;
 
     let texts = Texts::batch(offsets, job.count, job.block_bytes);
     let most_groups = most_groups(job.block_bytes);

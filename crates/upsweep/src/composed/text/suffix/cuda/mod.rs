@@ -115,8 +115,7 @@ pub(in crate::composed::text) fn every_spec(
 ) -> Result<[KernelSpec; 13]> {
     let output_bytes = if let Goal::Suffixes { bytes } = goal { bytes } else { 1 };
     let [first, later] = group_sorts()?.map(|sort| sort.specs(target));
-    let all = [&specs(target, output_bytes)[..], &later, &first].concat();
-    Ok(std::array::from_fn(|index| all[index].clone()))
+    Ok(KernelSpec::joined(&[&specs(target, output_bytes), &later, &first]))
 }
 
 pub(in crate::composed::text) fn kernels(target: Target) -> Vec<KernelSpec> {
