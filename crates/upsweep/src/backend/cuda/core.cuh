@@ -108,6 +108,15 @@ struct Length {
     }
 };
 
+#if HOPPER
+// For a load's cache hint: L2 is to evict its line before all others.
+__forceinline__ u64 evict_first_policy() {
+    u64 policy;
+    asm("createpolicy.fractional.L2::evict_first.b64 %0, 1.0;" : "=l"(policy));
+    return policy;
+}
+#endif
+
 // Starts bringing `count` items into L2, so that memory stays busy while blocks compute or wait.
 // The whole block calls it.
 template <class T>

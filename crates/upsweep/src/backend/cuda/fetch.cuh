@@ -32,6 +32,18 @@ __forceinline__ void fetch(const T* from, int step, T* to) {
     }
 }
 
+// The same for one quad, which L2 may then evict before all else.
+__forceinline__ void fetch_once(const uint4* from, uint4* to) {
+#if HOPPER
+    asm volatile("cp.async.cg.shared.global.L2::cache_hint [%0], [%1], 16, %2;" ::"r"(
+                     u32(__cvta_generic_to_shared(to))),
+                 "l"(from), "l"(evict_first_policy())
+                 : "memory");
+#else
+    *to = *from;
+#endif
+}
+
 // Where `fetch_range` puts the items.
 template <class T>
 __forceinline__ T* fetched_range(const T* items, u8* buffer) {

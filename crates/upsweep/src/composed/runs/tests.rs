@@ -82,8 +82,8 @@ fn every_length(stream: &Stream) {
     for len in boundary_lengths(16) {
         check::<u32>(stream, len, [1, 5, 3000][len % 3], |runs| runs);
     }
-    for longest in [1, 2, 41, 100_000] {
-        check::<u8>(stream, 300_001, longest, |runs| runs + 9);
+    for longest in [1, 2, 6, 41, 100_000] {
+        check::<u8>(stream, 2_100_001, longest, |runs| runs + 9);
         check::<i16>(stream, 70_001, longest, |_| 0);
         check::<f32>(stream, 2_200_001, longest, |runs| runs - 1);
         check::<u64>(stream, 70_001, longest, |runs| runs / 2);

@@ -24,11 +24,9 @@ __forceinline__ LaneItems<T> load_once(const T* from) {
     for (int i = 0; i < sizeof(LaneItems<T>) / 16; ++i) {
         const uint4* at = reinterpret_cast<const uint4*>(from) + i;
 #if HOPPER
-        u64 policy;
-        asm("createpolicy.fractional.L2::evict_first.b64 %0, 1.0;" : "=l"(policy));
         asm("ld.global.nc.L1::no_allocate.L2::cache_hint.v4.u32 {%0, %1, %2, %3}, [%4], %5;"
             : "=r"(quads[i].x), "=r"(quads[i].y), "=r"(quads[i].z), "=r"(quads[i].w)
-            : "l"(at), "l"(policy));
+            : "l"(at), "l"(evict_first_policy()));
 #else
         quads[i] = __ldcs(at);
 #endif

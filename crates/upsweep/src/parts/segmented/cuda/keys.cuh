@@ -29,7 +29,9 @@ class WarpKeys {
     static constexpr int RUN_KEYS = (sizeof(ThreadRun::items) + KEY_BYTES - 1) / KEY_BYTES;
     static constexpr int FIRST_KEPT = RUN_KEYS > RUN_ITEMS ? RUN_KEYS : RUN_ITEMS;
     static constexpr int SPARE_KEYS = RUN_BYTES / KEY_BYTES - FIRST_KEPT,
-                         KEPT = SPARE_KEYS < 4 ? SPARE_KEYS : 4;
+                         KEPT = SPARE_KEYS < 12 ? SPARE_KEYS : 12;
+    // With more runs to a thread, lining them up takes fewer steps than a search for each.
+    static constexpr int MOST_SEARCHED = KEPT < 4 ? KEPT : 4;
     struct alignas(16) OwnKeys {
         Key keys[RUN_ITEMS];
     };
@@ -75,8 +77,8 @@ class WarpKeys {
 #pragma unroll
             for (int turn = 0; turn < QUADS; ++turn) {
                 Key& to = key_at(striped(turn) * (16 / KEY_BYTES));
-                fetch<1>(reinterpret_cast<const uint4*>(keys) + striped(turn), 0,
-                         reinterpret_cast<uint4*>(&to));
+                fetch_once(reinterpret_cast<const uint4*>(keys) + striped(turn),
+                           reinterpret_cast<uint4*>(&to));
             }
         } else {
 #pragma unroll 4
@@ -108,27 +110,76 @@ class WarpKeys {
         return tied;
     }
 
-    // Moves the prefixes that end runs to the warp's first places. None moves up, so none is
-    // overwritten before it is read. `runs_before` end in the lanes below.
-    __forceinline__ void line_up_totals(u32 runs_before) const {
-        constexpr int BATCH = RUN_ITEMS >= 8 && sizeof(Item) <= 8 ? 8 : 1;
+    // Moves the prefixes that end runs side by side to the start of the warp's memory, and gives
+    // them. A lane takes half a run at a time, for which it has the registers. None moves up, so
+    // none is overwritten before it is read. `runs_before` end in the lanes below.
+    __forceinline__ const Item* line_up_totals(u32 runs_before) const {
+        constexpr int HALF = RUN_ITEMS / 2;
+        struct alignas(HALF * sizeof(Item) % 16 == 0 ? 16 : alignof(Item)) Half {
+            Item items[HALF];
+        };
+        Item* line = &warp_item(0);
+        u32 skipped = lane_index() % 2 * HALF;
 #pragma unroll 1
-        for (int first = 0; first < RUN_ITEMS; first += BATCH) {
-            Item items[BATCH];
-#pragma unroll
-            for (int i = 0; i < BATCH; ++i)
-                items[i] = warp_item(striped(first + i));
+        for (u32 owner = lane_index() / 2; owner < LANES; owner += LANES / 2) {
+            u32 ends = shuffle(tails, owner);
+            Half half = reinterpret_cast<Half&>(warp_item(owner * RUN_ITEMS + skipped));
+            Item* to = line + shuffle(runs_before, owner) + __popc(ends & (1 << skipped) - 1);
+            ends >>= skipped;
             sync_warp_memory();
 #pragma unroll
-            for (int i = 0; i < BATCH; ++i) {
-                u32 owner = u32(striped(first + i)) / RUN_ITEMS,
-                    bit = 1 << lane_index() % RUN_ITEMS;
-                u32 ends = shuffle(tails, owner);
-                u32 run = shuffle(runs_before, owner) + __popc(ends & bit - 1);
-                if (ends & bit) warp_item(run) = items[i];
+            for (int i = 0; i < HALF; ++i) {
+                if (ends >> i & 1) *to++ = half.items[i];
             }
         }
         sync_warp_memory();
+        return line;
+    }
+
+    // Stores the first `count` of the warp's runs through its shared memory.
+    template <class StoreKey>
+    __forceinline__ void store_lined_up(u32 count, u32 runs_before, const Spilled& spilled,
+                                        Item* totals, StoreKey store_key) const {
+        u32 own_count = __popc(tails);
+        // The totals' line overwrites the padding.
+        Key kept[KEPT > 0 ? KEPT : 1];
+#pragma unroll
+        for (int rank = 0; rank < KEPT; ++rank)
+            kept[rank] = keys_of(lane_index())[FIRST_KEPT + rank];
+        const Item* line = line_up_totals(runs_before);
+
+        // Local memory is slow, so the first of these loads overlaps the totals' stores.
+        Spilled::Quad quads[2];
+        auto load_spilled = [&](u32 rank) {
+#pragma unroll
+            for (int i = 0; i < 2; ++i) {
+                if (rank + i * Spilled::QUAD < own_count)
+                    quads[i] = spilled.quads[(rank - KEPT) / Spilled::QUAD + i];
+            }
+        };
+        load_spilled(KEPT);
+#pragma unroll 4
+        for (u32 run = lane_index(); run < count; run += LANES)
+            totals[run] = line[run];
+        sync_warp_memory();
+
+        Key *key_line = keys_of(0), *own = key_line + runs_before;
+#pragma unroll
+        for (int rank = 0; rank < KEPT; ++rank) {
+            if (rank < own_count) own[rank] = kept[rank];
+        }
+#pragma unroll 1
+        for (u32 rank = KEPT; rank < own_count; load_spilled(rank += 2 * Spilled::QUAD)) {
+#pragma unroll
+            for (int i = 0; i < 2 * Spilled::QUAD; ++i) {
+                if (rank + i < own_count)
+                    own[rank + i] = quads[i / Spilled::QUAD].keys[i % Spilled::QUAD];
+            }
+        }
+        sync_warp_memory();
+#pragma unroll 4
+        for (u32 run = lane_index(); run < count; run += LANES)
+            store_key(run, key_line[run]);
     }
 
   public:
@@ -206,44 +257,20 @@ class WarpKeys {
             if (!keyed.has_ties() || !keyed.equality.is_tied(key))
                 keyed.run_keys[first_run + run] = key;
         };
-        if (!__any_sync(ALL_LANES, own_count > KEPT)) {
-            for (u32 done = 0; done < count; done += LANES) {
-                u32 run = min(done + lane_index(), count - 1), owner = 0;
+        if (__any_sync(ALL_LANES, own_count > MOST_SEARCHED))
+            return store_lined_up(count, so_far - own_count, spilled, totals + first_run,
+                                  store_key);
+        for (u32 done = 0; done < count; done += LANES) {
+            u32 run = min(done + lane_index(), count - 1), owner = 0;
 #pragma unroll
-                for (int step = LANES / 2; step > 0; step /= 2) {
-                    if (shuffle(so_far, owner + step - 1) <= run) owner += step;
-                }
-                u32 rank = run - shuffle(so_far - own_count, owner);
-                u32 place = owner * RUN_ITEMS + select_bit(shuffle(tails, owner), rank);
-                if (done + lane_index() >= count) continue;
-                totals[first_run + run] = warp_item(place);
-                store_key(run, keys_of(owner)[FIRST_KEPT + rank]);
+            for (int step = LANES / 2; step > 0; step /= 2) {
+                if (shuffle(so_far, owner + step - 1) <= run) owner += step;
             }
-            return;
+            u32 rank = run - shuffle(so_far - own_count, owner);
+            u32 place = owner * RUN_ITEMS + select_bit(shuffle(tails, owner), rank);
+            if (done + lane_index() >= count) continue;
+            totals[first_run + run] = warp_item(place);
+            store_key(run, keys_of(owner)[FIRST_KEPT + rank]);
         }
-
-        // With many runs, lining them up takes fewer steps than a search for each.
-        line_up_totals(so_far - own_count);
-#pragma unroll 4
-        for (u32 run = lane_index(); run < count; run += LANES)
-            totals[first_run + run] = warp_item(run);
-        sync_warp_memory();
-        u32 own_first = so_far - own_count;
-        for (u32 rank = 0; rank < min(own_count, u32(KEPT)); ++rank)
-            key_at(own_first + rank) = keys_of(lane_index())[FIRST_KEPT + rank];
-#pragma unroll 1
-        for (u32 rank = KEPT, number = 0; rank < own_count; rank += 2 * Spilled::QUAD) {
-            Spilled::Quad quads[2] = {spilled.quads[number++]};
-            if (rank + Spilled::QUAD < own_count) quads[1] = spilled.quads[number++];
-#pragma unroll
-            for (int i = 0; i < 2 * Spilled::QUAD; ++i) {
-                if (rank + i < own_count)
-                    key_at(own_first + rank + i) = quads[i / Spilled::QUAD].keys[i % Spilled::QUAD];
-            }
-        }
-        sync_warp_memory();
-#pragma unroll 4
-        for (u32 run = lane_index(); run < count; run += LANES)
-            store_key(run, key_at(run));
     }
 };

@@ -88,8 +88,14 @@ __forceinline__ void fetch_runs(const Input* input, const Share& share) {
     if (moves_in_quads(input, share)) {
         const uint4* quads = reinterpret_cast<const uint4*>(input + share.index(0));
 #pragma unroll
-        for (int turn = 0; turn < RUN_QUADS; ++turn)
-            fetch<1>(quads + striped(turn), 0, &warp_quad(striped(turn)));
+        for (int turn = 0; turn < RUN_QUADS; ++turn) {
+            // Only keys prefetch so far ahead that L2 runs short. Other cuts lose by the hint.
+            if (CUTS == BY_KEYS) {
+                fetch_once(quads + striped(turn), &warp_quad(striped(turn)));
+            } else {
+                fetch<1>(quads + striped(turn), 0, &warp_quad(striped(turn)));
+            }
+        }
     } else if (moves_in_turned_quads(input, share)) {
         const uint4* last = reinterpret_cast<const uint4*>(input + share.index(QUAD_ITEMS - 1));
         constexpr int BATCH = RUN_QUADS % 4 == 0 ? 4 : 1;

@@ -69,17 +69,19 @@ impl Variant<'_> {
         let size = self.operator.item_bytes();
         let has_every_form = self.operator.has_every_form(target);
         let is_large = target.has_large_shared_memory() && !(self.is_small && has_every_form);
-        // Three large tiles fill a multiprocessor's shared memory. Wide items get fewer threads
-        // with longer runs, which leaves each more registers.
+        // The large tiles fill a multiprocessor's shared memory. Wide items get fewer threads with
+        // longer runs, which leaves each more registers. With narrow keys a sixth of the threads
+        // give way to padding, so that short runs' keys stay out of local memory.
         let widest = size.max(self.key_bytes);
-        let (threads, run_budget) = match (is_large, widest) {
-            (true, ..=4) => (512, 128),
-            (true, ..=16) => (256, 256),
-            (false, ..=8) => (128, 128),
-            _ => (128, 256),
+        let (blocks_per_sm, threads, run_budget, padding) = match (is_large, widest) {
+            (true, ..=4) if self.key_bytes > 0 => (5, 256, 128, 48),
+            (true, ..=4) => (3, 512, 128, 4),
+            (true, ..=16) => (3, 256, 256, 4),
+            (false, ..=8) => (3, 128, 128, 4),
+            _ => (if size <= 32 { 3 } else { 1 }, 128, 256, 4),
         };
         let run_items = 1 << (run_budget / widest).min(32).ilog2();
-        let run_bytes = (run_items * widest + size_of::<u32>()).next_multiple_of(16) | 16;
+        let run_bytes = (run_items * widest + padding).next_multiple_of(16) | 16;
         let tile_items = threads * run_items;
         let prefetch_bytes = match (self.cuts, self.operator) {
             ("BY_KEYS", _) => KEYED_PREFETCH_BYTES,
@@ -101,7 +103,7 @@ impl Variant<'_> {
             .number("REDUCES", self.reduces.into())
             .number("RUN_ITEMS", run_items)
             .number("RUN_BYTES", run_bytes)
-            .number("BLOCKS_PER_SM", if size <= 32 { 3 } else { 1 })
+            .number("BLOCKS_PER_SM", blocks_per_sm)
             .number(
                 "PREFETCH_TILES",
                 if is_large && self.expression.is_none() {
