@@ -30,7 +30,7 @@ export UPSWEEP_CACHE_DIR=${UPSWEEP_CACHE_DIR:-$bundle/gpu-kernels}
     flock 9
     if [[ ! -d $bundle ]]; then
         mkdir "$bundle"
-        tar --extract --file "$bundle.tar.gz" --directory "$bundle"
+        tar --extract --file "$bundle.tar.xz" --directory "$bundle"
     fi
 ) 9<"$0"
 export UPSWEEP_REQUIRE_GPU=1

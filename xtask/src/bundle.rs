@@ -12,7 +12,7 @@ use crate::peers;
 use crate::tools::Tools;
 
 const BUNDLE: &str = "target/gpu-bundle";
-/// All but the script travels packed, which takes less than half the room.
+/// All but the script travels packed, which takes a fifth of the room.
 const CONTENTS: &str = "target/gpu-bundle-contents";
 /// Carries over from one bundle to the next.
 const KERNEL_CACHE: &str = "target/gpu-kernels";
@@ -90,8 +90,9 @@ pub fn build(shell: &Shell, options: &Options) -> Result<()> {
             .env("UPSWEEP_CACHE_DIR", &cache)
             .run()?;
     }
-    cmd!(shell, "tar --create --gzip --file {BUNDLE}/contents.tar.gz --directory {contents} .")
+    cmd!(shell, "tar --create --xz --file {BUNDLE}/contents.tar.xz --directory {contents} .")
         .args(["--directory", "..", "gpu-kernels"])
+        .env("XZ_OPT", "--threads=0")
         .run()?;
 
     let mib = size(&bundle)?.div_ceil(1 << 20);
