@@ -4,7 +4,8 @@ use super::*;
 use crate::axis::{self, Layout};
 use crate::columns::Column;
 use crate::merge::{self, SetOperation};
-use crate::{Buffer, View, group, select, unique};
+use crate::parts::regions::PRETENDED_CACHE_BYTES;
+use crate::{Buffer, View, group, hash, permute, runs, select, unique};
 
 const STREAMS: u64 = 4;
 /// The calls that are queued before any is waited for.
@@ -49,7 +50,7 @@ fn soak_scans_and_sorts(stream: &Stream, seed: u64, calls: usize, length_bits: u
 /// Takes keys, and equally many that are sorted and below 1000, for an output twice as long.
 type Call = fn(&Stream, [View<u32>; 2], &mut Buffer<u32>) -> Result<()>;
 
-const CALLS: [Call; 6] = [
+const CALLS: &[Call] = &[
     |stream, [keys, _], output| {
         let k = keys.len().min(50);
         select::top_k_indices(stream, keys, k, output.slice_mut(..k)?, Order::Descending)
@@ -75,10 +76,32 @@ const CALLS: [Call; 6] = [
         let layout = Layout::dense(&[keys.len() / 3, 3])?;
         axis::inclusive(stream, (keys, &layout), 0, (output, &layout), Op::Add)
     },
+    |stream, [keys, sorted], output| {
+        let (mut run_keys, mut count) = (stream.zeros(keys.len())?, stream.zeros::<u32>(1)?);
+        let totals = output.slice_mut(..keys.len())?;
+        runs::reduce_by_key_into(stream, sorted, keys, &mut run_keys, totals, &mut count, Op::Add)
+    },
+    |stream, [keys, _], output| {
+        let (len, mut places) = (keys.len(), stream.zeros::<u32>(keys.len())?);
+        sort::indices(stream, keys, &mut places, Order::Ascending)?;
+        permute::gather(stream, keys, &places, output.slice_mut(..len)?, Default::default())?;
+        permute::scatter(stream, keys, &places, output.slice_mut(len..)?, Default::default())
+    },
+    |stream, [keys, sorted], output| {
+        let table = hash::Table::new(stream, keys, sorted, Default::default())?;
+        table.lookup(stream, keys, output.slice_mut(..keys.len())?, u32::MAX)
+    },
+    #[cfg(feature = "text")]
+    |stream, [keys, _], output| {
+        let text = keys.cast::<u8>()?.slice(..keys.len())?;
+        crate::text::suffix_array(stream, text, output.slice_mut(..keys.len())?)
+    },
 ];
 
 /// The CPU is the judge.
 fn soak_others(stream: &Stream, seed: u64, calls: usize, length_bits: u32) {
+    // So that the longer calls go by regions.
+    PRETENDED_CACHE_BYTES.set(Some(64 << 10));
     let (mut rng, keys) = (fastrand::Rng::with_seed(seed), random::<u32>(2 << length_bits, seed));
     let mut sorted = Vec::from_iter(keys.iter().map(|key| key % 1000));
     sorted.sort();
@@ -120,5 +143,5 @@ fn soak(stream: &Stream, one: fn(&Stream, u64, usize, u32), [calls, length_bits]
 
 on_every_device! {
     of_scans_and_sorts: |stream| soak(stream, soak_scans_and_sorts, [10_000, 22]);
-    of_selections_merges_groups_and_axes: |stream| soak(stream, soak_others, [4000, 20]);
+    of_other_calls: |stream| soak(stream, soak_others, [6000, 20]);
 }
