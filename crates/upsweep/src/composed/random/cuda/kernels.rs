@@ -63,7 +63,7 @@ pub const MOST_PIECES: usize = 32;
 pub const LEAST_PIECE_DRAWS: usize = 256;
 
 /// An XORWOW lane that is too short for a jump is cut into these, one for each of a multiprocessor's
-/// schedulers. Each walks to its start, since a step costs half of what a value does.
+/// schedulers. Each walks to its start, since a bare step costs less than a value.
 pub const WALKING_PIECES: usize = 4;
 
 /// How many lanes a block of `lanes.cu` takes, and into how many pieces it may cut each.
