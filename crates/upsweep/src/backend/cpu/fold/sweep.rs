@@ -6,7 +6,7 @@
 
 use super::group::{GROUP, Group, for_each_vector};
 use super::operation::Compiled;
-use super::{Headed, Known, Tree, Vector};
+use super::{Headed, Known, Operation, Tree, Vector};
 
 /// Prefixes on their way up. With `HEADS`, they stop growing once they reach back to a head.
 ///
@@ -77,11 +77,15 @@ impl<V: Vector, const HEADS: bool> Sweep<V, HEADS> {
                 if const { $size < V::LANES } {
                     // SAFETY: the caller has `V`'s instructions.
                     unsafe {
-                        let joined = O::combine(prefix.spread($size), *prefix);
+                        let left = prefix.spread($size);
+                        let joined = O::combine(left, *prefix);
                         if HEADS {
                             let joins = V::splat(0).blend(*open, $size);
                             *prefix = joins.select(joined, *prefix);
                             *open = joins.select(open.spread($size), *open);
+                        } else if const { matches!(O::OPERATION, Operation::Add) } {
+                            // This blend folds into the shuffle, so a sum has fewer instructions.
+                            *prefix = prefix.add(V::splat(0).blend(left, $size));
                         } else {
                             *prefix = prefix.blend(joined, $size);
                         }
