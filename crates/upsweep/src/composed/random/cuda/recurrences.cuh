@@ -12,6 +12,8 @@ struct Jump {
 struct Xorwow {
     // After so many steps each word is back in the register where it began.
     static constexpr int ORDER = 5;
+    // Whether a few steps can be quicker than a jump.
+    static constexpr bool MAY_WALK = true;
 
     u32 words[STATE_WORDS];
 
@@ -50,6 +52,8 @@ struct Xorwow {
 
 struct Mrg32k3a {
     static constexpr int ORDER = 3;
+    // Its jump is cheap, and even an unused walk would take registers.
+    static constexpr bool MAY_WALK = false;
     static constexpr u32 M1 = 4294967087, M2 = 4294944443;
 
     u32 words[STATE_WORDS];
