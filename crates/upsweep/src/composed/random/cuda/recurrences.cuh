@@ -52,7 +52,7 @@ struct Xorwow {
 
 struct Mrg32k3a {
     static constexpr int ORDER = 3;
-    // Its jump is cheap, and even an unused walk would take registers.
+    // Its jump takes only three steps.
     static constexpr bool MAY_WALK = false;
     static constexpr u32 M1 = 4294967087, M2 = 4294944443;
 
