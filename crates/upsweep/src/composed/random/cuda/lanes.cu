@@ -102,7 +102,7 @@ extern "C" __global__ void __launch_bounds__(THREADS)
     u64 first = piece * arguments.piece_draws;
     if (piece > 0) {
         if (first >= draws) return;
-        if (RECURRENCE::MAY_WALK && arguments.walks) {
+        if (arguments.walks) {
 #pragma unroll 10
             for (u32 step = 0; step < u32(first) * DRAW_WORDS; ++step)
                 lane.state.step();

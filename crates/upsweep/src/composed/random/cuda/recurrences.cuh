@@ -12,8 +12,6 @@ struct Jump {
 struct Xorwow {
     // After so many steps each word is back in the register where it began.
     static constexpr int ORDER = 5;
-    // Whether a few steps can be quicker than a jump.
-    static constexpr bool MAY_WALK = true;
 
     u32 words[STATE_WORDS];
 
@@ -52,8 +50,6 @@ struct Xorwow {
 
 struct Mrg32k3a {
     static constexpr int ORDER = 3;
-    // Its jump takes only three steps.
-    static constexpr bool MAY_WALK = false;
     static constexpr u32 M1 = 4294967087, M2 = 4294944443;
 
     u32 words[STATE_WORDS];
